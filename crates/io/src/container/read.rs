@@ -1,0 +1,197 @@
+//! Opening and checking a model file.
+
+use std::{
+    fs::{self, File},
+    io::Read,
+    ops::Range,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use bytemuck::Pod;
+use memmap2::Mmap;
+use mynah_vocab::{Shared, Vocabulary, VocabularyParts};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Header, MAGIC, Section, Stored, padded, unpadded};
+use crate::{Error, ModelFault};
+
+/// Opening verifies sections, smallest first, up to this many bytes: about a millisecond's worth.
+const VERIFIED_ON_OPENING: u64 = 8 << 20;
+
+/// A mapped model file. Opening checks its structure and all of a small file's content;
+/// [`verify`](Self::verify) checks a large one's. Readers must therefore treat the content of an
+/// array as untrusted: wrong answers are acceptable there, panics and endless loops are not.
+#[derive(Clone, Debug)]
+pub struct ModelFile {
+    path: PathBuf,
+    map: Arc<Mmap>,
+    header: Header,
+    /// Smallest first.
+    sections: Vec<Section>,
+}
+
+impl ModelFile {
+    /// Whether `path` is a regular file that starts like a model file. A pipe is left unread.
+    pub fn is_at(path: impl AsRef<Path>) -> bool {
+        start_of(path.as_ref()).is_some_and(|header| header.magic == MAGIC)
+    }
+
+    /// Maps the file at `path`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let fault = |fault| Error::Model { path: path.to_owned(), fault };
+        if !fs::metadata(path).map_err(Error::at(path))?.is_file() {
+            return Err(fault(ModelFault::Foreign));
+        }
+        let file = File::open(path).map_err(Error::at(path))?;
+        // SAFETY: the mapping is read-only, and model files are replaced by renaming, never
+        // changed in place, so its bytes stay the same for as long as it lives.
+        let map = Arc::new(unsafe { Mmap::map(&file) }.map_err(Error::at(path))?);
+        let (header, mut sections) = read_layout(&map).map_err(fault)?;
+        sections.sort_by_key(|section| section.len);
+        let file = Self { path: path.to_owned(), map, header, sections };
+        file.verify_up_to(VERIFIED_ON_OPENING)?;
+        Ok(file)
+    }
+
+    /// The model in the file, if it is of this kind and not from a later release.
+    pub fn load<T: Stored>(&self) -> Result<T, Error> {
+        if self.header.kind != padded(T::KIND.name) {
+            return Err(
+                self.fault(ModelFault::WrongKind { found: self.kind(), expected: T::KIND.name })
+            );
+        }
+        if self.version() > T::KIND.version {
+            return Err(
+                self.fault(ModelFault::Newer { found: self.version(), supported: T::KIND.version })
+            );
+        }
+        T::read(self)
+    }
+
+    /// Reads the whole file and compares it with its checksums.
+    pub fn verify(&self) -> Result<(), Error> {
+        self.verify_up_to(u64::MAX)
+    }
+
+    /// Where it was opened.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The name of its kind.
+    pub fn kind(&self) -> String {
+        unpadded(&self.header.kind)
+    }
+
+    /// Its format version.
+    pub fn version(&self) -> u32 {
+        self.header.version
+    }
+
+    /// The checksum of its whole content, as recorded when it was written.
+    pub fn checksum(&self) -> u64 {
+        self.header.checksum
+    }
+
+    /// All its bytes.
+    pub fn bytes(&self) -> &[u8] {
+        &self.map
+    }
+
+    /// Whether it has this section.
+    pub fn has(&self, name: &str) -> bool {
+        self.find(name).is_some()
+    }
+
+    /// A section as an array, in place.
+    pub fn array<T: Pod>(&self, name: &str) -> Result<Shared<T>, Error> {
+        let array = self.find(name).and_then(|range| Shared::from_bytes(self.map.clone(), range));
+        array.ok_or_else(|| self.damaged(format!("section `{name}` is missing or malformed")))
+    }
+
+    /// A section that holds exactly one value.
+    pub fn value<T: Pod>(&self, name: &str) -> Result<T, Error> {
+        match *self.array(name)? {
+            [value] => Ok(value),
+            _ => Err(self.damaged(format!("section `{name}` is not one value"))),
+        }
+    }
+
+    /// A vocabulary, in place.
+    pub fn vocabulary(&self, name: &str) -> Result<Vocabulary, Error> {
+        let parts = VocabularyParts {
+            text: self.array(&format!("{name}.text"))?,
+            bounds: self.array(&format!("{name}.bounds"))?,
+            slots: self.array(&format!("{name}.slots"))?,
+        };
+        Vocabulary::from_parts(parts)
+            .ok_or_else(|| self.damaged(format!("vocabulary `{name}` is malformed")))
+    }
+
+    /// The error for content that is inconsistent in the way that `detail` says.
+    pub fn damaged(&self, detail: impl Into<String>) -> Error {
+        self.fault(ModelFault::Damaged(detail.into()))
+    }
+
+    fn fault(&self, fault: ModelFault) -> Error {
+        Error::Model { path: self.path.clone(), fault }
+    }
+
+    fn find(&self, name: &str) -> Option<Range<usize>> {
+        let name = padded(name);
+        self.sections.iter().find(|section| section.name == name).map(range_of)
+    }
+
+    fn verify_up_to(&self, mut bytes: u64) -> Result<(), Error> {
+        for section in &self.sections {
+            let Some(left) = bytes.checked_sub(section.len) else { break };
+            bytes = left;
+            if xxh3_64(&self.map[range_of(section)]) != section.checksum {
+                return Err(
+                    self.damaged(format!("wrong checksum in `{}`", unpadded(&section.name)))
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The first bytes of a regular file, as a header.
+pub(super) fn start_of(path: &Path) -> Option<Header> {
+    fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+    let mut bytes = Vec::new();
+    File::open(path).ok()?.take(size_of::<Header>() as u64).read_to_end(&mut bytes).ok()?;
+    bytes.resize(size_of::<Header>(), 0);
+    Some(bytemuck::pod_read_unaligned(&bytes))
+}
+
+fn range_of(section: &Section) -> Range<usize> {
+    section.offset as usize..(section.offset + section.len) as usize
+}
+
+fn read_layout(bytes: &[u8]) -> Result<(Header, Vec<Section>), ModelFault> {
+    let damaged = || ModelFault::Damaged("its header and its table of sections disagree".into());
+    let found = bytes.len() as u64;
+    if !bytes.starts_with(&MAGIC) {
+        return Err(ModelFault::Foreign);
+    }
+    let Some(header) = bytes.get(..size_of::<Header>()) else {
+        return Err(ModelFault::Truncated { found, expected: size_of::<Header>() as u64 });
+    };
+    let header: Header = bytemuck::pod_read_unaligned(header);
+    if found < header.file_len {
+        return Err(ModelFault::Truncated { found, expected: header.file_len });
+    }
+    let table = bytes.get(header.table_offset as usize..).ok_or_else(damaged)?;
+    let table: &[Section] = bytemuck::try_cast_slice(table).map_err(|_| damaged())?;
+    let is_inside = |section: &Section| section.offset.saturating_add(section.len) <= found;
+    if table.len() != header.section_count as usize
+        || header.expected_checksum(table) != header.checksum
+        || !table.iter().all(is_inside)
+    {
+        return Err(damaged());
+    }
+    Ok((header, table.to_vec()))
+}

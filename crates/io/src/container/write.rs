@@ -1,0 +1,126 @@
+//! Writing a model file, a section at a time.
+
+use std::{
+    io::{BufWriter, Seek, Write},
+    path::{Path, PathBuf},
+};
+
+use atomic_write_file::AtomicWriteFile;
+use bytemuck::{Pod, Zeroable};
+use mynah_vocab::Vocabulary;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::{ALIGNMENT, Header, MAGIC, ModelKind, Section, padded, read::start_of};
+use crate::{Error, output::replace};
+
+/// Writes a model file. Until [`finish`](Self::finish), the path keeps what it had.
+///
+/// Section names have at most 40 bytes.
+pub struct ModelWriter {
+    file: BufWriter<AtomicWriteFile>,
+    path: PathBuf,
+    kind: ModelKind,
+    sections: Vec<Section>,
+    hasher: Xxh3Default,
+    position: u64,
+}
+
+impl ModelWriter {
+    /// Starts a file. The path must be new or hold a model of the same kind.
+    pub fn create(path: impl AsRef<Path>, kind: ModelKind) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let file = replace(path, &format!("a mynah model of kind `{}`", kind.name), || {
+            start_of(path).is_some_and(|old| old.magic == MAGIC && old.kind == padded(kind.name))
+        })?;
+        let mut writer = Self {
+            file: BufWriter::with_capacity(1 << 20, file),
+            path: path.to_owned(),
+            kind,
+            sections: Vec::new(),
+            hasher: Xxh3Default::new(),
+            position: 0,
+        };
+        writer.put(bytemuck::bytes_of(&Header::zeroed()))?;
+        Ok(writer)
+    }
+
+    /// Writes a whole section.
+    pub fn array<T: Pod>(&mut self, name: &str, items: &[T]) -> Result<(), Error> {
+        self.begin(name)?;
+        self.append(items)
+    }
+
+    /// Writes a section of one value.
+    pub fn value<T: Pod>(&mut self, name: &str, value: T) -> Result<(), Error> {
+        self.array(name, &[value])
+    }
+
+    /// Writes a vocabulary.
+    pub fn vocabulary(&mut self, name: &str, vocabulary: &Vocabulary) -> Result<(), Error> {
+        let parts = vocabulary.parts();
+        self.array(&format!("{name}.text"), &parts.text)?;
+        self.array(&format!("{name}.bounds"), &parts.bounds)?;
+        self.array(&format!("{name}.slots"), &parts.slots)
+    }
+
+    /// Starts a section that [`append`](Self::append) fills piece by piece.
+    pub fn begin(&mut self, name: &str) -> Result<(), Error> {
+        self.end_section()?;
+        self.sections.push(Section {
+            name: padded(name),
+            offset: self.position,
+            len: 0,
+            checksum: 0,
+        });
+        Ok(())
+    }
+
+    /// Adds to the section that was begun last.
+    pub fn append<T: Pod>(&mut self, items: &[T]) -> Result<(), Error> {
+        // In pieces, so that the write finds in the cache what the checksum has just read.
+        for piece in bytemuck::cast_slice::<T, u8>(items).chunks(2 << 20) {
+            self.hasher.update(piece);
+            self.put(piece)?;
+        }
+        Ok(())
+    }
+
+    /// Puts the finished file in place.
+    pub fn finish(mut self) -> Result<(), Error> {
+        self.end_section()?;
+        let table: &[u8] = bytemuck::cast_slice(&self.sections);
+        let mut header = Header {
+            magic: MAGIC,
+            kind: padded(self.kind.name),
+            version: self.kind.version,
+            section_count: self.sections.len() as u32,
+            table_offset: self.position,
+            file_len: self.position + table.len() as u64,
+            checksum: 0,
+        };
+        header.checksum = header.expected_checksum(&self.sections);
+        let commit = || {
+            self.file.write_all(table)?;
+            let mut file = self.file.into_inner()?;
+            file.rewind()?;
+            file.write_all(bytemuck::bytes_of(&header))?;
+            file.commit()
+        };
+        commit().map_err(Error::at(&self.path))
+    }
+
+    fn end_section(&mut self) -> Result<(), Error> {
+        if let Some(section) = self.sections.last_mut() {
+            section.len = self.position - section.offset;
+            section.checksum = self.hasher.digest();
+        }
+        self.hasher.reset();
+        let padding = self.position.next_multiple_of(ALIGNMENT) - self.position;
+        self.put(&[0; ALIGNMENT as usize][..padding as usize])
+    }
+
+    fn put(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.position += bytes.len() as u64;
+        self.file.write_all(bytes).map_err(Error::at(&self.path))
+    }
+}

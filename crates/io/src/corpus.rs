@@ -1,0 +1,102 @@
+//! Tokenised text to word ids, on every core.
+
+use std::path::Path;
+
+use mynah_vocab::{Corpus, CorpusBuilder, Rows, VocabularyBuilder, WordId, split_words};
+use rayon::prelude::*;
+
+use crate::{Block, Error, TextReader};
+
+/// How many blocks each thread gets in one round.
+const BLOCKS_PER_THREAD: usize = 2;
+
+impl TextReader<'_> {
+    /// Reads the rest as tokenised text.
+    pub fn read_corpus(mut self) -> Result<Corpus, Error> {
+        let (mut vocabulary, mut sentences) = (VocabularyBuilder::new(), Rows::new());
+        self.read_ids(&mut vocabulary, |more| {
+            sentences.append(more);
+            Ok::<_, Error>(())
+        })?;
+        Ok(CorpusBuilder::from_ids(vocabulary, sentences).finish())
+    }
+
+    /// Reads the rest as tokenised text without holding it: `take` gets the sentences in order, a
+    /// block at a time. The ids do not depend on the number of threads.
+    pub fn read_ids<E: From<Error>>(
+        &mut self,
+        vocabulary: &mut VocabularyBuilder,
+        mut take: impl FnMut(Rows<WordId>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        // The first round is one block, which teaches the vocabulary the common words.
+        let mut blocks = self.next_blocks(1)?;
+        while !blocks.is_empty() {
+            let (next, encoded): (_, Vec<_>) = rayon::join(
+                || self.next_blocks(BLOCKS_PER_THREAD * rayon::current_num_threads()),
+                || blocks.par_iter().map(|block| encode(block, vocabulary)).collect(),
+            );
+            for (mut sentences, new_words) in encoded {
+                for (at, word) in new_words {
+                    sentences.items_mut()[at] = vocabulary.intern(word);
+                }
+                take(sentences)?;
+            }
+            blocks = next?;
+        }
+        Ok(())
+    }
+
+    /// Turns every remaining block into a value, on every core, and lists the values in order.
+    pub fn map_blocks<T: Send>(
+        &mut self,
+        map: impl Fn(&Block) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let round = BLOCKS_PER_THREAD * rayon::current_num_threads();
+        let mut values = Vec::new();
+        let mut blocks = self.next_blocks(round)?;
+        while !blocks.is_empty() {
+            let (next, mapped): (_, Vec<_>) =
+                rayon::join(|| self.next_blocks(round), || blocks.par_iter().map(&map).collect());
+            for value in mapped {
+                values.push(value?);
+            }
+            blocks = next?;
+        }
+        Ok(values)
+    }
+
+    fn next_blocks(&mut self, count: usize) -> Result<Vec<Block>, Error> {
+        std::iter::from_fn(|| self.next_block().transpose()).take(count).collect()
+    }
+}
+
+/// A block's ids, and the places of the words that have none yet.
+fn encode<'a>(
+    block: &'a Block,
+    vocabulary: &VocabularyBuilder,
+) -> (Rows<WordId>, Vec<(usize, &'a str)>) {
+    let (mut sentences, mut new_words) = (Rows::new(), Vec::new());
+    for line in block.lines() {
+        let words = split_words(line.text).zip(sentences.items().len()..);
+        sentences.push(words.map(|(word, at)| {
+            vocabulary.id(word).unwrap_or_else(|| {
+                new_words.push((at, word));
+                WordId::UNKNOWN
+            })
+        }));
+    }
+    (sentences, new_words)
+}
+
+/// Refuses two files, each given with its number of lines, that do not match line by line.
+pub fn check_same_length(first: (&Path, usize), second: (&Path, usize)) -> Result<(), Error> {
+    if first.1 == second.1 {
+        return Ok(());
+    }
+    Err(Error::DifferentLengths {
+        first: first.0.to_owned(),
+        first_lines: first.1,
+        second: second.0.to_owned(),
+        second_lines: second.1,
+    })
+}

@@ -1,0 +1,146 @@
+//! What can go wrong with a file. Every message names the file, the cause and the remedy.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+/// A failure to read or write.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The operating system refused.
+    #[error("{}: {error}", path.display())]
+    Io {
+        /// The file, or the name of the stream.
+        path: PathBuf,
+        /// What it said.
+        error: io::Error,
+    },
+    /// A line's bytes are not text in the expected encoding.
+    #[error(
+        "{}, line {line}: not {expected} text; name the file's encoding with --encoding \
+         (such as windows-1252 or utf-16le)",
+        path.display()
+    )]
+    Encoding {
+        /// The file.
+        path: PathBuf,
+        /// The line, from 1.
+        line: u64,
+        /// The encoding that was assumed.
+        expected: &'static str,
+    },
+    /// A line is longer than [`TextOptions::max_line_bytes`](crate::TextOptions).
+    #[error(
+        "{}, line {line}: longer than the limit of {limit} bytes; put one sentence on each line, \
+         or raise --max-line-bytes",
+        path.display()
+    )]
+    LineTooLong {
+        /// The file.
+        path: PathBuf,
+        /// The line, from 1.
+        line: u64,
+        /// The limit in bytes.
+        limit: usize,
+    },
+    /// A line does not follow the file's format.
+    #[error("{}, line {line}: {message}", path.display())]
+    Format {
+        /// The file.
+        path: PathBuf,
+        /// The line, from 1.
+        line: u64,
+        /// What was found and what was expected.
+        message: String,
+    },
+    /// Files that should match line by line do not.
+    #[error(
+        "{} has {first_lines} lines but {} has {second_lines}; they must match line by line",
+        first.display(), second.display()
+    )]
+    DifferentLengths {
+        /// One file.
+        first: PathBuf,
+        /// Its number of lines.
+        first_lines: usize,
+        /// The other file.
+        second: PathBuf,
+        /// Its number of lines.
+        second_lines: usize,
+    },
+    /// A stored model cannot be used.
+    #[error("{}: {fault}", path.display())]
+    Model {
+        /// The file or folder.
+        path: PathBuf,
+        /// What is wrong with it.
+        fault: ModelFault,
+    },
+    /// An output path holds something that this output would not replace.
+    #[error("{} already holds something that is not {expected}; remove it or choose another path", path.display())]
+    Occupied {
+        /// The path.
+        path: PathBuf,
+        /// What may be replaced there.
+        expected: String,
+    },
+    /// Another process is writing to the same folder.
+    #[error("{} is being written by another process; wait for it or choose another folder", path.display())]
+    Busy {
+        /// The folder.
+        path: PathBuf,
+    },
+}
+
+/// Why a stored model cannot be used.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ModelFault {
+    /// It was not written by mynah.
+    #[error("not a mynah model; check the path")]
+    Foreign,
+    /// It is another kind of model.
+    #[error("holds a model of kind `{found}`, but `{expected}` is needed; check the path")]
+    WrongKind {
+        /// The kind that it is.
+        found: String,
+        /// The kind that was asked for.
+        expected: &'static str,
+    },
+    /// A later release wrote it.
+    #[error("has format version {found}, but this release reads up to {supported}; upgrade mynah")]
+    Newer {
+        /// Its version.
+        found: u32,
+        /// The latest version that this release reads.
+        supported: u32,
+    },
+    /// Its end is missing.
+    #[error("truncated to {found} of {expected} bytes; copy or build it again")]
+    Truncated {
+        /// Its size.
+        found: u64,
+        /// The size that it was written with.
+        expected: u64,
+    },
+    /// Its content is inconsistent.
+    #[error("damaged ({0}); copy or build it again")]
+    Damaged(String),
+    /// A folder's manifest is missing or wrong.
+    #[error("{0}")]
+    Manifest(String),
+}
+
+impl Error {
+    /// For `map_err`: attaches `path` to an error of the operating system.
+    pub fn at(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
+        move |error| Self::Io { path: path.to_owned(), error }
+    }
+
+    /// Whether the reader of a pipe went away, which a command takes as the end of its work.
+    pub fn is_broken_pipe(&self) -> bool {
+        matches!(self, Self::Io { error, .. } if error.kind() == io::ErrorKind::BrokenPipe)
+    }
+}

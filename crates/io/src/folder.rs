@@ -1,0 +1,238 @@
+//! A movable folder of model files with one readable manifest.
+//!
+//! Model files are named after their checksum, and the manifest is replaced last, in one step. So
+//! the folder always holds a whole model, the old or the new, whenever a writer is killed.
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, File, TryLockError},
+    io::{ErrorKind, Write},
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{Error, ModelFault, ModelFile, Stored, TextOptions, TextReader, output::replace};
+
+const EXTENSION: &str = ".mynah";
+const LOCK_FILE: &str = ".mynah-lock";
+
+/// The settings of a folder, stored as TOML.
+pub trait Manifest: Serialize + DeserializeOwned {
+    /// The manifest's name within the folder.
+    const FILE_NAME: &'static str;
+    /// The format version that this release writes, and the latest that it reads.
+    const VERSION: u32;
+
+    /// The model files that it refers to.
+    fn files(&self) -> Vec<&str>;
+}
+
+/// An open folder. Its files are mapped, so it stays whole when the folder is replaced.
+#[derive(Clone, Debug)]
+pub struct Folder<M> {
+    path: PathBuf,
+    manifest: M,
+    files: BTreeMap<String, ModelFile>,
+}
+
+impl<M: Manifest> Folder<M> {
+    /// Reads the manifest and maps its files.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let mut text = read_manifest::<M>(path)?;
+        loop {
+            let manifest: M = parse_manifest(path, &text)?;
+            let open = |name: &str| Ok((name.to_owned(), ModelFile::open(path.join(name))?));
+            let error = match manifest.files().into_iter().map(open).collect() {
+                Ok(files) => return Ok(Self { path: path.to_owned(), manifest, files }),
+                Err(error) => error,
+            };
+            // A writer may have replaced the folder between the manifest and its files.
+            if std::mem::replace(&mut text, read_manifest::<M>(path)?) == text {
+                return Err(error);
+            }
+        }
+    }
+
+    /// Where it was opened.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Its settings.
+    pub fn manifest(&self) -> &M {
+        &self.manifest
+    }
+
+    /// The model in one of the manifest's files.
+    pub fn load<T: Stored>(&self, file: &str) -> Result<T, Error> {
+        self.files.get(file).ok_or_else(|| self.error(format!("does not list `{file}`")))?.load()
+    }
+
+    /// Reads every file and compares it with its checksums.
+    pub fn verify(&self) -> Result<(), Error> {
+        self.files.values().try_for_each(ModelFile::verify)
+    }
+
+    /// The error for a manifest that is wrong in the way that `message` says.
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        manifest_error::<M>(&self.path, ModelFault::Manifest(message.into()))
+    }
+}
+
+fn manifest_error<M: Manifest>(folder: &Path, fault: ModelFault) -> Error {
+    Error::Model { path: folder.join(M::FILE_NAME), fault }
+}
+
+fn read_manifest<M: Manifest>(folder: &Path) -> Result<String, Error> {
+    match TextReader::open(folder.join(M::FILE_NAME), TextOptions::default()) {
+        Err(Error::Io { error, .. }) if error.kind() == ErrorKind::NotFound => {
+            let message = "not found; name a folder that training has finished writing";
+            Err(manifest_error::<M>(folder, ModelFault::Manifest(message.into())))
+        }
+        reader => Ok(reader?.read_lines()?.join("\n")),
+    }
+}
+
+fn parse_manifest<M: Manifest>(folder: &Path, text: &str) -> Result<M, Error> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: toml::Spanned<u32>,
+    }
+    let invalid = |error: toml::de::Error| {
+        manifest_error::<M>(folder, ModelFault::Manifest(error.to_string()))
+    };
+    let version = toml::from_str::<Versioned>(text).map_err(invalid)?.format;
+    if *version.get_ref() > M::VERSION {
+        let fault = ModelFault::Newer { found: version.into_inner(), supported: M::VERSION };
+        return Err(manifest_error::<M>(folder, fault));
+    }
+    // The manifest's type does not know the version's line. Blanking it keeps the line numbers.
+    let line_start = text[..version.span().start].rfind('\n').map_or(0, |end| end + 1);
+    toml::from_str(&[&text[..line_start], &text[version.span().end..]].concat()).map_err(invalid)
+}
+
+/// Writes or replaces a folder. Dropping it without [`commit`](Self::commit) leaves the folder as
+/// it was.
+#[derive(Debug)]
+pub struct FolderWriter<M: Manifest> {
+    path: PathBuf,
+    is_new: bool,
+    _lock: File,
+    manifest: std::marker::PhantomData<M>,
+}
+
+impl<M: Manifest> FolderWriter<M> {
+    /// Claims a folder that is new, empty, or of the same kind.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let is_new = !path.exists();
+        let is_same_kind =
+            || read_manifest::<M>(path).is_ok_and(|text| parse_manifest::<M>(path, &text).is_ok());
+        let is_unused =
+            || path.is_dir() && names_in(path).all(|name| is_own(&name) || name == LOCK_FILE);
+        if !(is_new || is_same_kind() || is_unused()) {
+            let expected = format!("a folder with a valid {}", M::FILE_NAME);
+            return Err(Error::Occupied { path: path.to_owned(), expected });
+        }
+        fs::create_dir_all(path).map_err(Error::at(path))?;
+        let lock = if cfg!(unix) { File::open(path) } else { File::create(path.join(LOCK_FILE)) };
+        let lock = lock.map_err(Error::at(path))?;
+        // A file system without locks is still usable by one writer.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            return Err(Error::Busy { path: path.to_owned() });
+        }
+        Ok(Self { path: path.to_owned(), is_new, _lock: lock, manifest: std::marker::PhantomData })
+    }
+
+    /// Stores a model, and returns its file's name for the manifest, which starts with `stem`.
+    pub fn add(&self, stem: &str, model: &impl Stored) -> Result<String, Error> {
+        self.add_with(stem, |path| model.save(path))
+    }
+
+    /// As [`add`](Self::add), for a model file that `write` puts at the path that it is given.
+    pub fn add_with<E: From<Error>>(
+        &self,
+        stem: &str,
+        write: impl FnOnce(&Path) -> Result<(), E>,
+    ) -> Result<String, E> {
+        let staged = self.staging_path(stem);
+        write(&staged)?;
+        Ok(self.adopt(stem)?)
+    }
+
+    /// Where to write a model file that [`adopt`](Self::adopt) then takes into the folder.
+    pub fn staging_path(&self, stem: &str) -> PathBuf {
+        self.path.join(file_name(stem, 0))
+    }
+
+    /// Takes in the file at [`staging_path`](Self::staging_path), and returns its name.
+    pub fn adopt(&self, stem: &str) -> Result<String, Error> {
+        let staged = self.staging_path(stem);
+        let name = file_name(stem, ModelFile::open(&staged)?.checksum());
+        fs::rename(&staged, self.path.join(&name)).map_err(Error::at(&staged))?;
+        Ok(name)
+    }
+
+    /// Brings in the files of another folder that `manifest` refers to, under the same names.
+    pub fn copy_from(&self, other: &Folder<M>, manifest: &M) -> Result<(), Error> {
+        for name in manifest.files() {
+            let path = self.path.join(name);
+            let Some(file) = other.files.get(name) else { continue };
+            if !ModelFile::open(&path).is_ok_and(|here| here.checksum() == file.checksum()) {
+                let mut copy = replace(&path, "a mynah model", || ModelFile::is_at(&path))?;
+                copy.write_all(file.bytes())
+                    .and_then(|()| copy.commit())
+                    .map_err(Error::at(&path))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes `manifest` and its files the folder's content.
+    pub fn commit(self, manifest: &M) -> Result<(), Error> {
+        let settings = toml::to_string(manifest).map_err(|error| {
+            manifest_error::<M>(&self.path, ModelFault::Manifest(error.to_string()))
+        })?;
+        let path = self.path.join(M::FILE_NAME);
+        let mut file = replace(&path, "a manifest", || true)?;
+        let text = format!("format = {}\n\n{settings}", M::VERSION);
+        file.write_all(text.as_bytes()).and_then(|()| file.commit()).map_err(Error::at(&path))
+    }
+}
+
+/// Removes the files that the manifest, old or new, does not use: also those of a killed writer.
+impl<M: Manifest> Drop for FolderWriter<M> {
+    fn drop(&mut self) {
+        let manifest =
+            read_manifest::<M>(&self.path).and_then(|text| parse_manifest::<M>(&self.path, &text));
+        if manifest.is_err() && self.path.join(M::FILE_NAME).exists() {
+            return;
+        }
+        let used = manifest.as_ref().map(M::files).unwrap_or_default();
+        // What cannot be removed now, the next writer removes.
+        for name in names_in(&self.path).filter(|name| is_own(name) && !used.contains(&&**name)) {
+            let _ = fs::remove_file(self.path.join(name));
+        }
+        if self.is_new && manifest.is_err() {
+            let _ = fs::remove_dir(&self.path);
+        }
+    }
+}
+
+fn file_name(stem: &str, checksum: u64) -> String {
+    format!("{stem}-{checksum:016x}{EXTENSION}")
+}
+
+/// Whether a writer made this name. Users' own files in the folder are never touched.
+fn is_own(name: &str) -> bool {
+    let checksum = name.strip_suffix(EXTENSION).and_then(|name| name.rsplit_once('-'));
+    checksum
+        .is_some_and(|(_, digits)| digits.len() == 16 && u64::from_str_radix(digits, 16).is_ok())
+}
+
+fn names_in(folder: &Path) -> impl Iterator<Item = String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.file_name().to_string_lossy().into_owned())
+}

@@ -1,0 +1,121 @@
+//! `system.toml`: what a translation system consists of.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Folder, Manifest};
+
+/// An open translation system: [`System::open`] maps a folder that training wrote.
+pub type System = Folder<SystemManifest>;
+
+/// The content of `system.toml`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SystemManifest {
+    /// How text is prepared and finished.
+    pub text: TextSettings,
+    /// How the decoder searches.
+    #[serde(default)]
+    pub search: SearchSettings,
+    /// The features, in the order of their values.
+    #[serde(rename = "feature")]
+    pub features: Vec<FeatureEntry>,
+}
+
+impl SystemManifest {
+    /// Replaces the weights of all features, in order.
+    pub fn set_weights(&mut self, weights: &[f32]) {
+        let own = self.features.iter_mut().flat_map(|feature| &mut feature.weights);
+        own.zip(weights).for_each(|(own, &new)| *own = new);
+    }
+}
+
+impl Manifest for SystemManifest {
+    const FILE_NAME: &'static str = "system.toml";
+    const VERSION: u32 = 1;
+
+    fn files(&self) -> Vec<&str> {
+        let features = self.features.iter().map(|feature| &feature.file);
+        features
+            .chain([&self.text.file, &self.text.casing_file])
+            .filter_map(Option::as_deref)
+            .collect()
+    }
+}
+
+/// How a system's text is prepared and finished.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct TextSettings {
+    /// The language of the input, such as `de`.
+    pub source_lang: String,
+    /// The language of the output.
+    pub target_lang: String,
+    /// What was learnt about raw text, such as the parts of compounds. A system that was trained
+    /// on tokenised text, or imported, has none.
+    pub file: Option<String>,
+    /// The language model of cased text that restores capitals.
+    pub casing_file: Option<String>,
+}
+
+/// How the decoder searches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", default)]
+pub struct SearchSettings {
+    /// The most hypotheses that are made for each number of translated words.
+    pub pop_limit: usize,
+    /// The most translations that are tried for each source phrase; 0 for all.
+    pub table_limit: usize,
+    /// The longest jump in the source; 0 is monotone.
+    pub distortion_limit: usize,
+    /// What happens to a word without a translation.
+    pub unknown: UnknownWords,
+}
+
+impl Default for SearchSettings {
+    fn default() -> Self {
+        Self { pop_limit: 200, table_limit: 20, distortion_limit: 6, unknown: UnknownWords::Pass }
+    }
+}
+
+/// What happens to a word without a translation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum UnknownWords {
+    /// It is copied.
+    #[default]
+    Pass,
+    /// It is left out.
+    Drop,
+}
+
+/// One feature of a system.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FeatureEntry {
+    /// Its name in n-best lists.
+    pub name: String,
+    /// What computes it.
+    pub kind: FeatureKind,
+    /// Its model file, if its kind has one.
+    pub file: Option<String>,
+    /// One weight for each of its values.
+    pub weights: Vec<f32>,
+}
+
+/// What computes a feature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FeatureKind {
+    /// Minus the number of target words.
+    WordPenalty,
+    /// The number of phrases.
+    PhrasePenalty,
+    /// The phrase table's scores. A system has exactly one.
+    PhraseTable,
+    /// A lexicalised reordering table.
+    Reordering,
+    /// Minus the sum of the jumps in the source.
+    Distortion,
+    /// A language model's natural log probability.
+    LanguageModel,
+}

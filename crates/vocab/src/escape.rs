@@ -1,0 +1,78 @@
+//! The one reversible escape of all text exports: `\xHH` for a character that a format would
+//! misread. Other words are written as they are, so other tools read the same words.
+
+use std::{borrow::Cow, fmt::Write};
+
+use crate::reserved::{SPELLINGS, is_reserved};
+
+const ESCAPABLE: &[u8] = b" \t\n\r<[\\|";
+
+/// `word` as it is written to an ARPA file. Reserved words become `<s>`, `<url1>` and so on, and
+/// text that is spelled like one gets its first character escaped.
+pub fn escape(word: &str) -> Cow<'_, str> {
+    escape_with(word, false)
+}
+
+/// As [`escape`], for Moses' tables and n-best lists, where `|` and `[X]` have a meaning too.
+pub fn escape_for_moses(word: &str) -> Cow<'_, str> {
+    escape_with(word, true)
+}
+
+/// Undoes [`escape`] and [`escape_for_moses`].
+pub fn unescape(field: &str) -> Cow<'_, str> {
+    if let Some(reserved) = reserved_spelled(field) {
+        return reserved.into();
+    }
+    if !field.contains('\\') {
+        return field.into();
+    }
+    let mut word = String::with_capacity(field.len());
+    let mut rest = field;
+    while let Some(first) = rest.chars().next() {
+        let (character, length) =
+            leading_escape(rest).map_or((first, first.len_utf8()), |c| (c, 4));
+        word.push(character);
+        rest = &rest[length..];
+    }
+    word.into()
+}
+
+fn escape_with(word: &str, moses: bool) -> Cow<'_, str> {
+    if is_reserved(word) {
+        return word[1..].into();
+    }
+    let is_misread = |at: usize, byte: u8| match byte {
+        b' ' | b'\t' | b'\n' | b'\r' => true,
+        b'<' => at == 0 && reserved_spelled(word).is_some(),
+        b'\\' => leading_escape(&word[at..]).is_some(),
+        b'|' => moses,
+        b'[' => moses && at == 0 && word.ends_with(']'),
+        _ => false,
+    };
+    if !word.bytes().enumerate().any(|(at, byte)| is_misread(at, byte)) {
+        return word.into();
+    }
+    let mut field = String::with_capacity(word.len() + 3);
+    for (at, character) in word.char_indices() {
+        if character.is_ascii() && is_misread(at, character as u8) {
+            let _ = write!(field, "\\x{:02x}", character as u8);
+        } else {
+            field.push(character);
+        }
+    }
+    field.into()
+}
+
+/// The reserved word that an export spells as `field`.
+fn reserved_spelled(field: &str) -> Option<&'static str> {
+    if !field.starts_with('<') {
+        return None;
+    }
+    let field = if field == "<UNK>" { "<unk>" } else { field };
+    SPELLINGS.iter().copied().find(|reserved| &reserved[1..] == field)
+}
+
+fn leading_escape(text: &str) -> Option<char> {
+    let byte = u8::from_str_radix(text.strip_prefix("\\x")?.get(..2)?, 16).ok()?;
+    ESCAPABLE.contains(&byte).then_some(char::from(byte))
+}

@@ -1,0 +1,31 @@
+#![doc = include_str!("../README.md")]
+
+mod corpus;
+mod escape;
+mod feature;
+mod language_model;
+mod link;
+mod metric;
+mod phrase;
+mod progress;
+mod reserved;
+mod rows;
+mod shared;
+mod translation;
+mod vocabulary;
+mod words;
+
+pub use corpus::{Corpus, CorpusBuilder};
+pub use escape::{escape, escape_for_moses, unescape};
+pub use feature::{Coverage, Feature, Join, Orientation, Phrase, Sentence, Step};
+pub use language_model::{LanguageModel, Query};
+pub use link::{Link, Span};
+pub use metric::{Candidate, Metric};
+pub use phrase::{Occurrence, PairId, PairObserver, PhraseEntry, PhraseSource, Translations};
+pub use progress::{OnProgress, Progress};
+pub use reserved::{Markup, Placeholder, is_reserved};
+pub use rows::Rows;
+pub use shared::Shared;
+pub use translation::{Forced, LengthBudget, Origin, Request, Segment, Translation, Translator};
+pub use vocabulary::{Vocabulary, VocabularyBuilder, VocabularyParts, WordId};
+pub use words::{SplitWords, Words, is_separator, split_words};
