@@ -1,0 +1,80 @@
+//! The languages that have rules of their own.
+
+use std::sync::LazyLock;
+
+use hashbrown::HashSet;
+
+/// Whose rules apply to a text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Language {
+    /// German.
+    German,
+    /// English.
+    English,
+    /// Any other language: no abbreviations, and apostrophes stay inside their words.
+    #[default]
+    Generic,
+}
+
+/// Abbreviations that are no word without their full stop. One that is listed in lower case may
+/// also have a capital.
+const GERMAN_ABBREVIATIONS: &str = "Abb Abk Abs Abt Anm Aufl Aug Bd Bhf Bsp Chr Co Corp Dez Dipl \
+    Dr Feb Fr Hbf Hr Hrsg Inc Ing Jh Jhd Jr Kap Ltd Mill Min Mio Mr Mrd Mrs Ms Nov Nr Okt Pkt Prof \
+    Sek Sep Sept St Std Str Tel Tsd allg bspw bzgl bzw ca dt ebd ehem eigtl einschl engl etc evtl \
+    exkl geb gegr gem ggf ggü inkl insb jun max mind sog usf usw vgl vllt vs zzgl";
+const ENGLISH_ABBREVIATIONS: &str = "Adm Apr Aug Ave Blvd Bros Capt Cmdr Co Col Corp Cpl Dec Dept \
+    Dr Drs Feb Ft Gen Gov Hon Inc Insp Jan Jr Lt Ltd Maj Messrs Mlle Mme Mr Mrs Ms Mt Nov Oct Prof \
+    Rd Rep Rev Sen Sep Sept Sgt Sr St Supt approx cf etc mr mrs dr v vs";
+/// English words that are abbreviations only before a number.
+const ENGLISH_BEFORE_NUMBERS: [&str; 8] = ["No", "no", "Nos", "Art", "Fig", "Vol", "p", "pp"];
+
+impl Language {
+    /// The language of a code such as `de`, `en-GB` or `deu`.
+    pub fn from_code(code: &str) -> Self {
+        match code.split(['-', '_']).next().unwrap_or(code).to_ascii_lowercase().as_str() {
+            "de" | "deu" | "ger" | "german" => Self::German,
+            "en" | "eng" | "english" => Self::English,
+            _ => Self::Generic,
+        }
+    }
+
+    /// Whether a full stop after `word` belongs to it, given the text that follows the stop.
+    pub(crate) fn abbreviates(self, word: &str, after: &str) -> bool {
+        static GERMAN: LazyLock<HashSet<String>> = LazyLock::new(|| forms(GERMAN_ABBREVIATIONS));
+        static ENGLISH: LazyLock<HashSet<String>> = LazyLock::new(|| forms(ENGLISH_ABBREVIATIONS));
+        let next = after.strip_prefix(' ').unwrap_or(after).chars().next();
+        let goes_on = next.is_some_and(char::is_alphanumeric);
+        let is_initial = matches!(word.as_bytes(), [b'A'..=b'Z']) && goes_on;
+        match self {
+            _ if word.len() > 7 => false,
+            Self::German => {
+                let is_ordinal = word.len() <= 2 && word.bytes().all(|b| b.is_ascii_digit());
+                let is_letter = matches!(word.as_bytes(), [b'a'..=b'z']);
+                is_initial || ((is_ordinal || is_letter) && goes_on) || GERMAN.contains(word)
+            }
+            Self::English => {
+                (is_initial && word != "I")
+                    || ENGLISH.contains(word)
+                    || (next.is_some_and(|next| next.is_ascii_digit())
+                        && ENGLISH_BEFORE_NUMBERS.contains(&word))
+            }
+            Self::Generic => is_initial,
+        }
+    }
+
+    /// Whether these letters, after an apostrophe, are a word of their own, as in `it's`.
+    pub(crate) fn is_clitic(self, letters: &str) -> bool {
+        let clitics: &[&str] = match self {
+            Self::German => &["s"],
+            Self::English => &["s", "t", "m", "d", "re", "ll", "ve"],
+            Self::Generic => &[],
+        };
+        clitics.iter().any(|clitic| clitic.eq_ignore_ascii_case(letters))
+    }
+}
+
+fn forms(list: &str) -> HashSet<String> {
+    let capitalized = |word: &str| word[..1].to_uppercase() + &word[1..];
+    list.split(' ').flat_map(|word| [word.to_owned(), capitalized(word)]).collect()
+}
