@@ -1,1 +1,21 @@
 #![doc = include_str!("../README.md")]
+
+mod ascent;
+mod error;
+mod line;
+mod matrix;
+mod nbest;
+mod options;
+mod penalty;
+mod pool;
+mod search;
+mod smooth;
+mod space;
+mod tune;
+mod vector;
+
+pub use error::Error;
+pub use nbest::{NbestFeature, NbestLists};
+pub use options::{Options, Strategy};
+pub use penalty::Penalized;
+pub use tune::{Iteration, Optimum, Stop, Tuned, optimize, tune};

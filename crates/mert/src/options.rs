@@ -1,0 +1,49 @@
+//! The settings of a tuning run.
+
+/// How to tune.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    /// Fixes every random choice. The default is 1.
+    pub seed: u64,
+    /// The most times to decode, the first time included. The default is 10.
+    pub max_iterations: usize,
+    /// Tuning ends when a step would move the weights by less than this share of their length,
+    /// with each weight measured by its effect on model scores. The default is 0.02.
+    pub tolerance: f64,
+    /// Tuning ends after this many iterations in a row without a better score. The default is 3.
+    pub patience: usize,
+    /// The number of searches from random points in each iteration. The default is 16.
+    pub restarts: usize,
+    /// The random directions that each round of a search tries, besides one for each feature.
+    /// The default is 10.
+    pub random_directions: usize,
+    /// What is made of the searches.
+    pub strategy: Strategy,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            seed: 1,
+            max_iterations: 10,
+            tolerance: 0.02,
+            patience: 3,
+            restarts: 16,
+            random_directions: 10,
+            strategy: Strategy::default(),
+        }
+    }
+}
+
+/// How weights are chosen for the lists at hand.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Strategy {
+    /// Climbs the expected score, which is smooth, restarts Och's search around that point on
+    /// halves of the sentences, and averages the results. The weights depend little on the seed
+    /// and carry over to other text.
+    #[default]
+    Stable,
+    /// Och's procedure: searches on all sentences from the current weights and from random points,
+    /// and takes the highest peak. It fits the lists more closely, and takes longer.
+    Classic,
+}

@@ -1,0 +1,176 @@
+//! The tuning loop.
+
+use std::fmt;
+
+use fastrand::Rng;
+use mynah_vocab::{Candidate, Metric, OnProgress, Progress};
+
+use crate::{
+    Error, Options,
+    pool::Pool,
+    search::Search,
+    space::Space,
+    vector::{length, moved},
+};
+
+/// The result of [`tune`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tuned {
+    /// The best weights that were decoded with: the initial ones, if nothing beat them.
+    pub weights: Vec<f32>,
+    /// The score of the decoder's translations under those weights.
+    pub score: f64,
+    /// Every iteration. The first has the initial weights.
+    pub history: Vec<Iteration>,
+    /// Why tuning ended.
+    pub stop: Stop,
+}
+
+/// One pass of the decoder over the tuning set.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Iteration {
+    /// The weights that it decoded with.
+    pub weights: Vec<f32>,
+    /// The score of its best translations.
+    pub score: f64,
+    /// The number of distinct candidates so far.
+    pub candidates: usize,
+}
+
+/// Why tuning ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The decoder found no new candidate.
+    NothingNew,
+    /// The next step was below [`Options::tolerance`].
+    WeightsSettled,
+    /// [`Options::patience`] ran out.
+    ScoreSettled,
+    /// [`Options::max_iterations`] was reached.
+    IterationLimit,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NothingNew => "no new candidates came",
+            Self::WeightsSettled => "the weights stopped moving",
+            Self::ScoreSettled => "the score stopped rising",
+            Self::IterationLimit => "the limit on iterations was reached",
+        })
+    }
+}
+
+/// The result of [`optimize`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Optimum {
+    /// The weights.
+    pub weights: Vec<f32>,
+    /// The score of the candidates that they rank first.
+    pub score: f64,
+    /// The same under the initial weights.
+    pub initial_score: f64,
+}
+
+/// Tunes a decoder's weights: decodes, merges the lists with earlier ones, optimises, and repeats.
+///
+/// `decode` translates the tuning set under the weights that it is given. It returns one list for
+/// each sentence of `metric`, best first. An empty list counts as an empty translation.
+///
+/// The weights keep the absolute sum of `initial`, and a feature that never varies within a list
+/// keeps its initial weight. Each iteration's score is reported as a notice.
+pub fn tune(
+    initial: &[f32],
+    metric: &dyn Metric,
+    options: &Options,
+    mut decode: impl FnMut(&[f32]) -> Vec<Vec<Candidate>>,
+    progress: OnProgress<'_>,
+) -> Result<Tuned, Error> {
+    let mut tuner = Tuner::new(initial, metric, options)?;
+    let (mut history, mut best) = (Vec::<Iteration>::new(), 0);
+    let mut weights = initial.to_vec();
+    let total = options.max_iterations.max(1) as u64;
+    let stop = loop {
+        progress(Progress::Advance { stage: "tuning", done: history.len() as u64, total });
+        let lists = decode(&weights);
+        tuner.add(&lists)?;
+        let (score, candidates) = (tuner.pool.score_of_first(&lists), tuner.pool.candidates());
+        drop(lists);
+        let known = history.last().map_or(0, |previous| previous.candidates);
+        history.push(Iteration { weights: weights.clone(), score, candidates });
+        if score > history[best].score || history[best].score.is_nan() {
+            best = history.len() - 1;
+        }
+        let notice = format!("iteration {}: {score:.2}, {candidates} candidates", history.len());
+        progress(Progress::Notice(&notice));
+
+        if candidates == known {
+            break Stop::NothingNew;
+        } else if history.len() >= options.max_iterations {
+            break Stop::IterationLimit;
+        } else if best > 0 && history.len() - best > options.patience.max(1) {
+            // Early steps can overshoot, so patience counts only from the first gain.
+            break Stop::ScoreSettled;
+        }
+        let (next, distance) = tuner.step(&weights);
+        if distance <= options.tolerance {
+            break Stop::WeightsSettled;
+        }
+        weights = next;
+    };
+    progress(Progress::Advance { stage: "tuning", done: total, total });
+    Ok(Tuned { weights: history[best].weights.clone(), score: history[best].score, history, stop })
+}
+
+/// Finds weights for fixed n-best lists, one for each sentence of `metric`, in any order.
+///
+/// The result never scores below `initial`, unless that is all zeros, which says that there are no
+/// weights to start from. The initial score is then that of each list's first candidate.
+pub fn optimize(
+    initial: &[f32],
+    metric: &dyn Metric,
+    options: &Options,
+    lists: &[Vec<Candidate>],
+) -> Result<Optimum, Error> {
+    let mut tuner = Tuner::new(initial, metric, options)?;
+    tuner.add(lists)?;
+    let (weights, _) = tuner.step(initial);
+    let (score, initial_score) = (tuner.pool.score(&weights), tuner.pool.score(initial));
+    Ok(match score > initial_score || initial.iter().all(|&weight| weight == 0.0) {
+        true => Optimum { weights, score, initial_score },
+        false => Optimum { weights: initial.to_vec(), score: initial_score, initial_score },
+    })
+}
+
+/// What lasts from one iteration to the next.
+struct Tuner<'a> {
+    pool: Pool<'a>,
+    space: Space,
+    options: &'a Options,
+    random: Rng,
+}
+
+impl<'a> Tuner<'a> {
+    fn new(initial: &[f32], metric: &'a dyn Metric, options: &'a Options) -> Result<Self, Error> {
+        if let Some(at) = initial.iter().position(|weight| !weight.is_finite()) {
+            return Err(Error::Weight(at));
+        }
+        let (pool, space) = (Pool::new(metric, initial.len())?, Space::new(initial));
+        Ok(Self { pool, space, options, random: Rng::with_seed(options.seed) })
+    }
+
+    fn add(&mut self, lists: &[Vec<Candidate>]) -> Result<(), Error> {
+        self.pool.merge(lists)?;
+        self.space.observe(lists);
+        Ok(())
+    }
+
+    /// The weights to try after these, and how far away they are.
+    fn step(&mut self, weights: &[f32]) -> (Vec<f32>, f64) {
+        let start = self.space.point(weights);
+        let search = Search { pool: &self.pool, space: &self.space, options: self.options };
+        let end = search.run(&start, &mut self.random);
+        (self.space.weights(&end), length(&moved(&end, -1.0, &start)))
+    }
+}
