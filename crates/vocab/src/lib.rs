@@ -21,7 +21,9 @@ pub use feature::{Coverage, Feature, Join, Orientation, Phrase, Sentence, Step};
 pub use language_model::{LanguageModel, Query};
 pub use link::{Link, Span};
 pub use metric::{Candidate, Metric};
-pub use phrase::{Occurrence, PairId, PairObserver, PhraseEntry, PhraseSource, Translations};
+pub use phrase::{
+    AlignedSentence, Occurrence, PairId, PairObserver, PhraseEntry, PhraseSource, Translations,
+};
 pub use progress::{OnProgress, Progress};
 pub use reserved::{Markup, Placeholder, is_reserved};
 pub use rows::Rows;

@@ -84,21 +84,54 @@ pub struct Occurrence {
     pub target: Span,
 }
 
+/// A sentence pair with its word links.
+#[derive(Clone, Copy, Debug)]
+pub struct AlignedSentence<'a> {
+    /// The source words.
+    pub source: &'a [WordId],
+    /// The target words.
+    pub target: &'a [WordId],
+    /// The links: sorted, distinct, and within both sentences.
+    pub links: &'a [Link],
+}
+
 /// Sees every extracted phrase pair, so that one pass trains a second table beside the first.
 ///
-/// It gives each occurrence a small label. Extraction carries the labels through its sort, and
-/// hands back how often each distinct pair got each label.
+/// It gives each occurrence a small label. Training carries the labels through its sort, and
+/// hands back how often each distinct pair got each label. The methods are called in the order in
+/// which they stand here. `()` is the observer that does nothing.
 pub trait PairObserver: Sync {
-    /// Labels are below this number.
-    const LABELS: usize;
+    /// What one thread keeps between sentences: scratch space, and tallies of its own.
+    type Notes: Default + Send;
+    /// One pair's scores, as natural logarithms.
+    type Scores: AsRef<[f32]> + Send;
 
-    /// Writes a label for each occurrence in a sentence pair with these lengths and links.
+    /// Writes a label for each occurrence in a sentence pair. `labels` arrives as zeros.
     fn label(
         &self,
-        source_len: usize,
-        target_len: usize,
-        links: &[Link],
+        notes: &mut Self::Notes,
+        sentence: AlignedSentence<'_>,
         occurrences: &[Occurrence],
         labels: &mut [u8],
     );
+
+    /// Takes every thread's notes, once all sentences are labelled.
+    fn gather(&mut self, _notes: Vec<Self::Notes>) {}
+
+    /// Scores a distinct pair from its labels, each with a count. A label may be listed twice.
+    fn score(&self, source: &[WordId], target: &[WordId], labels: &[(u8, u32)]) -> Self::Scores;
+
+    /// Takes the scores of the table's next pairs, in the order of their [`PairId`]s.
+    fn keep(&self, _scores: &[Self::Scores]) {}
+}
+
+impl PairObserver for () {
+    type Notes = ();
+    type Scores = [f32; 0];
+
+    fn label(&self, (): &mut (), _: AlignedSentence<'_>, _: &[Occurrence], _: &mut [u8]) {}
+
+    fn score(&self, _: &[WordId], _: &[WordId], _: &[(u8, u32)]) -> [f32; 0] {
+        []
+    }
 }

@@ -1,0 +1,8 @@
+//! Moses' text tables: `source ||| target ||| scores ||| links ||| counts`.
+
+mod export;
+mod import;
+mod line;
+mod pair_scores;
+
+const SEPARATOR: &str = "|||";

@@ -1,0 +1,105 @@
+//! What can be chosen in training.
+
+use std::ops::Range;
+
+use crate::{MAX_PHRASE_LEN, TrainError};
+
+/// Indicator scores share one byte of each pair, and provenance takes one bit of it.
+const MAX_LOW_COUNTS: usize = 7;
+
+/// How to train a phrase table. The default is the textbook model, as Moses trains it.
+///
+/// A pair's scores are p(f|e), lex(f|e), p(e|f) and lex(e|f), for source f and target e; then the
+/// low-count indicators; then provenance.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PhraseOptions {
+    /// The most words on either side of a pair: 7 by default, and at most [`MAX_PHRASE_LEN`].
+    pub max_len: usize,
+    /// How the two phrase probabilities are estimated.
+    pub smoothing: Smoothing,
+    /// Adds this many scores, at most 7. The nth is 1 for a pair that occurs exactly n times.
+    pub low_counts: usize,
+    /// A part of the corpus that matters more than the rest.
+    pub in_domain: Option<InDomain>,
+    /// Keeps only this many of each source phrase's translations, the most frequent; 0 keeps all.
+    /// The scores of those that are kept do not change.
+    pub max_translations: usize,
+    /// The bytes that training may take, the corpus included. Past them it spills to temporary
+    /// files, with the same result. A table that is built in memory comes on top. 4 GiB by default.
+    pub memory: usize,
+}
+
+/// How phrase probabilities are estimated from counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Smoothing {
+    /// Relative frequency.
+    #[default]
+    None,
+    /// Every pair gives up a fixed part of one count, which goes to phrases in proportion to their
+    /// number of distinct partners (Foster, Kuhn and Johnson 2006).
+    KneserNey,
+}
+
+/// The sentences of a corpus that are like the text to be translated.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InDomain {
+    /// Their numbers, from 0.
+    pub sentences: Range<usize>,
+    /// How many times each of them counts in the probabilities and lexical weights: 1 or more.
+    pub weight: u16,
+    /// Adds a score that is 1 for a pair that occurs in them.
+    pub provenance: bool,
+}
+
+impl Default for PhraseOptions {
+    fn default() -> Self {
+        Self {
+            max_len: 7,
+            smoothing: Smoothing::None,
+            low_counts: 0,
+            in_domain: None,
+            max_translations: 0,
+            memory: usize::try_from(4u64 << 30).unwrap_or(1 << 30),
+        }
+    }
+}
+
+impl PhraseOptions {
+    pub(crate) fn check(&self, sentence_count: usize) -> Result<(), TrainError> {
+        let Self { max_len, low_counts, .. } = self;
+        let message = match &self.in_domain {
+            _ if !(1..=MAX_PHRASE_LEN).contains(max_len) => {
+                format!("a phrase length of {max_len}; choose one from 1 to {MAX_PHRASE_LEN}")
+            }
+            _ if *low_counts > MAX_LOW_COUNTS => {
+                format!("{low_counts} low-count scores; choose at most {MAX_LOW_COUNTS}")
+            }
+            Some(InDomain { weight: 0, .. }) => "an in-domain weight of 0; choose 1 or more".into(),
+            Some(InDomain { sentences, .. }) if sentences.end > sentence_count => {
+                format!(
+                    "in-domain sentences up to {} in a corpus of {sentence_count}",
+                    sentences.end
+                )
+            }
+            _ => return Ok(()),
+        };
+        Err(TrainError::InvalidOption(format!("cannot train with {message}")))
+    }
+
+    pub(crate) fn has_provenance(&self) -> bool {
+        self.in_domain.as_ref().is_some_and(|part| part.provenance)
+    }
+
+    pub(crate) fn indicator_count(&self) -> usize {
+        self.low_counts + usize::from(self.has_provenance())
+    }
+
+    pub(crate) fn is_in_domain(&self, sentence: usize) -> bool {
+        self.in_domain.as_ref().is_some_and(|part| part.sentences.contains(&sentence))
+    }
+
+    /// What one occurrence counts.
+    pub(crate) fn weight(&self, is_in_domain: bool) -> u64 {
+        self.in_domain.as_ref().filter(|_| is_in_domain).map_or(1, |part| part.weight.into())
+    }
+}

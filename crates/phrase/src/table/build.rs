@@ -1,0 +1,159 @@
+//! Building a table, a shard at a time.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use mynah_io::{Error, ModelWriter, Stored};
+use mynah_vocab::{Link, Vocabulary, WordId};
+
+use super::packed::{put_list, put_number, put_score};
+use super::{BUCKET_BYTES, PhraseTable, Shape, Shard, filter_bits, link_shift};
+use crate::fingerprint;
+
+const ENTRIES_PER_BUCKET: usize = 2;
+
+/// Packs the entries of one shard, which must come in the order of their fingerprints.
+#[derive(Default)]
+pub(crate) struct ShardBuilder {
+    bytes: Vec<u8>,
+    /// Each entry's fingerprint and offset.
+    entries: Vec<(u64, u32)>,
+    /// The translations of the entry that is being made.
+    body: Vec<u8>,
+    pairs: usize,
+    max_source_len: usize,
+}
+
+/// A shard's entries, then its directory.
+pub(crate) struct PackedShard {
+    bytes: Vec<u8>,
+    directory: usize,
+    buckets: usize,
+    pairs: usize,
+    max_source_len: usize,
+}
+
+impl ShardBuilder {
+    pub(crate) fn with_capacity(pairs: usize) -> Self {
+        const USUAL_PAIR_BYTES: usize = 40;
+        let bytes = Vec::with_capacity(pairs * USUAL_PAIR_BYTES);
+        Self { bytes, entries: Vec::with_capacity(pairs), ..Self::default() }
+    }
+
+    /// Adds a translation to the entry that [`end_entry`](Self::end_entry) will close.
+    #[inline]
+    pub(crate) fn translation(
+        &mut self,
+        source_len: usize,
+        target: &[WordId],
+        scores: impl IntoIterator<Item = f64>,
+        indicators: Option<u8>,
+        links: impl ExactSizeIterator<Item = Link> + Clone,
+    ) {
+        let (body, shift) = (&mut self.body, link_shift(source_len));
+        if body.is_empty() {
+            put_number(body, self.pairs);
+        }
+        self.pairs += 1;
+        scores.into_iter().for_each(|score| put_score(body, score));
+        body.extend(indicators);
+        put_list(body, target.iter().map(|word| word.get()));
+        put_list(body, links.map(|link| link.target << shift | link.source));
+    }
+
+    #[inline]
+    pub(crate) fn end_entry(&mut self, fingerprint: u64, source: &[WordId]) {
+        self.entries.push((fingerprint, self.bytes.len() as u32));
+        self.max_source_len = self.max_source_len.max(source.len());
+        put_list(&mut self.bytes, source.iter().map(|word| word.get()));
+        put_number(&mut self.bytes, self.body.len());
+        self.bytes.append(&mut self.body);
+    }
+
+    /// Adds the directory, for a table of `shard_count` shards.
+    pub(crate) fn finish(self, shard_count: usize) -> PackedShard {
+        let Self { mut bytes, entries, pairs, max_source_len, .. } = self;
+        let (directory, buckets) = (bytes.len(), entries.len() / ENTRIES_PER_BUCKET + 1);
+        let mut fields = vec![[directory as u32, 0]; buckets + 1];
+        for &(fingerprint, offset) in entries.iter().rev() {
+            let within = fingerprint::split(fingerprint, shard_count).1;
+            let [start, filter] = &mut fields[fingerprint::split(within, buckets).0];
+            (*start, *filter) = (offset, *filter | filter_bits(fingerprint));
+        }
+        for bucket in (0..buckets).rev() {
+            fields[bucket][0] = fields[bucket][0].min(fields[bucket + 1][0]);
+        }
+        const _: () = assert!(size_of::<[u32; 2]>() == BUCKET_BYTES);
+        bytes.extend_from_slice(bytemuck::cast_slice(&fields));
+        PackedShard { bytes, directory, buckets, pairs, max_source_len }
+    }
+}
+
+/// Joins shards into a table, in memory or in a file.
+pub(crate) struct TableBuilder {
+    shape: Shape,
+    shards: Vec<Shard>,
+    /// Stays empty if there is a file.
+    entries: Vec<u8>,
+    file: Option<(ModelWriter, PathBuf)>,
+    len: u64,
+}
+
+impl TableBuilder {
+    pub(crate) fn new(
+        numbers: usize,
+        indicators: usize,
+        path: Option<&Path>,
+    ) -> Result<Self, Error> {
+        let create = |path: &Path| {
+            let mut file = ModelWriter::create(path, PhraseTable::KIND)?;
+            file.begin("entries").map(|()| (file, path.to_owned()))
+        };
+        Ok(Self {
+            shape: Shape { numbers, indicators, ..Shape::default() },
+            shards: Vec::new(),
+            entries: Vec::new(),
+            file: path.map(create).transpose()?,
+            len: 0,
+        })
+    }
+
+    pub(crate) fn append(&mut self, shard: &PackedShard) -> Result<(), Error> {
+        let directory = self.len + shard.directory as u64;
+        self.shards.push([self.len, directory, shard.buckets as u64, self.shape.pairs as u64]);
+        self.len += shard.bytes.len() as u64;
+        self.shape.pairs += shard.pairs;
+        self.shape.max_source_len = self.shape.max_source_len.max(shard.max_source_len);
+        if u32::try_from(self.shape.pairs.max(shard.directory)).is_err() {
+            let limits = "past the limit of 4294967295 pairs, or 4 GiB for one source phrase; \
+                          keep shorter phrases or fewer translations";
+            let error = io::Error::new(io::ErrorKind::FileTooLarge, limits);
+            return Err(Error::Io { path: "the phrase table".into(), error });
+        }
+        match &mut self.file {
+            Some((file, _)) => file.append(&shard.bytes)?,
+            None => self.entries.extend_from_slice(&shard.bytes),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn finish(
+        self,
+        source: &Vocabulary,
+        target: &Vocabulary,
+    ) -> Result<PhraseTable, Error> {
+        let table = PhraseTable {
+            source_vocabulary: source.clone(),
+            target_vocabulary: target.clone(),
+            shape: self.shape,
+            shards: self.shards.into(),
+            entries: self.entries.into(),
+        };
+        let Some((mut file, path)) = self.file else { return Ok(table) };
+        table.write_after_entries(&mut file)?;
+        file.finish()?;
+        PhraseTable::open(path)
+    }
+}

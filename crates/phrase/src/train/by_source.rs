@@ -1,0 +1,154 @@
+//! The third step: each source phrase's pairs get their scores.
+
+use std::cmp::Reverse;
+
+use mynah_io::{Error, Sorted, prefetch};
+use mynah_vocab::{PairObserver, WordId};
+
+use super::by_target::Census;
+use super::records::{Counted, LEXICAL_STEPS, Marginal, PairCount, take_in_order};
+use super::{Output, PhraseTrainer};
+use crate::{Smoothing, extract::LinkGrid};
+
+/// The scores that every trained table has.
+pub(crate) const TEXTBOOK_SCORES: usize = 4;
+/// How many records ahead their words are fetched.
+const LOOK_AHEAD: usize = 16;
+/// Nearly all counts are below this.
+const TABULATED_COUNTS: u32 = 1024;
+
+/// A translation of a source phrase, ready for output.
+pub(crate) struct ScoredPair<'a> {
+    pub(crate) target: &'a [WordId],
+    pub(crate) links: LinkGrid,
+    /// Natural logarithms.
+    pub(crate) scores: [f64; TEXTBOOK_SCORES],
+    /// The further scores, which are 0 or 1, from the lowest bit up.
+    pub(crate) indicators: u8,
+    /// Of the target phrase, the source phrase and the pair.
+    pub(crate) counts: [u64; 3],
+}
+
+/// Estimates the probability of one side of a pair, given the other.
+pub(super) struct Estimator {
+    discount: Option<f64>,
+    all_pairs: f64,
+    logarithms: Vec<f64>,
+}
+
+impl Estimator {
+    pub(super) fn new(smoothing: Smoothing, census: Census) -> Self {
+        // One more of each keeps the discount strictly between 0 and 1 on any corpus.
+        let (once, twice) = ((census.seen_once + 1) as f64, (census.seen_twice + 1) as f64);
+        Self {
+            discount: (smoothing == Smoothing::KneserNey).then_some(once / (once + 2.0 * twice)),
+            all_pairs: census.pairs as f64,
+            logarithms: (0..TABULATED_COUNTS).map(|count| libm::log(count.into())).collect(),
+        }
+    }
+
+    #[inline]
+    fn log_probability(&self, pair: PairCount, predicted: Marginal, given: Marginal) -> f64 {
+        let Some(discount) = self.discount else {
+            return self.log(pair.weighted) - self.log(given.count);
+        };
+        let share = f64::from(given.weight) * f64::from(predicted.pairs) / self.all_pairs;
+        let count = pair.weighted as f64 + discount * (share - pair.mean_weight());
+        libm::log(count / given.count as f64)
+    }
+
+    #[inline]
+    fn log(&self, count: u64) -> f64 {
+        self.logarithms.get(count as usize).copied().unwrap_or_else(|| libm::log(count as f64))
+    }
+}
+
+impl PhraseTrainer<'_> {
+    /// One partition's part of the output, and the observer's scores for its pairs.
+    pub(super) fn score_partition<O: PairObserver, T: Output>(
+        &self,
+        counted: &Sorted<Counted>,
+        partition: usize,
+        estimator: &Estimator,
+        observer: &O,
+        output: &T,
+    ) -> Result<(T::Piece, Vec<O::Scores>), Error> {
+        let target_of = |Counted { tally, .. }: &Counted| {
+            u64::from(tally.target_at) << 8 | u64::from(tally.target_len)
+        };
+        let key = |record: &Counted| (record.tally.source, target_of(record));
+        let records = take_in_order(counted, partition, self.partitions(), key)?;
+        let weight = self.options.weight(true);
+        let limit = Some(self.options.max_translations).filter(|&n| n > 0).unwrap_or(usize::MAX);
+
+        let mut draft = output.start(records.len());
+        let mut observed = Vec::with_capacity(records.len());
+        let (mut pairs, mut labels) = (Vec::new(), Vec::new());
+        let mut ahead = records.iter().skip(LOOK_AHEAD);
+        for phrase in records.chunk_by(|a, b| a.tally.source == b.tally.source) {
+            let mut marginal = Marginal::default();
+            pairs.clear();
+            for pair in phrase.chunk_by(|a, b| target_of(a) == target_of(b)) {
+                ahead.by_ref().take(pair.len()).for_each(|record| self.prefetch_words(record));
+                let count = PairCount::of(pair.iter().map(|record| &record.tally), weight);
+                marginal.add(count);
+                pairs.push((count, pair));
+            }
+            // Among equally frequent pairs, a rare target is more likely to mean just this source.
+            pairs.sort_by_key(|(count, pair)| (Reverse(count.weighted), pair[0].target.count));
+
+            let source = self.source_words(&phrase[0].tally);
+            for &(count, pair) in pairs.iter().take(limit) {
+                let scored = self.score(&pair[0], count, marginal, estimator);
+                labels.clear();
+                labels.extend(pair.iter().map(|record| (record.tally.label, record.tally.count)));
+                labels.sort_unstable();
+                let scores = observer.score(source, scored.target, &labels);
+                output.add_pair(&mut draft, source, &scored, scores.as_ref());
+                observed.push(scores);
+            }
+            output.end_phrase(&mut draft, phrase[0].tally.source, source);
+        }
+        Ok((output.finish(draft), observed))
+    }
+
+    #[inline]
+    fn score(
+        &self,
+        &Counted { tally, target }: &Counted,
+        count: PairCount,
+        source: Marginal,
+        estimator: &Estimator,
+    ) -> ScoredPair<'_> {
+        let [inverse, direct] = tally.lexical.map(|steps| f64::from(steps) / LEXICAL_STEPS);
+        let low_counts = self.options.low_counts as u64;
+        let is_rare = count.occurrences <= low_counts;
+        let has_provenance = count.in_domain > 0 && self.options.has_provenance();
+        ScoredPair {
+            target: &self.target.sentences().items()[tally.target_at as usize..]
+                [..tally.target_len.into()],
+            links: tally.links,
+            scores: [
+                estimator.log_probability(count, source, target),
+                inverse,
+                estimator.log_probability(count, target, source),
+                direct,
+            ],
+            indicators: if is_rare { 1 << (count.occurrences - 1) } else { 0 }
+                | u8::from(has_provenance) << low_counts,
+            counts: [target.count, source.count, count.weighted],
+        }
+    }
+
+    #[inline]
+    fn prefetch_words(&self, Counted { tally, .. }: &Counted) {
+        let sides = [
+            (self.source, tally.source_at, tally.source_len),
+            (self.target, tally.target_at, tally.target_len),
+        ];
+        for (corpus, at, len) in sides {
+            prefetch(corpus.sentences().items(), at as usize);
+            prefetch(corpus.sentences().items(), at as usize + usize::from(len) - 1);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The second step: pairs get their target phrase's totals and their most frequent links, and go
+//! into the sort by source phrase.
+
+use mynah_io::{Sorted, Sorter};
+
+use super::records::{Counted, Extracted, Marginal, PairCount, Tally, take_in_order};
+use super::{Output, PhraseTrainer, Stage};
+use crate::TrainError;
+
+/// How many distinct pairs there are.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Census {
+    pub(super) pairs: u64,
+    pub(super) seen_once: u64,
+    pub(super) seen_twice: u64,
+}
+
+impl PhraseTrainer<'_> {
+    pub(super) fn count_targets(
+        &self,
+        extracted: &Sorted<Extracted>,
+        sorter: &Sorter<Counted>,
+        output: &impl Output,
+    ) -> Result<Census, TrainError> {
+        let stage = Stage::new("counting phrase pairs", self.partitions(), self.on_progress);
+        let weight = self.options.weight(true);
+        let same_pair = |a: &Extracted, b: &Extracted| a.tally.source == b.tally.source;
+        let censuses = stage.on_every_thread(|| {
+            let (mut input, mut census) = (sorter.input(), Census::default());
+            while let Some(partition) = stage.next_task() {
+                let key = |record: &Extracted| (record.target, record.tally.source);
+                let mut records = take_in_order(extracted, partition, self.partitions(), key)?;
+                for phrase in records.chunk_by_mut(|a, b| a.target == b.target) {
+                    let (mut target, mut target_at) = (Marginal::default(), u32::MAX);
+                    for pair in phrase.chunk_by(same_pair) {
+                        let count = PairCount::of(pair.iter().map(|record| &record.tally), weight);
+                        target.add(count);
+                        target_at = pair.iter().fold(target_at, |at, r| at.min(r.tally.target_at));
+                        census.pairs += 1;
+                        census.seen_once += u64::from(count.occurrences == 1);
+                        census.seen_twice += u64::from(count.occurrences == 2);
+                    }
+                    for pair in phrase.chunk_by_mut(same_pair) {
+                        let tally = &pair[0].tally;
+                        let partition = output.partition(tally.source, || self.source_words(tally));
+                        merge(pair, |tally| {
+                            let tally = Tally { target_at, ..tally };
+                            input.push(partition, Counted { tally, target });
+                        });
+                    }
+                }
+            }
+            input.finish()?;
+            Ok(census)
+        })?;
+        Ok(censuses.into_iter().fold(Census::default(), |a, b| Census {
+            pairs: a.pairs + b.pairs,
+            seen_once: a.seen_once + b.seen_once,
+            seen_twice: a.seen_twice + b.seen_twice,
+        }))
+    }
+}
+
+/// Gives one tally for each label and domain of a pair, all with its best links and weights.
+#[inline]
+fn merge(pair: &mut [Extracted], mut give: impl FnMut(Tally)) {
+    if let [only] = pair {
+        return give(only.tally);
+    }
+    let best = with_best_links(pair);
+    let kind = |record: &Extracted| (record.tally.label, record.tally.in_domain);
+    pair.sort_unstable_by_key(kind);
+    for same in pair.chunk_by(|a, b| kind(a) == kind(b)) {
+        let (label, in_domain) = kind(&same[0]);
+        give(Tally { count: total(same), label, in_domain, ..best });
+    }
+}
+
+/// The most frequent links give the lexical weights. Each direction breaks ties in its own way,
+/// and the table keeps the links of lex(e|f).
+fn with_best_links(pair: &mut [Extracted]) -> Tally {
+    pair.sort_unstable_by_key(|record| record.tally.links);
+    let variants = pair.chunk_by(|a, b| a.tally.links == b.tally.links);
+    let (mut most, mut direct, mut inverse) = (0, pair[0].tally, pair[0].tally);
+    for (count, tally) in variants.map(|same| (total(same), same[0].tally)) {
+        if count > most {
+            (most, direct, inverse) = (count, tally, tally);
+        } else if count == most {
+            if tally.links.compare_as_lists(direct.links).is_gt() {
+                direct = tally;
+            }
+            if tally.links.transposed().compare_as_lists(inverse.links.transposed()).is_gt() {
+                inverse = tally;
+            }
+        }
+    }
+    Tally { lexical: [inverse.lexical[0], direct.lexical[1]], ..direct }
+}
+
+fn total(records: &[Extracted]) -> u32 {
+    records.iter().fold(0, |total, record| total.saturating_add(record.tally.count))
+}

@@ -1,0 +1,289 @@
+//! Training: extraction, a sort by target phrase, a sort by source phrase, and scoring.
+
+mod by_source;
+mod by_target;
+mod lexicon;
+mod occurrences;
+mod records;
+mod stage;
+
+use std::{borrow::Cow, fmt, path::Path};
+
+use mynah_io::{Error, Sorter};
+use mynah_vocab::{
+    AlignedSentence, Corpus, Link, OnProgress, PairObserver, Progress, Rows, WordId,
+};
+
+use crate::table::{PackedShard, ShardBuilder, TableBuilder};
+use crate::{PhraseOptions, PhraseTable, TrainError, extract::is_inside, fingerprint};
+pub(crate) use by_source::ScoredPair;
+use by_source::{Estimator, TEXTBOOK_SCORES};
+use lexicon::Lexicon;
+use records::Tally;
+use stage::Stage;
+
+/// What the program, its files' buffers and its allocator take beside the data.
+const OVERHEAD_BYTES: usize = 16 << 20;
+/// For each word of the vocabularies: its spelling, and each thread's notes on it.
+const BYTES_PER_WORD: (usize, usize) = (48, 48);
+/// For each record of a partition that a thread has in hand: two copies, and the output.
+const WORKING_BYTES_PER_RECORD: usize = 800;
+/// On text with usual links, each word gives about this many records.
+const RECORDS_PER_WORD: usize = 3;
+
+/// Trains a phrase table from a word-aligned corpus.
+///
+/// Every method takes a [`PairObserver`], which trains a second table in the same pass; pass
+/// `&mut ()` for none. The result does not depend on the number of threads or the memory budget.
+pub struct PhraseTrainer<'a> {
+    pub(crate) source: &'a Corpus,
+    pub(crate) target: &'a Corpus,
+    links: Cow<'a, Rows<Link>>,
+    pub(crate) options: PhraseOptions,
+    on_progress: OnProgress<'a>,
+}
+
+/// A form in which scored pairs leave training. Partitions are turned into pieces in parallel.
+pub(crate) trait Output: Sync {
+    type Draft;
+    type Piece: Send;
+
+    /// The partition of a source phrase, given its fingerprint and a way to get its words.
+    fn partition<'w>(&self, fingerprint: u64, words: impl FnOnce() -> &'w [WordId]) -> usize;
+    fn start(&self, most_pairs: usize) -> Self::Draft;
+    fn add_pair(
+        &self,
+        draft: &mut Self::Draft,
+        source: &[WordId],
+        pair: &ScoredPair<'_>,
+        observed: &[f32],
+    );
+    fn end_phrase(&self, _draft: &mut Self::Draft, _fingerprint: u64, _source: &[WordId]) {}
+    fn finish(&self, draft: Self::Draft) -> Self::Piece;
+}
+
+impl<'a> PhraseTrainer<'a> {
+    /// Checks the corpus and the options. A sentence's links may come in any order.
+    pub fn new(
+        source: &'a Corpus,
+        target: &'a Corpus,
+        links: &'a Rows<Link>,
+        options: PhraseOptions,
+    ) -> Result<Self, TrainError> {
+        let (sources, targets) = (source.len(), target.len());
+        if sources != targets || sources != links.len() {
+            return Err(TrainError::DifferentLengths { sources, targets, links: links.len() });
+        }
+        options.check(sources)?;
+        let mut trainer =
+            Self { source, target, links: Cow::Borrowed(links), options, on_progress: &|_| {} };
+        if u32::try_from(trainer.word_count()).is_err() {
+            return Err(TrainError::TooManyWords(trainer.word_count()));
+        }
+        for number in 0..sources {
+            let AlignedSentence { source, target, links } = trainer.sentence(number);
+            let is_outside = |link: &&Link| !is_inside(**link, source.len(), target.len());
+            if let Some(&link) = links.iter().find(is_outside) {
+                return Err(TrainError::LinkOutside { line: number + 1, link });
+            }
+        }
+        if !links.iter().all(|row| row.is_sorted_by(|a, b| a < b)) {
+            trainer.links = Cow::Owned(links.iter().map(sorted_and_distinct).collect());
+        }
+        Ok(trainer)
+    }
+
+    /// Reports progress and notices to this callback.
+    #[must_use]
+    pub fn on_progress(self, on_progress: OnProgress<'a>) -> Self {
+        Self { on_progress, ..self }
+    }
+
+    /// Trains a table in memory.
+    pub fn train(&self, observer: &mut impl PairObserver) -> Result<PhraseTable, TrainError> {
+        self.build(None, observer)
+    }
+
+    /// Trains a table straight into a model file, without ever holding it, and maps that file.
+    /// The path must be new or hold a phrase table, which stays intact until this one is complete.
+    pub fn train_to(
+        &self,
+        path: impl AsRef<Path>,
+        observer: &mut impl PairObserver,
+    ) -> Result<PhraseTable, TrainError> {
+        self.build(Some(path.as_ref()), observer)
+    }
+
+    fn build<O: PairObserver>(
+        &self,
+        path: Option<&Path>,
+        observer: &mut O,
+    ) -> Result<PhraseTable, TrainError> {
+        let indicators = self.options.indicator_count();
+        let mut table = TableBuilder::new(TEXTBOOK_SCORES, indicators, path)?;
+        let shards = Shards { count: self.partitions(), has_indicators: indicators > 0 };
+        self.run(observer, &shards, |observer, shard, observed| {
+            observer.keep(observed);
+            table.append(&shard)
+        })?;
+        Ok(table.finish(self.source.vocabulary(), self.target.vocabulary())?)
+    }
+
+    /// Hands `write` the pieces of the output in order.
+    pub(crate) fn run<O: PairObserver, T: Output>(
+        &self,
+        observer: &mut O,
+        output: &T,
+        mut write: impl FnMut(&O, T::Piece, &[O::Scores]) -> Result<(), Error> + Send,
+    ) -> Result<(), TrainError> {
+        self.report_skipped();
+        let lexicon = Lexicon::count(self);
+        // The second sort fills while the first drains.
+        let budget = self.memory_for_sorting(&lexicon) / 2;
+
+        let by_target = Sorter::new(self.partitions(), budget);
+        let notes = self.extract_all(&lexicon, observer, &by_target)?;
+        drop(lexicon);
+        observer.gather(notes);
+
+        let by_source = Sorter::new(self.partitions(), budget);
+        let census = self.count_targets(&by_target.finish(), &by_source, output)?;
+
+        let (counted, observer) = (by_source.finish(), &*observer);
+        let estimator = Estimator::new(self.options.smoothing, census);
+        Stage::new("scoring phrase pairs", self.partitions(), self.on_progress).in_order(
+            |partition| self.score_partition(&counted, partition, &estimator, observer, output),
+            |(piece, observed)| write(observer, piece, &observed),
+        )?;
+        Ok(())
+    }
+
+    /// The budget, less what cannot be spilled.
+    fn memory_for_sorting(&self, lexicon: &Lexicon) -> usize {
+        let threads = rayon::current_num_threads();
+        let mut held = OVERHEAD_BYTES + lexicon.bytes() + size_of_val(self.links.items());
+        for corpus in [self.source, self.target] {
+            held += size_of_val(corpus.sentences().items())
+                + corpus.vocabulary().len() * (BYTES_PER_WORD.0 + threads * BYTES_PER_WORD.1);
+        }
+        held += 3 * size_of::<usize>() * self.source.len();
+        let records = RECORDS_PER_WORD * self.word_count() / self.partitions();
+        held += threads * records * WORKING_BYTES_PER_RECORD;
+        // With less than a page for each partition, spilling would be mostly system calls.
+        let least = 8 * 4096 * threads * self.partitions();
+        if self.options.memory < held + least {
+            self.notice(format_args!(
+                "phrase training needs about {} MiB for this corpus, which is more than the memory \
+                 budget; all that can be spilled will be",
+                (held + least).div_ceil(1 << 20)
+            ));
+        }
+        self.options.memory.saturating_sub(held).max(least)
+    }
+
+    fn report_skipped(&self) {
+        let (mut empty, mut unlinked) = (0, 0);
+        for sentence in (0..self.source.len()).map(|number| self.sentence(number)) {
+            empty += usize::from(has_empty_side(sentence));
+            unlinked += usize::from(!has_empty_side(sentence) && sentence.links.is_empty());
+        }
+        for (count, reason) in [(empty, "an empty side"), (unlinked, "no links")] {
+            if count > 0 {
+                let all = self.source.len();
+                self.notice(format_args!("skipped {count} of {all} sentence pairs: {reason}"));
+            }
+        }
+    }
+
+    fn notice(&self, message: fmt::Arguments<'_>) {
+        (self.on_progress)(Progress::Notice(&message.to_string()));
+    }
+
+    /// Partitions become the table's shards, so their number depends on the corpus alone. The
+    /// square root keeps both a partition and the buffers for all partitions small.
+    pub(crate) fn partitions(&self) -> usize {
+        self.word_count().isqrt() / 2 + 1
+    }
+
+    fn word_count(&self) -> usize {
+        self.source.sentences().items().len().max(self.target.sentences().items().len())
+    }
+
+    #[inline]
+    fn sentence(&self, number: usize) -> AlignedSentence<'_> {
+        AlignedSentence {
+            source: &self.source.sentences()[number],
+            target: &self.target.sentences()[number],
+            links: &self.links[number],
+        }
+    }
+
+    /// The pairs that have two sides, with what each counts.
+    fn weighted_sentences(&self) -> impl Iterator<Item = (AlignedSentence<'_>, u64)> {
+        let weighted = |n| (self.sentence(n), self.options.weight(self.options.is_in_domain(n)));
+        (0..self.source.len()).map(weighted).filter(|&(sentence, _)| !has_empty_side(sentence))
+    }
+
+    #[inline]
+    fn source_words(&self, tally: &Tally) -> &[WordId] {
+        &self.source.sentences().items()[tally.source_at as usize..][..tally.source_len.into()]
+    }
+}
+
+impl fmt::Debug for PhraseTrainer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "PhraseTrainer({} sentence pairs, {:?})", self.source.len(), self.options)
+    }
+}
+
+fn has_empty_side(sentence: AlignedSentence<'_>) -> bool {
+    sentence.source.is_empty() || sentence.target.is_empty()
+}
+
+fn sorted_and_distinct(links: &[Link]) -> Vec<Link> {
+    let mut links = links.to_vec();
+    links.sort_unstable();
+    links.dedup();
+    links
+}
+
+/// The output that is a [`PhraseTable`].
+struct Shards {
+    count: usize,
+    has_indicators: bool,
+}
+
+impl Output for Shards {
+    type Draft = ShardBuilder;
+    type Piece = PackedShard;
+
+    #[inline]
+    fn partition<'w>(&self, fingerprint: u64, _: impl FnOnce() -> &'w [WordId]) -> usize {
+        fingerprint::split(fingerprint, self.count).0
+    }
+
+    fn start(&self, most_pairs: usize) -> ShardBuilder {
+        ShardBuilder::with_capacity(most_pairs)
+    }
+
+    #[inline]
+    fn add_pair(
+        &self,
+        shard: &mut ShardBuilder,
+        source: &[WordId],
+        pair: &ScoredPair<'_>,
+        _: &[f32],
+    ) {
+        let indicators = self.has_indicators.then_some(pair.indicators);
+        shard.translation(source.len(), pair.target, pair.scores, indicators, pair.links.links());
+    }
+
+    #[inline]
+    fn end_phrase(&self, shard: &mut ShardBuilder, fingerprint: u64, source: &[WordId]) {
+        shard.end_entry(fingerprint, source);
+    }
+
+    fn finish(&self, shard: ShardBuilder) -> PackedShard {
+        shard.finish(self.count)
+    }
+}

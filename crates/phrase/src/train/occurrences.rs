@@ -1,0 +1,174 @@
+//! The first step: every occurrence of every pair goes into the sort by target phrase.
+
+use bytemuck::Zeroable;
+use mynah_io::{Sorter, SorterInput};
+use mynah_vocab::{Occurrence, PairObserver, Span, WordId};
+
+use super::lexicon::{Lexicon, SpanWeights};
+use super::records::{Extracted, Tally};
+use super::{PhraseTrainer, Stage};
+use crate::extract::{Extractor, LinkGrid, has_placeholder, placeholders_agree};
+use crate::{MAX_PHRASE_LEN, TrainError, fingerprint};
+
+const SENTENCES_PER_TASK: usize = 256;
+/// Only pairs with at most this many words in all are likely to come again soon.
+const MAX_MERGED_WORDS: usize = 4;
+const MAX_MERGER_SLOTS: usize = 1 << 13;
+
+impl PhraseTrainer<'_> {
+    pub(super) fn extract_all<O: PairObserver>(
+        &self,
+        lexicon: &Lexicon,
+        observer: &O,
+        sorter: &Sorter<Extracted>,
+    ) -> Result<Vec<O::Notes>, TrainError> {
+        let tasks = self.source.len().div_ceil(SENTENCES_PER_TASK);
+        let stage = Stage::new("extracting phrase pairs", tasks, self.on_progress);
+        stage.on_every_thread(|| {
+            let (mut scratch, mut notes) = (Scratch::default(), O::Notes::default());
+            let mut merger = Merger::new(sorter.input(), self.partitions(), self.word_count());
+            while let Some(task) = stage.next_task() {
+                let numbers = task * SENTENCES_PER_TASK..self.source.len();
+                for number in numbers.take(SENTENCES_PER_TASK) {
+                    if self.find_occurrences(number, &mut scratch) {
+                        let Scratch { occurrences, labels, weights, .. } = &mut scratch;
+                        observer.label(&mut notes, self.sentence(number), occurrences, labels);
+                        lexicon.weigh(self.sentence(number), weights);
+                        self.record_occurrences(number, &mut scratch, &mut merger);
+                    }
+                }
+            }
+            merger.finish()?;
+            Ok(notes)
+        })
+    }
+
+    /// Whether the sentence pair has any.
+    fn find_occurrences(&self, number: usize, scratch: &mut Scratch) -> bool {
+        let sentence = self.sentence(number);
+        let (source, target) = (sentence.source, sentence.target);
+        let Scratch { extractor, occurrences, grids, labels, .. } = scratch;
+        let is_plain = !has_placeholder(source) && !has_placeholder(target);
+        occurrences.clear();
+        grids.clear();
+        extractor.prepare(source.len(), target.len(), sentence.links);
+        extractor.for_each(self.options.max_len, |at, grid| {
+            if is_plain
+                || placeholders_agree(&source[at.source.range()], &target[at.target.range()])
+            {
+                occurrences.push(at);
+                grids.push(grid);
+            }
+        });
+        labels.clear();
+        labels.resize(occurrences.len(), 0);
+        !occurrences.is_empty()
+    }
+
+    fn record_occurrences(&self, number: usize, scratch: &mut Scratch, merger: &mut Merger<'_>) {
+        let Scratch { occurrences, grids, labels, weights, sources, targets, .. } = scratch;
+        let sentence = self.sentence(number);
+        sources.prepare(sentence.source);
+        targets.prepare(sentence.target);
+        let source_at = self.source.sentences().range(number).start as u32;
+        let target_at = self.target.sentences().range(number).start as u32;
+        let in_domain = self.options.is_in_domain(number).into();
+        for ((&at, &links), &label) in occurrences.iter().zip(&*grids).zip(&*labels) {
+            let tally = Tally {
+                source: sources.of(at.source),
+                links,
+                source_at: source_at + at.source.start,
+                target_at: target_at + at.target.start,
+                lexical: weights.of(at),
+                count: 1,
+                source_len: at.source.len() as u8,
+                target_len: at.target.len() as u8,
+                label,
+                in_domain,
+            };
+            merger.push(Extracted { tally, target: targets.of(at.target) });
+        }
+    }
+}
+
+#[derive(Default)]
+struct Scratch {
+    extractor: Extractor,
+    occurrences: Vec<Occurrence>,
+    grids: Vec<LinkGrid>,
+    labels: Vec<u8>,
+    weights: SpanWeights,
+    sources: SpanFingerprints,
+    targets: SpanFingerprints,
+}
+
+/// The fingerprints of a sentence's spans, by their last word and their length.
+#[derive(Default)]
+struct SpanFingerprints(Vec<[u64; MAX_PHRASE_LEN]>);
+
+impl SpanFingerprints {
+    fn prepare(&mut self, words: &[WordId]) {
+        let mut last = [fingerprint::EMPTY; MAX_PHRASE_LEN];
+        self.0.clear();
+        self.0.extend(words.iter().map(|&word| {
+            last = std::array::from_fn(|index| {
+                let shorter = index.checked_sub(1).map_or(fingerprint::EMPTY, |index| last[index]);
+                fingerprint::extended(shorter, word)
+            });
+            last
+        }));
+    }
+
+    #[inline]
+    fn of(&self, span: Span) -> u64 {
+        self.0[span.end as usize - 1][span.len() - 1]
+    }
+}
+
+/// Adds up repeats of short pairs on their way into the sorter. Otherwise a phrase such as `the`
+/// would make its partition grow with the corpus, whatever the memory budget.
+struct Merger<'a> {
+    input: SorterInput<'a, Extracted>,
+    partitions: usize,
+    slots: Vec<Extracted>,
+}
+
+impl<'a> Merger<'a> {
+    fn new(input: SorterInput<'a, Extracted>, partitions: usize, words: usize) -> Self {
+        let slots = vec![Extracted::zeroed(); words.clamp(1, MAX_MERGER_SLOTS)];
+        Self { input, partitions, slots }
+    }
+
+    /// A thread's sentences come in order, so the record that stays has the earlier place.
+    #[inline]
+    fn push(&mut self, mut record: Extracted) {
+        if usize::from(record.tally.source_len + record.tally.target_len) <= MAX_MERGED_WORDS {
+            let key = |Extracted { tally, target }: &Extracted| {
+                (tally.source, *target, tally.links, tally.label, tally.in_domain)
+            };
+            let Tally { source, label, links, .. } = record.tally;
+            let variant = (links.0 << 8 | u64::from(label)).wrapping_mul(fingerprint::EMPTY);
+            let hash = fingerprint::of_pair(source, record.target) ^ variant;
+            let slot = fingerprint::split(hash, self.slots.len()).0;
+            let slot = &mut self.slots[slot];
+            if key(slot) == key(&record) && slot.tally.count < u32::MAX {
+                slot.tally.count += 1;
+                return;
+            }
+            std::mem::swap(slot, &mut record);
+        }
+        self.pass_on(record);
+    }
+
+    #[inline]
+    fn pass_on(&mut self, record: Extracted) {
+        if record.tally.count > 0 {
+            self.input.push(fingerprint::split(record.target, self.partitions).0, record);
+        }
+    }
+
+    fn finish(mut self) -> Result<(), mynah_io::Error> {
+        std::mem::take(&mut self.slots).into_iter().for_each(|record| self.pass_on(record));
+        self.input.finish()
+    }
+}

@@ -1,0 +1,58 @@
+//! Turning each pair's scores into a code.
+
+use hashbrown::HashMap;
+
+use crate::table::{CONSECUTIVE, Distribution};
+use crate::{ReorderingModel, ReorderingTable};
+
+/// This many distributions can be shared. The frequent ones come early, so they are among them.
+const SHARED: usize = (CONSECUTIVE >> 16) as usize;
+
+/// The distributions so far.
+pub(crate) struct Palette {
+    distributions: Vec<Distribution>,
+    numbers: HashMap<u128, u32>,
+}
+
+impl Default for Palette {
+    fn default() -> Self {
+        Self { distributions: vec![[0.0; 3]], numbers: HashMap::from([(0, 0)]) }
+    }
+}
+
+impl Palette {
+    #[inline]
+    pub(crate) fn code(&mut self, &[a, b, c, d, e, f]: &[f32; 6]) -> u32 {
+        let (previous, next) = ([a, b, c], [d, e, f]);
+        if let (Some(previous), Some(next)) = (self.share(previous), self.share(next)) {
+            return previous << 16 | next;
+        }
+        self.distributions.extend([previous, next]);
+        CONSECUTIVE | (self.distributions.len() - 2) as u32
+    }
+
+    #[inline]
+    fn share(&mut self, distribution: Distribution) -> Option<u32> {
+        let key = distribution.iter().fold(0, |key, score| key << 32 | u128::from(score.to_bits()));
+        self.numbers.get(&key).copied().or_else(|| {
+            let number = Some(self.distributions.len()).filter(|&number| number < SHARED)? as u32;
+            self.distributions.push(distribution);
+            self.numbers.insert(key, number);
+            Some(number)
+        })
+    }
+
+    pub(crate) fn into_table(self, model: ReorderingModel, codes: Vec<u32>) -> ReorderingTable {
+        ReorderingTable { model, codes: codes.into(), distributions: self.distributions.into() }
+    }
+}
+
+impl ReorderingTable {
+    /// A table with these natural logarithms for its pairs, in the order of their ids. They are
+    /// kept exactly.
+    pub fn from_scores(model: ReorderingModel, scores: impl IntoIterator<Item = [f32; 6]>) -> Self {
+        let mut palette = Palette::default();
+        let codes = scores.into_iter().map(|scores| palette.code(&scores)).collect();
+        palette.into_table(model, codes)
+    }
+}

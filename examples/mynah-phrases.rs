@@ -1,0 +1,157 @@
+//! Trains a phrase table and a reordering table from tokenised, word-aligned text.
+
+mod shared;
+
+use std::{fs, ops::Range, path::Path, path::PathBuf, process::ExitCode};
+
+use anyhow::Result;
+use clap::Parser;
+use mynah_io::{Error, FolderWriter, Manifest, TextWriter, check_same_length};
+use mynah_phrase::{InDomain, PhraseOptions, PhraseTrainer, Smoothing};
+use mynah_reorder::{OrientationSmoothing, ReorderingModel, ReorderingOptions, ReorderingTrainer};
+use serde::{Deserialize, Serialize};
+use shared::{Common, Memory, progress, tell};
+
+/// Trains a phrase table and a reordering table from tokenised, word-aligned text.
+///
+/// Without options it trains the textbook model, as Moses does.
+#[derive(Parser)]
+#[command(name = "mynah-phrases", version)]
+struct Arguments {
+    /// Source sentences, one to a line
+    #[arg(long, value_name = "FILE")]
+    source: PathBuf,
+    /// Their translations
+    #[arg(long, value_name = "FILE")]
+    target: PathBuf,
+    /// Their word links, as source-target positions from 0
+    #[arg(long, value_name = "FILE")]
+    links: PathBuf,
+    /// The folder for the two tables
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Write Moses' text files `phrase-table` and `reordering-table`
+    #[arg(long)]
+    moses: bool,
+    /// The most words on either side of a pair
+    #[arg(long, value_name = "N", default_value_t = PhraseOptions::default().max_len)]
+    max_phrase_length: usize,
+    /// Keep only the N most frequent translations of each phrase; 0 keeps all
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    max_translations: usize,
+    /// Smooth the phrase probabilities
+    #[arg(long)]
+    kneser_ney: bool,
+    /// Add N scores that mark the pairs seen 1 to N times
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    low_counts: usize,
+    /// Take orientations relative to blocks of phrases
+    #[arg(long)]
+    hierarchical: bool,
+    /// Smooth orientations towards those of the pair's first and last words
+    #[arg(long)]
+    orientation_back_off: bool,
+    /// Add a score that marks the pairs seen in these lines, such as 1-3000
+    #[arg(long, value_name = "FIRST-LAST", value_parser = line_range)]
+    in_domain_lines: Option<Range<usize>>,
+    /// Count each of those lines N times
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "in_domain_lines")]
+    in_domain_weight: u16,
+    #[command(flatten)]
+    memory: Memory,
+    #[command(flatten)]
+    common: Common,
+}
+
+/// Names the two model files, so that they are replaced together or not at all.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Tables {
+    phrases: String,
+    reordering: String,
+}
+
+impl Manifest for Tables {
+    const FILE_NAME: &'static str = "tables.toml";
+    const VERSION: u32 = 1;
+
+    fn files(&self) -> Vec<&str> {
+        vec![&self.phrases, &self.reordering]
+    }
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    arguments.common.run(|| run(&arguments))
+}
+
+fn run(arguments: &Arguments) -> Result<()> {
+    let Arguments { common, out, .. } = arguments;
+    let read = |path| common.open(path)?.read_corpus();
+    let (source, target) = rayon::join(|| read(&arguments.source), || read(&arguments.target));
+    let (source, target) = (source?, target?);
+    check_same_length((&arguments.source, source.len()), (&arguments.target, target.len()))?;
+    let links = common.open(&arguments.links)?.read_links(&source, &target)?;
+
+    let (options, reordering) = arguments.options();
+    let trainer = PhraseTrainer::new(&source, &target, &links, options)?.on_progress(&progress);
+    match arguments.moses {
+        true => write_text(&trainer, reordering, out),
+        false => write_models(&trainer, reordering, out),
+    }
+}
+
+fn write_models(trainer: &PhraseTrainer<'_>, options: ReorderingOptions, out: &Path) -> Result<()> {
+    let folder = FolderWriter::create(out)?;
+    let mut reordering = ReorderingTrainer::to_file(folder.staging_path("reordering"), options)?;
+    let pairs = trainer.train_to(folder.staging_path("phrases"), &mut reordering)?.pair_count();
+    reordering.finish()?;
+    let tables =
+        Tables { phrases: folder.adopt("phrases")?, reordering: folder.adopt("reordering")? };
+    folder.commit(&tables)?;
+    tell(format_args!("wrote {pairs} phrase pairs to {}", out.display()));
+    Ok(())
+}
+
+fn write_text(trainer: &PhraseTrainer<'_>, options: ReorderingOptions, out: &Path) -> Result<()> {
+    fs::create_dir_all(out).map_err(Error::at(out))?;
+    let create =
+        |name| TextWriter::create(out.join(name), "a Moses table", |l| l.contains(" ||| "));
+    let (mut phrases, mut reordering) = (create("phrase-table")?, create("reordering-table")?);
+    let pairs =
+        trainer.write_moses(&mut phrases, &mut reordering, &mut ReorderingTrainer::new(options))?;
+    phrases.commit()?;
+    reordering.commit()?;
+    tell(format_args!("wrote {pairs} phrase pairs to {}", out.display()));
+    Ok(())
+}
+
+impl Arguments {
+    fn options(&self) -> (PhraseOptions, ReorderingOptions) {
+        let in_domain =
+            |sentences| InDomain { sentences, weight: self.in_domain_weight, provenance: true };
+        let phrases = PhraseOptions {
+            max_len: self.max_phrase_length,
+            smoothing: if self.kneser_ney { Smoothing::KneserNey } else { Smoothing::None },
+            low_counts: self.low_counts,
+            in_domain: self.in_domain_lines.clone().map(in_domain),
+            max_translations: self.max_translations,
+            memory: self.memory.bytes(),
+        };
+        let mut reordering = ReorderingOptions::default();
+        if self.hierarchical {
+            reordering.model = ReorderingModel::Hierarchical;
+        }
+        if self.orientation_back_off {
+            reordering.smoothing = OrientationSmoothing::BackOff;
+        }
+        (phrases, reordering)
+    }
+}
+
+fn line_range(text: &str) -> Result<Range<usize>, &'static str> {
+    match text.split_once('-').map(|(first, last)| (first.parse(), last.parse())) {
+        Some((Ok(first @ 1..), Ok(last))) if first <= last => Ok(first - 1..last),
+        _ => Err("write the first and the last line, counted from 1, such as 1-3000"),
+    }
+}
