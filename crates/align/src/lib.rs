@@ -1,1 +1,33 @@
 #![doc = include_str!("../README.md")]
+
+mod aligner;
+mod counts;
+mod decode;
+mod error;
+mod gold;
+mod hmm;
+mod input;
+mod jumps;
+mod lattice;
+mod lexicon;
+mod matrix;
+mod options;
+mod seed;
+mod spelling;
+mod stored;
+mod symmetrize;
+mod table;
+mod train;
+
+pub use aligner::{Aligner, Scratch};
+pub use error::Error;
+pub use gold::{Accuracy, Gold};
+pub use input::{read_links, read_pairs, split_pair};
+pub use options::{Decoding, Linking, TrainOptions};
+pub use symmetrize::Symmetrization;
+
+// Whatever exists for both languages is an array of two, indexed by these. What exists for both
+// directions is indexed by the side that is given: the other side's words each choose one of its.
+const SOURCE: usize = 0;
+const TARGET: usize = 1;
+const SIDES: [usize; 2] = [SOURCE, TARGET];

@@ -1,0 +1,163 @@
+//! From a trained model to the links of one pair.
+
+use std::ops::Range;
+
+use fearless_simd::{dispatch, prelude::*};
+use mynah_vocab::{Link, Placeholder, WordId};
+
+use crate::lattice::{Lattice, LikelyLink};
+use crate::spelling::Unit;
+use crate::symmetrize::Symmetrizer;
+use crate::{Aligner, Decoding, SIDES, SOURCE, TARGET};
+
+/// The least window, which leaves room for a quarter of it to be finished in each round.
+const MIN_WINDOW: usize = 16;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Decoder {
+    lattice: Lattice,
+    likely: Vec<LikelyLink>,
+    /// Each predicted word's best score and link so far.
+    best: Vec<(f32, Option<Link>)>,
+    directed: [Vec<Link>; 2],
+    symmetrizer: Symmetrizer,
+    links: Vec<Link>,
+}
+
+impl Decoder {
+    /// Aligns a pair that is given as each lexicon's units. A long one is aligned through a window
+    /// that follows the links found so far, in time that is linear in its length.
+    pub(crate) fn align(&mut self, model: &Aligner, units: &[[Vec<Unit>; 2]]) -> &[Link] {
+        self.links.clear();
+        let (lengths, limit) =
+            (units[0].each_ref().map(Vec::len), model.max_length.max(MIN_WINDOW));
+        let mut start = [0; 2];
+        while SIDES.iter().all(|&side| start[side] < lengths[side]) {
+            let rest = SIDES.map(|side| lengths[side] - start[side]);
+            let longer = rest[SOURCE].max(rest[TARGET]);
+            let size = rest.map(|rest| (rest * limit).div_ceil(longer).min(rest));
+            self.align_window(
+                model,
+                units,
+                SIDES.map(|side| start[side]..start[side] + size[side]),
+            );
+            let links = self.symmetrizer.join(
+                model.linking.symmetrization,
+                &self.directed[SOURCE],
+                &self.directed[TARGET],
+            );
+            let cut = if longer <= limit { size } else { cut_point(links, size) };
+            let settled = links.iter().filter(|link| {
+                (link.source as usize) < cut[SOURCE] && (link.target as usize) < cut[TARGET]
+            });
+            let moved = |link: &Link| {
+                Link::new(link.source + start[SOURCE] as u32, link.target + start[TARGET] as u32)
+            };
+            self.links.extend(settled.map(moved));
+            start = SIDES.map(|side| start[side] + cut[side]);
+        }
+        link_placeholders(&units[0], &mut self.links);
+        &self.links
+    }
+
+    fn align_window(
+        &mut self,
+        model: &Aligner,
+        units: &[[Vec<Unit>; 2]],
+        window: [Range<usize>; 2],
+    ) {
+        self.lattice.sentences.resize_with(units.len(), Default::default);
+        for (sentences, units) in self.lattice.sentences.iter_mut().zip(units) {
+            for side in SIDES {
+                sentences[side].set(units[side][window[side].clone()].iter().copied());
+            }
+        }
+        dispatch!(model.simd, simd => self.decode(simd, model));
+    }
+
+    /// Sets each direction's links.
+    #[inline(always)]
+    fn decode<S: Simd>(&mut self, simd: S, model: &Aligner) {
+        self.lattice.set_emissions(simd, &model.lexicons);
+        self.lattice.set_transitions(simd, &model.jumps);
+        self.directed.iter_mut().for_each(Vec::clear);
+        match model.linking.decoding {
+            Decoding::Viterbi => {
+                for (side, direction) in self.lattice.directions.iter_mut().enumerate() {
+                    direction.viterbi(simd, |step, state| {
+                        self.directed[side].push(link_at(if side == SOURCE {
+                            [state, step]
+                        } else {
+                            [step, state]
+                        }));
+                    });
+                }
+            }
+            Decoding::Posterior { threshold } => {
+                for direction in &mut self.lattice.directions {
+                    direction.forward_backward(simd);
+                }
+                self.lattice.likely_links(simd, false, 2.0 * threshold, &mut self.likely);
+                self.pick_best(threshold);
+            }
+        }
+    }
+
+    fn pick_best(&mut self, threshold: f32) {
+        for (given, predicted) in [(SOURCE, TARGET), (TARGET, SOURCE)] {
+            self.best.clear();
+            self.best.resize(self.lattice.lengths()[predicted], (threshold, None));
+            for LikelyLink { positions, posteriors } in &self.likely {
+                let score = (posteriors[SOURCE] + posteriors[TARGET]) / 2.0;
+                let best = &mut self.best[positions[predicted]];
+                if score > best.0 {
+                    *best = (score, Some(link_at(*positions)));
+                }
+            }
+            self.directed[given].extend(self.best.iter().filter_map(|best| best.1));
+        }
+    }
+}
+
+fn link_at([source, target]: [usize; 2]) -> Link {
+    Link::new(source as u32, target as u32)
+}
+
+/// Where the next window starts: between two links in a diagonal row, as near to the middle of
+/// this window as there are any, or else at the middle.
+fn cut_point(links: &[Link], size: [usize; 2]) -> [usize; 2] {
+    let in_a_row =
+        links.windows(2).filter(|two| two[1] == Link::new(two[0].source + 1, two[0].target + 1));
+    in_a_row
+        .map(|two| [two[1].source as usize, two[1].target as usize])
+        .filter(|cut| {
+            SIDES.iter().all(|&side| (size[side] / 4..=size[side] * 3 / 4).contains(&cut[side]))
+        })
+        .min_by_key(|cut| cut[SOURCE].abs_diff(size[SOURCE] / 2))
+        .unwrap_or(size.map(|size| size / 2))
+}
+
+/// Links each placeholder to the same one on the other side, in order, and to nothing else.
+fn link_placeholders(units: &[Vec<Unit>; 2], links: &mut Vec<Link>) {
+    let is_placeholder = |unit: &Unit| Placeholder::from_id(WordId::new(unit.id)).is_some();
+    if !units.iter().flatten().any(is_placeholder) {
+        return;
+    }
+    links.retain(|link| {
+        !is_placeholder(&units[SOURCE][link.source as usize])
+            && !is_placeholder(&units[TARGET][link.target as usize])
+    });
+    let [sources, targets] = units.each_ref().map(|units| {
+        let found = units.iter().enumerate().filter(|(_, unit)| is_placeholder(unit));
+        let mut found: Vec<_> = found.map(|(position, unit)| (unit.id, position)).collect();
+        found.sort_unstable();
+        found
+    });
+    for same in sources.chunk_by(|a, b| a.0 == b.0) {
+        let id = same[0].0;
+        let partners = targets[targets.partition_point(|target| target.0 < id)..].iter();
+        let pairs = same.iter().zip(partners.take_while(|target| target.0 == id));
+        links.extend(pairs.map(|(source, target)| link_at([source.1, target.1])));
+    }
+    links.sort_unstable();
+}

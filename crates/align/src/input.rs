@@ -1,0 +1,78 @@
+//! Other aligners' text formats: `source ||| target`, and links.
+
+use mynah_io::{Error, Line, TextReader};
+use mynah_vocab::{Corpus, CorpusBuilder, Link, Rows, is_separator, split_words};
+
+const SEPARATOR: &str = "|||";
+
+/// The two sides of a `source ||| target` line. A blank line is a pair of empty sides.
+pub fn split_pair<'a>(line: &Line<'a>) -> Result<(&'a str, &'a str), Error> {
+    let halves = |at: usize| (&line.text[..at], &line.text[at + SEPARATOR.len()..]);
+    let mut splits =
+        line.text.match_indices(SEPARATOR).map(|(at, _)| halves(at)).filter(|(before, after)| {
+            before.chars().next_back().is_none_or(is_separator)
+                && after.chars().next().is_none_or(is_separator)
+        });
+    match (splits.next(), splits.next()) {
+        (Some(sides), None) => Ok(sides),
+        (None, _) if line.text.chars().all(is_separator) => Ok(("", "")),
+        (None, _) => Err(line.error("expected `source ||| target`, with spaces around the bars")),
+        _ => Err(line.error(
+            "`|||` stands more than once, so the sides are ambiguous; give them as two files, with \
+             --source and --target",
+        )),
+    }
+}
+
+/// Reads tokenised `source ||| target` lines, as fast_align takes them.
+pub fn read_pairs(mut reader: TextReader<'_>) -> Result<(Corpus, Corpus), Error> {
+    let blocks = reader.map_blocks(|block| {
+        let (mut sources, mut targets) = (CorpusBuilder::default(), CorpusBuilder::default());
+        for line in block.lines() {
+            let (source, target) = split_pair(&line)?;
+            sources.push(split_words(source));
+            targets.push(split_words(target));
+        }
+        Ok((sources.finish(), targets.finish()))
+    })?;
+    let (sources, targets) = blocks.into_iter().unzip();
+    Ok(rayon::join(|| concatenate(sources), || concatenate(targets)))
+}
+
+fn concatenate(parts: Vec<Corpus>) -> Corpus {
+    let mut whole = CorpusBuilder::default();
+    parts.into_iter().for_each(|part| whole.extend_from(&part, 0..part.len()));
+    whole.finish()
+}
+
+/// Reads lines of links such as `0-0 1-2` without their text. Each comes back sorted and without
+/// repeats. With the text at hand, [`TextReader::read_links`] checks them against it.
+pub fn read_links(mut reader: TextReader<'_>) -> Result<Rows<Link>, Error> {
+    let (mut rows, mut row) = (Rows::new(), Vec::new());
+    while let Some(line) = reader.next_line()? {
+        parse_links(&line, &['-'], &mut row)?;
+        rows.push(row.iter().map(|&(link, _)| link));
+    }
+    Ok(rows)
+}
+
+/// A line's distinct links in order, each with whether it is sure, which the mark `-` says.
+pub(crate) fn parse_links(
+    line: &Line<'_>,
+    marks: &[char],
+    links: &mut Vec<(Link, bool)>,
+) -> Result<(), Error> {
+    let parse = |field: &str| {
+        let (source, target) = field.split_once(marks)?;
+        Some((Link::new(source.parse().ok()?, target.parse().ok()?), field.contains('-')))
+    };
+    links.clear();
+    for field in split_words(line.text) {
+        links.push(parse(field).ok_or_else(|| {
+            line.error(format!("found `{field:.40}` where a link such as `0-1` was expected"))
+        })?);
+    }
+    links.sort_unstable_by_key(|&(link, is_sure)| (link, !is_sure));
+    links.dedup_by_key(|&mut (link, _)| link);
+    Ok(())
+}

@@ -1,0 +1,165 @@
+//! One sentence pair in both directions, which share every look-up.
+
+use fearless_simd::{f32x16, prelude::*, u32x16};
+
+use crate::hmm::Hmm;
+use crate::jumps::Jumps;
+use crate::lexicon::Lexicon;
+use crate::matrix::{self, LANES, Matrix};
+use crate::spelling::Unit;
+use crate::table::unpack;
+use crate::{SIDES, SOURCE, TARGET};
+
+/// A sentence as one lexicon's units.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sentence {
+    pub(crate) ids: Vec<u32>,
+    spellings: Vec<u32>,
+}
+
+impl Sentence {
+    #[inline(always)]
+    pub(crate) fn set(&mut self, units: impl Iterator<Item = Unit> + Clone) {
+        self.ids.clear();
+        self.ids.extend(units.clone().map(|unit| unit.id));
+        self.spellings.clear();
+        self.spellings.extend(units.map(|unit| unit.spelling));
+    }
+}
+
+/// Matrices have a row for each source word and a column for each target word.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Lattice {
+    /// The input: the pair as each lexicon sees it. Neither side is empty.
+    pub(crate) sentences: Vec<[Sentence; 2]>,
+    pub(crate) directions: [Hmm; 2],
+    packed: Matrix,
+    /// The emissions given the source, and later the posteriors.
+    forward: Matrix,
+    /// A row each for the target words' scales, back-offs, rarities and spellings.
+    targets: Matrix,
+}
+
+impl Lattice {
+    #[inline(always)]
+    pub(crate) fn lengths(&self) -> [usize; 2] {
+        self.sentences[0].each_ref().map(|sentence| sentence.ids.len())
+    }
+
+    /// Sets both directions' emissions. Each lexicon backs off to the one before it.
+    #[inline(always)]
+    pub(crate) fn set_emissions<S: Simd>(&mut self, simd: S, lexicons: &[Lexicon]) {
+        let [sources, targets] = self.lengths();
+        self.forward.fill(sources, targets + 1, 1.0);
+        self.directions[TARGET].emissions.fill(sources, targets + 1, 1.0);
+        for (direction, steps) in self.directions.iter_mut().zip([targets, sources]) {
+            direction.null.clear();
+            direction.null.resize(steps, 1.0);
+        }
+        for (level, lexicon) in lexicons.iter().enumerate() {
+            self.apply(simd, level, lexicon);
+        }
+        self.directions[SOURCE].emissions.transpose_from(
+            simd,
+            &self.forward,
+            (targets, sources + 1),
+        );
+    }
+
+    #[inline(always)]
+    fn apply<S: Simd>(&mut self, simd: S, level: usize, lexicon: &Lexicon) {
+        let [source, target] = &self.sentences[level];
+        let [given_source, given_target] = &mut self.directions;
+        let columns = target.ids.len() + 1;
+
+        // All look-ups come first, so that their cache misses overlap.
+        self.packed.fill(source.ids.len(), columns, 0.0);
+        for (row, &id) in source.ids.iter().enumerate() {
+            let out = bytemuck::cast_slice_mut(&mut self.packed[row]);
+            lexicon.table.look_up(simd, id, &target.ids, out);
+        }
+        // Zeros in the padding give the boundary state no emission.
+        self.targets.fill(4, columns, 0.0);
+        for (column, (&id, null)) in target.ids.iter().zip(&mut given_source.null).enumerate() {
+            let stats = lexicon.stats(TARGET, id);
+            *null = stats.null + stats.null_backoff * *null;
+            let spelling = f32::from_bits(target.spellings[column]);
+            for (row, value) in
+                [stats.scale, stats.backoff, stats.rarity, spelling].into_iter().enumerate()
+            {
+                self.targets.values_mut(row)[column] = value;
+            }
+        }
+
+        let (zero, bonus) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, lexicon.same_spelling));
+        let [scales, backoffs, rarities, spellings] = [0, 1, 2, 3].map(|row| &self.targets[row]);
+        for (row, (&id, null)) in source.ids.iter().zip(&mut given_target.null).enumerate() {
+            let stats = lexicon.stats(SOURCE, id);
+            *null = stats.null + stats.null_backoff * *null;
+            let outputs = self.forward[row].iter_mut().zip(&mut given_target.emissions[row]);
+            for (index, (packed, (forward, reverse))) in
+                self.packed[row].iter().zip(outputs).enumerate()
+            {
+                let spellings: u32x16<S> = spellings[index].load(simd).bitcast();
+                let prior = spellings.simd_eq(source.spellings[row]).select(bonus, zero);
+                let counts = unpack(packed.load(simd));
+                let own = (counts[SOURCE] + prior) * rarities[index].load(simd) * stats.scale;
+                forward.store(own + forward.load(simd) * stats.backoff);
+                let own = (counts[TARGET] + prior) * scales[index].load(simd) * stats.rarity;
+                reverse.store(own + reverse.load(simd) * backoffs[index].load(simd));
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_transitions<S: Simd>(&mut self, simd: S, jumps: &[Jumps; 2]) {
+        for side in SIDES {
+            let transitions = &mut self.directions[side].transitions;
+            jumps[side].transitions(simd, &self.sentences[0][side].ids, transitions);
+        }
+    }
+
+    /// Lists the links whose posteriors have a product above `least`, or, if the directions need
+    /// not `agree`, a sum above it.
+    #[inline(always)]
+    pub(crate) fn likely_links<S: Simd>(
+        &mut self,
+        simd: S,
+        agree: bool,
+        least: f32,
+        links: &mut Vec<LikelyLink>,
+    ) {
+        let [sources, targets] = self.lengths();
+        let reverse = &self.directions[TARGET].posteriors;
+        self.forward.transpose_from(
+            simd,
+            &self.directions[SOURCE].posteriors,
+            (sources, targets + 1),
+        );
+        links.clear();
+        for source in 0..sources {
+            for (index, (forward, reverse)) in
+                self.forward[source].iter().zip(&reverse[source]).enumerate()
+            {
+                let (a, b) = (forward.load(simd), reverse.load(simd));
+                let is_likely = if agree { a * b } else { a + b }.simd_gt(least);
+                let is_word = matrix::columns(simd, index).simd_lt(targets as f32);
+                let mut lanes = (is_likely & is_word).to_bitmask();
+                while lanes != 0 {
+                    let lane = lanes.trailing_zeros() as usize % LANES;
+                    lanes &= lanes - 1;
+                    links.push(LikelyLink {
+                        positions: [source, index * LANES + lane],
+                        posteriors: [forward.0[lane], reverse.0[lane]],
+                    });
+                }
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LikelyLink {
+    pub(crate) positions: [usize; 2],
+    pub(crate) posteriors: [f32; 2],
+}

@@ -1,0 +1,134 @@
+//! Translation probabilities in both directions, between words or between prefixes.
+//!
+//! A probability is kept as its ratio to the predicted word's frequency. That changes no
+//! posterior, and lets a lexicon of words back off to one of prefixes by plain addition.
+
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+
+use crate::counts::{PairCount, from_fixed};
+use crate::table::{PairTable, TablePart};
+use crate::{SIDES, SOURCE};
+
+/// Pairs whose probability is below this in both directions are dropped.
+pub(crate) const MIN_PROBABILITY: f32 = 0.001;
+/// How many occurrences of a word weigh as much as the back-off, in its rate of being unlinked.
+const NULL_STRENGTH: f32 = 5.0;
+
+/// The priors of one lexicon.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Smoothing {
+    /// The count that every word gives to the back-off.
+    pub(crate) strength: f32,
+    /// How much of a link's own evidence is taken from its pair and given to the back-off.
+    pub(crate) leave_out: f32,
+    /// The count that a pair gets for being spelled the same.
+    pub(crate) same_spelling: f32,
+}
+
+/// What a lexicon knows about one unit.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub(crate) struct UnitStats {
+    /// Turns a count into a probability, given this unit.
+    pub(crate) scale: f32,
+    /// The weight of the back-off, given this unit.
+    pub(crate) backoff: f32,
+    /// One over its relative frequency.
+    pub(crate) rarity: f32,
+    /// Its own part of the ratio given the empty word.
+    pub(crate) null: f32,
+    /// The weight of the back-off in that ratio.
+    pub(crate) null_backoff: f32,
+}
+
+// SAFETY: `repr(C)` floats, so there is no padding and every bit pattern is valid.
+unsafe impl Zeroable for UnitStats {}
+// SAFETY: as for `Zeroable`.
+unsafe impl Pod for UnitStats {}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Lexicon {
+    pub(crate) table: PairTable,
+    pub(crate) stats: [mynah_vocab::Shared<UnitStats>; 2],
+    pub(crate) same_spelling: f32,
+}
+
+/// What an iteration found for one lexicon.
+pub(crate) struct Evidence {
+    /// Sorted shards, each with all the pairs of its source ids.
+    pub(crate) pairs: Vec<Vec<PairCount>>,
+    /// How often each unit was unlinked, in fixed point.
+    pub(crate) unlinked: [Vec<u64>; 2],
+}
+
+impl Lexicon {
+    /// The M step. `frequencies` says how often each unit occurs.
+    pub(crate) fn estimate(
+        evidence: Evidence,
+        frequencies: &[Vec<u64>; 2],
+        smoothing: Smoothing,
+    ) -> Self {
+        let Evidence { mut pairs, unlinked } = evidence;
+        let totals = sum_by_unit(&pairs, frequencies);
+        pairs.par_iter_mut().for_each(|shard| {
+            shard.retain_mut(|pair| {
+                let kept = 1.0 - smoothing.leave_out * pair.own_share.min(1.0);
+                pair.counts = pair.counts.map(|count| count * kept);
+                SIDES.iter().any(|&side| {
+                    let total = totals[side][pair.ids[side] as usize] as f32;
+                    pair.counts[side] > MIN_PROBABILITY * (total + smoothing.strength)
+                })
+            });
+        });
+        let kept = sum_by_unit(&pairs, frequencies);
+
+        let stats = SIDES.map(|side| {
+            let tokens = frequencies[side].iter().sum::<u64>().max(1) as f32;
+            let null_rate = (from_fixed(unlinked[side].iter().sum()) + 1.0) / (tokens + 1.0);
+            let stats = frequencies[side].iter().enumerate().map(|(id, &frequency)| {
+                let scale = 1.0 / (totals[side][id] as f32 + smoothing.strength);
+                let freed = (totals[side][id] - kept[side][id]) as f32;
+                let null_scale = 1.0 / (frequency as f32 + NULL_STRENGTH);
+                UnitStats {
+                    scale,
+                    backoff: (freed * smoothing.leave_out + smoothing.strength) * scale,
+                    rarity: tokens / frequency.max(1) as f32,
+                    null: from_fixed(unlinked[side][id]) / null_rate * null_scale,
+                    null_backoff: NULL_STRENGTH * null_scale,
+                }
+            });
+            stats.collect::<Vec<_>>().into()
+        });
+        let parts = pairs.into_par_iter().map(|shard| table_part(&shard)).collect();
+        let table = PairTable::new(frequencies[SOURCE].len(), parts);
+        Self { table, stats, same_spelling: smoothing.same_spelling }
+    }
+
+    #[inline(always)]
+    pub(crate) fn stats(&self, side: usize, id: u32) -> UnitStats {
+        self.stats[side].get(id as usize).copied().unwrap_or_default()
+    }
+}
+
+/// Each unit's count in the direction in which it is given.
+fn sum_by_unit(pairs: &[Vec<PairCount>], frequencies: &[Vec<u64>; 2]) -> [Vec<f64>; 2] {
+    let sum = |side: usize| {
+        let mut totals = vec![0.0; frequencies[side].len()];
+        for pair in pairs.iter().flatten() {
+            totals[pair.ids[side] as usize] += f64::from(pair.counts[side]);
+        }
+        totals
+    };
+    rayon::join(|| sum(0), || sum(1)).into()
+}
+
+fn table_part(pairs: &[PairCount]) -> TablePart {
+    let (mut part, mut entries) = (TablePart::default(), Vec::new());
+    for row in pairs.chunk_by(|a, b| a.ids[SOURCE] == b.ids[SOURCE]) {
+        entries.clear();
+        entries.extend(row.iter().map(|pair| (pair.ids[1], pair.counts)));
+        part.push(row[0].ids[SOURCE], &entries);
+    }
+    part
+}

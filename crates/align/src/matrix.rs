@@ -1,0 +1,190 @@
+//! Small matrices whose rows are whole vectors. The lane width is the same on every processor,
+//! and nothing is fused, so sums come out the same everywhere.
+
+use std::ops::{Index, IndexMut};
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{f32x16, prelude::*};
+
+pub(crate) const LANES: usize = 16;
+
+/// One vector's worth of a row.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+pub(crate) struct Block(pub(crate) [f32; LANES]);
+
+// SAFETY: sixteen floats fill its 64 bytes, and every bit pattern is a float.
+unsafe impl Zeroable for Block {}
+// SAFETY: as for `Zeroable`.
+unsafe impl Pod for Block {}
+
+impl Block {
+    #[inline(always)]
+    pub(crate) fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
+        f32x16::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn store<S: Simd>(&mut self, vector: f32x16<S>) {
+        vector.store_array(&mut self.0);
+    }
+}
+
+/// Indexing gives a row as blocks.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Matrix {
+    blocks: Vec<Block>,
+    rows: usize,
+    width: usize,
+}
+
+impl Matrix {
+    /// Changes the shape and leaves the content arbitrary.
+    #[inline(always)]
+    pub(crate) fn reshape(&mut self, rows: usize, columns: usize) {
+        (self.rows, self.width) = (rows, columns.div_ceil(LANES));
+        if self.blocks.len() < rows * self.width {
+            self.blocks.resize(rows * self.width, Block::default());
+        }
+    }
+
+    /// Changes the shape and sets every value.
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, rows: usize, columns: usize, value: f32) {
+        self.reshape(rows, columns);
+        self.blocks[..rows * self.width].fill(Block([value; LANES]));
+    }
+
+    #[inline(always)]
+    pub(crate) fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of blocks in a row.
+    #[inline(always)]
+    pub(crate) fn width(&self) -> usize {
+        self.width
+    }
+
+    /// A row as numbers, with its padding.
+    #[inline(always)]
+    pub(crate) fn values(&self, row: usize) -> &[f32] {
+        bytemuck::cast_slice(&self[row])
+    }
+
+    #[inline(always)]
+    pub(crate) fn values_mut(&mut self, row: usize) -> &mut [f32] {
+        bytemuck::cast_slice_mut(&mut self[row])
+    }
+
+    /// Becomes the transpose of `other`, with `rows` rows. Columns past `other`'s rows are zero.
+    #[inline(always)]
+    pub(crate) fn transpose_from<S: Simd>(
+        &mut self,
+        simd: S,
+        other: &Self,
+        (rows, columns): (usize, usize),
+    ) {
+        self.reshape(rows.next_multiple_of(LANES), columns);
+        self.rows = rows;
+        for own_block in 0..self.width {
+            for other_block in 0..rows.div_ceil(LANES) {
+                let mut tile = [f32x16::splat(simd, 0.0); LANES];
+                for (lane, vector) in tile.iter_mut().enumerate() {
+                    let row = own_block * LANES + lane;
+                    if row < other.rows {
+                        *vector = other.blocks[row * other.width + other_block].load(simd);
+                    }
+                }
+                let tile = shuffled(shuffled(shuffled(shuffled(tile))));
+                for (lane, vector) in tile.into_iter().enumerate() {
+                    self.blocks[(other_block * LANES + lane) * self.width + own_block]
+                        .store(vector);
+                }
+            }
+        }
+    }
+
+    /// Sets `sum` to the sum of the rows, each times its weight.
+    #[inline(always)]
+    pub(crate) fn weigh_rows<S: Simd>(&self, simd: S, weights: &[f32], sum: &mut [Block]) {
+        for (group, sum) in sum.chunks_mut(4).enumerate() {
+            match sum.len() {
+                1 => self.weigh_blocks::<S, 1>(simd, weights, group * 4, sum),
+                2 => self.weigh_blocks::<S, 2>(simd, weights, group * 4, sum),
+                3 => self.weigh_blocks::<S, 3>(simd, weights, group * 4, sum),
+                _ => self.weigh_blocks::<S, 4>(simd, weights, group * 4, sum),
+            }
+        }
+    }
+
+    /// [`weigh_rows`](Self::weigh_rows) for as many blocks as fit in registers.
+    #[inline(always)]
+    fn weigh_blocks<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        weights: &[f32],
+        first: usize,
+        sum: &mut [Block],
+    ) {
+        let mut totals = [f32x16::splat(simd, 0.0); N];
+        let mut at = first;
+        for &weight in &weights[..self.rows] {
+            for (total, block) in totals.iter_mut().zip(&self.blocks[at..at + N]) {
+                *total += block.load(simd) * weight;
+            }
+            at += self.width;
+        }
+        for (block, total) in sum.iter_mut().zip(totals) {
+            block.store(total);
+        }
+    }
+}
+
+/// A perfect shuffle of the tile's values. Four of them transpose it.
+#[inline(always)]
+fn shuffled<S: Simd>(tile: [f32x16<S>; LANES]) -> [f32x16<S>; LANES] {
+    let mut result = tile;
+    for row in 0..LANES / 2 {
+        (result[2 * row], result[2 * row + 1]) = tile[row].interleave(tile[row + LANES / 2]);
+    }
+    result
+}
+
+impl Index<usize> for Matrix {
+    type Output = [Block];
+
+    #[inline(always)]
+    fn index(&self, row: usize) -> &[Block] {
+        &self.blocks[row * self.width..][..self.width]
+    }
+}
+
+impl IndexMut<usize> for Matrix {
+    #[inline(always)]
+    fn index_mut(&mut self, row: usize) -> &mut [Block] {
+        &mut self.blocks[row * self.width..][..self.width]
+    }
+}
+
+#[inline(always)]
+pub(crate) fn sum<S: Simd>(simd: S, row: &[Block]) -> f32 {
+    let mut total = f32x16::splat(simd, 0.0);
+    for block in row {
+        total += block.load(simd);
+    }
+    total.reduce_sum()
+}
+
+#[inline(always)]
+pub(crate) fn scale<S: Simd>(simd: S, row: &mut [Block], factor: f32) {
+    for block in row {
+        block.store(block.load(simd) * factor);
+    }
+}
+
+/// The column numbers of a block.
+#[inline(always)]
+pub(crate) fn columns<S: Simd>(simd: S, block: usize) -> f32x16<S> {
+    f32x16::from_fn(simd, |lane| lane as f32) + (block * LANES) as f32
+}
