@@ -1,0 +1,183 @@
+//! Model files and folders: what is refused, and what survives.
+
+use std::{fs, io::Write, path::Path};
+
+use mynah_io::*;
+use mynah_vocab::{Shared, Vocabulary};
+
+#[derive(Debug)]
+struct Counts<const VERSION: u32 = 1>(Vocabulary, Shared<u32>);
+
+impl<const VERSION: u32> Stored for Counts<VERSION> {
+    const KIND: ModelKind = ModelKind { name: "counts", version: VERSION };
+
+    fn read(file: &ModelFile) -> Result<Self, Error> {
+        Ok(Self(file.vocabulary("words")?, file.array("counts")?))
+    }
+
+    fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
+        file.vocabulary("words", &self.0)?;
+        file.array("counts", &self.1)
+    }
+}
+
+fn counts(numbers: &[u32]) -> Counts {
+    Counts(["a", "b"].into_iter().collect(), numbers.to_vec().into())
+}
+
+fn fault(path: &Path) -> ModelFault {
+    match Counts::<1>::open(path) {
+        Err(Error::Model { path: named, fault }) if named == path => fault,
+        other => panic!("{other:?}"),
+    }
+}
+
+/// Removing first spares the flush that some file systems do when a file is overwritten.
+fn put(path: &Path, bytes: &[u8]) {
+    fs::remove_file(path).and_then(|()| fs::write(path, bytes)).unwrap();
+}
+
+fn names(folder: &Path) -> Vec<String> {
+    let mut names: Vec<_> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn foreign_newer_truncated_and_damaged_files_are_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = &folder.path().join("model");
+    Counts::<2>(Vocabulary::default(), Shared::default()).save(path).unwrap();
+    assert_eq!(fault(path), ModelFault::Newer { found: 2, supported: 1 });
+    counts(&[7, 8]).save(path).unwrap();
+    let good = fs::read(path).unwrap();
+
+    for len in (8..good.len()).step_by(7) {
+        put(path, &good[..len]);
+        assert!(matches!(fault(path), ModelFault::Truncated { .. }));
+    }
+    for at in 0..good.len() {
+        let mut bytes = good.clone();
+        bytes[at] ^= 0x10;
+        put(path, &bytes);
+        // Only the padding between sections may change unnoticed.
+        if let Ok(model) = Counts::<1>::open(path) {
+            assert_eq!(
+                (good[at], &*model.1, model.0.id("b")),
+                (0, &[7, 8][..], counts(&[]).0.id("b"))
+            );
+        }
+    }
+    for text in ["", "some text"] {
+        fs::write(path, text).unwrap();
+        assert_eq!(fault(path), ModelFault::Foreign);
+    }
+}
+
+#[test]
+fn verifying_finds_damage_deep_in_a_large_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = &folder.path().join("model");
+    counts(&vec![1; 3 << 20]).save(path).unwrap();
+    ModelFile::open(path).unwrap().verify().unwrap();
+    let mut bytes = fs::read(path).unwrap();
+    bytes[5 << 20] ^= 1;
+    fs::write(path, bytes).unwrap();
+    assert!(ModelFile::open(path).unwrap().verify().unwrap_err().to_string().contains("`counts`"));
+}
+
+#[test]
+fn only_a_finished_file_of_the_same_kind_replaces_another() {
+    let folder = tempfile::tempdir().unwrap();
+    let (model, notes) = (&folder.path().join("model"), &folder.path().join("notes.gz"));
+    counts(&[1]).save(model).unwrap();
+    let opened = Counts::<1>::open(model).unwrap();
+    ModelWriter::create(model, Counts::<1>::KIND).unwrap().array("counts", &[2u32]).unwrap();
+    assert_eq!(*Counts::<1>::open(model).unwrap().1, [1]);
+    counts(&[3]).save(model).unwrap();
+    assert_eq!((&*opened.1, &*Counts::<1>::open(model).unwrap().1), (&[1][..], &[3][..]));
+
+    let create = |path| TextWriter::create(path, "notes", |line| line == "notes");
+    for _ in 0..2 {
+        let mut writer = create(notes).unwrap();
+        writer.write_all(b"notes\n").unwrap();
+        writer.commit().unwrap();
+    }
+    assert_eq!(fs::read(notes).unwrap()[..2], [0x1f, 0x8b]);
+    assert!(matches!(create(model), Err(Error::Occupied { .. })));
+    assert!(matches!(counts(&[]).save(notes), Err(Error::Occupied { .. })));
+    assert!(matches!(counts(&[]).save(folder.path()), Err(Error::Occupied { .. })));
+    assert_eq!(names(folder.path()), ["model", "notes.gz"]);
+}
+
+#[cfg(feature = "folder")]
+mod folder {
+    use super::*;
+
+    fn write(path: &Path, number: u32) -> Result<(), Error> {
+        let writer = FolderWriter::create(path)?;
+        let mut manifest = SystemManifest::default();
+        manifest.text.file = Some(writer.add("text", &counts(&[number]))?);
+        writer.commit(&manifest)
+    }
+
+    fn read(path: &Path) -> Result<u32, Error> {
+        let system = System::open(path)?;
+        Ok(system.load::<Counts>(system.manifest().text.file.as_ref().unwrap())?.1[0])
+    }
+
+    #[test]
+    fn a_folder_changes_only_on_commit_and_keeps_users_files() {
+        let root = tempfile::tempdir().unwrap();
+        let path = &root.path().join("system");
+        drop(FolderWriter::<SystemManifest>::create(path).unwrap());
+        assert!(!path.exists());
+        write(path, 1).unwrap();
+        fs::write(path.join("notes.mynah"), "mine").unwrap();
+        let before = names(path);
+
+        let abandoned = FolderWriter::<SystemManifest>::create(path).unwrap();
+        abandoned.add("text", &counts(&[2])).unwrap();
+        assert!(matches!(write(path, 3), Err(Error::Busy { .. })));
+        drop(abandoned);
+        assert_eq!((read(path).unwrap(), &names(path)), (1, &before));
+        write(path, 4).unwrap();
+        assert_eq!((read(path).unwrap(), names(path).len()), (4, before.len()));
+        assert!(matches!(write(root.path(), 5), Err(Error::Occupied { .. })));
+    }
+
+    #[test]
+    fn a_folder_opens_while_it_is_replaced() {
+        let root = tempfile::tempdir().unwrap();
+        write(root.path(), 0).unwrap();
+        std::thread::scope(|scope| {
+            let writer =
+                scope.spawn(|| (1..=40).for_each(|number| write(root.path(), number).unwrap()));
+            let mut last = 0;
+            while !writer.is_finished() {
+                assert!(std::mem::replace(&mut last, read(root.path()).unwrap()) <= last);
+            }
+        });
+        assert_eq!(read(root.path()).unwrap(), 40);
+    }
+
+    #[test]
+    fn a_manifest_with_a_mistake_or_from_a_later_release_is_refused() {
+        let root = tempfile::tempdir().unwrap();
+        write(root.path(), 1).unwrap();
+        let path = root.path().join("system.toml");
+        let text = fs::read_to_string(&path).unwrap();
+        let after = |text: String| {
+            fs::write(&path, text)
+                .map(|()| read(root.path()))
+                .unwrap()
+                .map_err(|error| error.to_string())
+        };
+        assert_eq!(after(format!("\u{feff}{}", text.replace('\n', "\r\n"))), Ok(1));
+        assert!(after(text.replace("pop-limit", "pop-limt")).unwrap_err().contains("pop-limt"));
+        assert!(after(text.replace("format = 1", "format = 9")).unwrap_err().contains("upgrade"));
+    }
+}
