@@ -1,1 +1,20 @@
 #![doc = include_str!("../README.md")]
+
+mod budget;
+mod chart;
+mod decoder;
+mod derivations;
+mod future;
+mod model;
+mod moses_ini;
+mod n_best_format;
+mod options;
+mod scorer;
+mod search;
+mod system;
+mod translation;
+
+pub use decoder::{Decoder, Scratch, SettingsError};
+pub use moses_ini::{MosesFeature, MosesIni};
+pub use mynah_io::{SearchSettings, UnknownWords};
+pub use mynah_vocab::{Request, Translation, Translator};

@@ -117,7 +117,8 @@ pub struct Step<'a> {
     pub phrase: Phrase<'a>,
     /// The source words that it translates.
     pub span: Span,
-    /// The source words of the phrase before it; `0..0` for the first.
+    /// The source words of the phrase before it; `0..0` for the first. Hypotheses whose last
+    /// phrases end alike can recombine, so a feature that reads the start keeps it in its state.
     pub previous: Span,
     /// What was translated before this step.
     pub coverage: Coverage,
@@ -140,7 +141,7 @@ pub trait Feature: Send + Sync + 'static {
     /// All that the feature remembers of a partial translation: `()`, an integer, an array or any
     /// other plain data. It is all zeros at the start of a sentence. Hypotheses recombine only
     /// when their states have the same bytes.
-    type State: Pod;
+    type State: Pod + Send;
 
     /// The number of values, each with its own weight.
     fn value_count(&self) -> usize {

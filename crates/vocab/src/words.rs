@@ -1,6 +1,9 @@
 //! The one rule for what separates words, and a compact list of words.
 
-use std::{fmt, ops::Index};
+use std::{
+    fmt,
+    ops::{Index, Range},
+};
 
 use crate::reserved::is_reserved;
 
@@ -98,6 +101,14 @@ impl Words {
         self.ends.push(self.text.len());
     }
 
+    /// Adds the words of `other` at these positions.
+    #[inline]
+    pub fn extend_from(&mut self, other: &Self, positions: Range<usize>) {
+        let (start, offset) = (other.start(positions.start), self.text.len());
+        self.text.push_str(&other.text[start..other.start(positions.end)]);
+        self.ends.extend(other.ends[positions].iter().map(|end| end - start + offset));
+    }
+
     /// Removes every word and keeps the memory.
     pub fn clear(&mut self) {
         self.text.clear();
@@ -108,6 +119,11 @@ impl Words {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + DoubleEndedIterator + Clone {
         (0..self.len()).map(|index| &self[index])
     }
+
+    #[inline]
+    fn start(&self, index: usize) -> usize {
+        index.checked_sub(1).map_or(0, |previous| self.ends[previous])
+    }
 }
 
 impl Index<usize> for Words {
@@ -115,8 +131,7 @@ impl Index<usize> for Words {
 
     #[inline]
     fn index(&self, index: usize) -> &str {
-        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        &self.text[start..self.ends[index]]
+        &self.text[self.start(index)..self.ends[index]]
     }
 }
 

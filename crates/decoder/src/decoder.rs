@@ -1,0 +1,247 @@
+//! The decoder as its callers see it.
+
+use std::{
+    fmt,
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+    },
+};
+
+use mynah_io::SearchSettings;
+use mynah_vocab::{Feature, LanguageModel, PhraseSource, Request, Translation, Translator};
+
+use crate::{
+    chart::Chart,
+    derivations::Derivations,
+    model::{Model, Stateful},
+    options::Options,
+    scorer::{self, Scorers},
+    search::Search,
+    translation::Assembler,
+};
+
+/// Why a decoder cannot be set up as asked.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SettingsError {
+    /// The pop limit is 0 or above [`Decoder::MAX_POP_LIMIT`].
+    #[error("a pop limit of {0} is not possible; choose 1 to {max}", max = Decoder::MAX_POP_LIMIT)]
+    PopLimit(usize),
+    /// The distortion limit is above [`Decoder::MAX_DISTORTION_LIMIT`].
+    #[error(
+        "a distortion limit of {0} is not possible; choose 0 to {max}",
+        max = Decoder::MAX_DISTORTION_LIMIT
+    )]
+    DistortionLimit(usize),
+    /// A feature's weights are not one finite number for each of its values.
+    #[error("feature `{name}` needs {expected} finite weights")]
+    Weights {
+        /// The feature's name.
+        name: String,
+        /// Its number of values.
+        expected: usize,
+    },
+}
+
+/// A phrase table, further features, their weights and the search settings. Threads share one
+/// decoder, each with its own [`Scratch`]. Cloning shares the models.
+#[derive(Clone)]
+pub struct Decoder {
+    pub(crate) model: Model,
+    /// Changes with the model, which tells a scratch that its caches are stale.
+    revision: u64,
+}
+
+/// One thread's working memory and its bounded cache of scored phrases. It adapts to whichever
+/// decoder it is used with, and never changes a result.
+#[derive(Default)]
+pub struct Scratch {
+    revision: u64,
+    scorers: Scorers,
+    options: Options,
+    chart: Chart,
+    search: Search,
+    derivations: Derivations,
+    assembler: Assembler,
+}
+
+impl Decoder {
+    /// The greatest pop limit.
+    pub const MAX_POP_LIMIT: usize = 1_000_000;
+    /// The greatest distortion limit.
+    pub const MAX_DISTORTION_LIMIT: usize = 64;
+
+    /// A decoder over `table`, with Moses' starting weights for the features that need no other
+    /// model: word penalty, phrase penalty, the table's scores and distortion, in that order.
+    pub fn new(table: impl PhraseSource + 'static) -> Self {
+        let mut model = Model::new(Arc::new(table));
+        model.word_penalty = Some(model.add_weights("WordPenalty0", &[-1.0]).start);
+        model.phrase_penalty = Some(model.add_weights("PhrasePenalty0", &[0.2]).start);
+        let table_weights = vec![0.2; model.table.score_count()];
+        model.table_values = model.add_weights("TranslationModel0", &table_weights);
+        model.distortion = Some(model.add_weights("Distortion0", &[0.3]).start);
+        Self::over(model)
+    }
+
+    /// Adds a language model, whose value is its natural log probability. Add the most important
+    /// one first: later ones see fewer candidates.
+    pub fn with_language_model(
+        mut self,
+        name: &str,
+        model: impl LanguageModel + 'static,
+        weight: f32,
+    ) -> Self {
+        let values = self.model.add_weights(name, &[weight]);
+        self.model
+            .language_models
+            .push(Stateful { new_scorer: scorer::for_language_model(model), values });
+        Self::over(self.model)
+    }
+
+    /// Adds a feature, with one weight for each of its values.
+    pub fn with_feature(
+        mut self,
+        name: &str,
+        feature: impl Feature,
+        weights: &[f32],
+    ) -> Result<Self, SettingsError> {
+        check_weights(name, weights, feature.value_count())?;
+        let values = self.model.add_weights(name, weights);
+        self.model.features.push(Stateful { new_scorer: scorer::for_feature(feature), values });
+        Ok(Self::over(self.model))
+    }
+
+    /// Replaces the search settings.
+    pub fn with_settings(mut self, settings: SearchSettings) -> Result<Self, SettingsError> {
+        if !(1..=Self::MAX_POP_LIMIT).contains(&settings.pop_limit) {
+            return Err(SettingsError::PopLimit(settings.pop_limit));
+        }
+        if settings.distortion_limit > Self::MAX_DISTORTION_LIMIT {
+            return Err(SettingsError::DistortionLimit(settings.distortion_limit));
+        }
+        self.model.settings = settings;
+        Ok(Self::over(self.model))
+    }
+
+    /// The search settings.
+    pub fn settings(&self) -> SearchSettings {
+        self.model.settings
+    }
+
+    /// Each feature's name, and its place among the weights and values.
+    pub fn features(&self) -> impl Iterator<Item = (&str, Range<usize>)> {
+        self.model.names.iter().map(|(name, values)| (name.as_str(), values.clone()))
+    }
+
+    /// The best translation of a line of tokenised text. [`Translator::n_best`] takes constraints
+    /// and gives alternatives.
+    pub fn translate(&self, tokenized: &str, scratch: &mut Scratch) -> Translation {
+        self.n_best(&tokenized.into(), 1, scratch).pop().unwrap_or_default()
+    }
+
+    /// Calls `work` for each item on every thread of the current rayon pool, with one scratch for
+    /// each thread, and lists the results in order.
+    pub fn map_with_scratch<I: Sync, T: Send>(
+        items: &[I],
+        work: impl Fn(&I, &mut Scratch) -> T + Sync,
+    ) -> Vec<T> {
+        let next = AtomicUsize::new(0);
+        let shares = rayon::broadcast(|_| {
+            let mut scratch = Scratch::default();
+            let turns = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            let results = turns.map_while(|at| Some((at, work(items.get(at)?, &mut scratch))));
+            results.collect::<Vec<_>>()
+        });
+        let mut results: Vec<_> = shares.into_iter().flatten().collect();
+        results.sort_unstable_by_key(|&(at, _)| at);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    pub(crate) fn over(model: Model) -> Self {
+        Self { model, revision: new_revision() }
+    }
+}
+
+impl Translator for Decoder {
+    type Scratch = Scratch;
+
+    fn knows(&self, word: &str) -> bool {
+        let table = &self.model.table;
+        table.source_vocabulary().id(word).and_then(|id| table.find(&[id])).is_some()
+    }
+
+    fn n_best(&self, request: &Request, n: usize, scratch: &mut Scratch) -> Vec<Translation> {
+        let model = &self.model;
+        if scratch.revision != self.revision {
+            *scratch = Scratch {
+                revision: self.revision,
+                scorers: Scorers::new(model),
+                ..Scratch::default()
+            };
+        }
+        let Scratch { scorers, options, chart, search, derivations, assembler, .. } = scratch;
+        if n == 0 || !chart.fill(model, request, options, scorers) {
+            return Vec::new();
+        }
+        search.run(model, request, chart, options, scorers, n > 1);
+        let context = search.context(model, request, options);
+        derivations.reset(search);
+        assembler.reset(search);
+
+        let mut list = Vec::new();
+        while list.len() < n
+            && let Some(path) = derivations.path(search, options, list.len())
+        {
+            list.push(assembler.assemble(&context, scorers, search, path));
+        }
+        // The search sums in another order, so near-ties can come out swapped.
+        if !list.is_sorted_by(|a, b| a.score >= b.score) {
+            list.sort_by(|a, b| b.score.total_cmp(&a.score));
+        }
+        list
+    }
+
+    fn weights(&self) -> &[f32] {
+        &self.model.weights
+    }
+
+    fn set_weights(&mut self, weights: &[f32]) {
+        self.model.weights.copy_from_slice(weights);
+        self.revision = new_revision();
+    }
+}
+
+impl fmt::Debug for Decoder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let weights = self.features().map(|(name, values)| (name, &self.model.weights[values]));
+        let weights: Vec<_> = weights.collect();
+        f.debug_struct("Decoder")
+            .field("weights", &weights)
+            .field("settings", &self.settings())
+            .finish()
+    }
+}
+
+impl fmt::Debug for Scratch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scratch").finish_non_exhaustive()
+    }
+}
+
+pub(crate) fn check_weights(
+    name: &str,
+    weights: &[f32],
+    expected: usize,
+) -> Result<(), SettingsError> {
+    if weights.len() == expected && weights.iter().all(|weight| weight.is_finite()) {
+        return Ok(());
+    }
+    Err(SettingsError::Weights { name: name.to_owned(), expected })
+}
+
+fn new_revision() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Relaxed)
+}

@@ -1,0 +1,110 @@
+//! Stateful features as the search drives them: one dynamic call for a batch, static code inside.
+//!
+//! A scorer belongs to one thread. It keeps its own typed list of states, one for each hypothesis,
+//! and the search sees only their hashes.
+
+mod feature;
+mod language_model;
+
+use std::{ops::Range, sync::Arc};
+
+use mynah_vocab::{Feature, LanguageModel, Rows, Sentence, Step, WordId};
+
+use crate::{
+    model::{Model, Stateful},
+    options::{Forecast, Options},
+    search::{Edge, Move},
+};
+use feature::FeatureScorer;
+use language_model::LanguageModelScorer;
+
+/// What a scorer may look at during a sentence.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub(crate) model: &'a Model,
+    pub(crate) sentence: Sentence<'a>,
+    pub(crate) options: &'a Options,
+}
+
+/// Candidate steps that all lead to the same number of translated words.
+pub(crate) struct Batch<'a> {
+    pub(crate) moves: &'a mut [Move],
+    pub(crate) edges: &'a [Edge],
+    /// Every move's `slot` is below this.
+    pub(crate) slots: usize,
+    pub(crate) is_last: bool,
+}
+
+pub(crate) trait Scorer: Send {
+    /// Adds to `scores` what each of a source phrase's translations gets for the table limit.
+    fn rank(&mut self, _sentence: Sentence<'_>, _targets: &Rows<WordId>, _scores: &mut [f32]) {}
+
+    /// Learns the options from `first` on, and adds to their forecasts.
+    fn prepare(&mut self, context: &Context<'_>, first: usize, forecasts: &mut [Forecast]);
+
+    /// Forgets all options but the first `options`, which have `words` target words.
+    fn truncate(&mut self, _options: usize, _words: usize) {}
+
+    /// Forgets all hypotheses, and makes the empty one.
+    fn begin(&mut self);
+
+    /// Adds to each move's score and signature, and remembers its state under its slot.
+    fn extend(&mut self, context: &Context<'_>, batch: Batch<'_>);
+
+    /// Makes the states in these slots those of the next hypotheses.
+    fn commit(&mut self, slots: &[u32]);
+
+    /// Writes the unweighted values of a step from `hypothesis` with `option`.
+    fn values(
+        &mut self,
+        context: &Context<'_>,
+        from: (u32, u32),
+        step: &Step<'_>,
+        values: &mut [f32],
+    );
+}
+
+/// Makes a thread's scorer, given its weights.
+pub(crate) type NewScorer = Arc<dyn Fn(&[f32]) -> Box<dyn Scorer> + Send + Sync>;
+
+pub(crate) fn for_language_model(model: impl LanguageModel + 'static) -> NewScorer {
+    let model = Arc::new(model);
+    Arc::new(move |weights| Box::new(LanguageModelScorer::new(model.clone(), weights[0])))
+}
+
+pub(crate) fn for_feature(feature: impl Feature) -> NewScorer {
+    let feature = Arc::new(feature);
+    Arc::new(move |weights| Box::new(FeatureScorer::new(feature.clone(), weights)))
+}
+
+/// One thread's scorers, the language models first.
+#[derive(Default)]
+pub(crate) struct Scorers(Vec<(Box<dyn Scorer>, Range<usize>)>);
+
+impl Scorers {
+    pub(crate) fn new(model: &Model) -> Self {
+        let start = |Stateful { new_scorer, values }: &Stateful| {
+            (new_scorer(&model.weights[values.clone()]), values.clone())
+        };
+        Self(model.language_models.iter().chain(&model.features).map(start).collect())
+    }
+
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Box<dyn Scorer>> {
+        self.0.iter_mut().map(|(scorer, _)| scorer)
+    }
+
+    /// Each scorer with the place of its values.
+    pub(crate) fn with_places(
+        &mut self,
+    ) -> impl Iterator<Item = (&mut Box<dyn Scorer>, Range<usize>)> {
+        self.0.iter_mut().map(|(scorer, values)| (scorer, values.clone()))
+    }
+}
+
+/// Hashes `value` into `hash`. The search takes equal 64-bit hashes for equal things.
+#[inline]
+pub(crate) fn mix(hash: u64, value: u64) -> u64 {
+    let product =
+        u128::from(hash.rotate_left(23) ^ value ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+    (product >> 64) as u64 ^ product as u64
+}
