@@ -18,7 +18,7 @@ pub struct Chrf {
     pub beta: u32,
     /// Whether to ignore case.
     pub lowercase: bool,
-    /// Whether white space is part of the character n-grams.
+    /// Whether white space is part of the character n-grams. That at a line's end never is.
     pub whitespace: bool,
     /// Whether to average each order's F-score, as `chrF++.py`, Moses and NLTK do. Otherwise
     /// precision and recall are averaged, over the orders that occur.
@@ -113,7 +113,7 @@ impl Chrf {
 
     /// Sets `tokens` to the characters and then the words, and returns where the words begin.
     fn split(&self, text: &str, tokens: &mut Vec<Token>) -> usize {
-        let text = lowercased(text, self.lowercase);
+        let text = lowercased(text.trim_end_matches(is_space), self.lowercase);
         tokens.clear();
         tokens.resize(text.len(), 0);
         let mut chars = 0;
