@@ -1,0 +1,97 @@
+//! Raw lines to word ids.
+
+use mynah_io::{Error, TextReader};
+use mynah_vocab::{
+    Corpus, CorpusBuilder, Markup, Placeholder, Rows, VocabularyBuilder, WordId, is_reserved,
+};
+
+use crate::preparation::{Form, Numbering};
+use crate::{Case, Preparation, TokenKind};
+
+/// Reads raw text of the target language as a language model is to see it.
+pub(crate) fn read_target(
+    preparation: Preparation,
+    mut reader: TextReader<'_>,
+) -> Result<Corpus, Error> {
+    let blocks = reader.map_blocks(|block| {
+        let (mut corpus, mut forms) = (CorpusBuilder::default(), Vec::new());
+        for line in block.lines() {
+            forms.clear();
+            preparation.push_forms(preparation.target, line.text, 0..line.text.len(), &mut forms);
+            if preparation.placeholders {
+                put_placeholders(&mut forms, &mut []);
+            }
+            corpus.push(forms.iter().map(|form| &form.text));
+        }
+        Ok(lowercased(&corpus.finish()))
+    })?;
+    let mut corpus = CorpusBuilder::default();
+    blocks.into_iter().for_each(|block| corpus.extend_from(&block, 0..block.len()));
+    Ok(corpus.finish())
+}
+
+/// Replaces markup with placeholders. Markup of the `translation` gets the number of the same
+/// text in the `original`, or else of the first of its kind that is left over.
+pub(super) fn put_placeholders(original: &mut [Form<'_>], translation: &mut [Form<'_>]) {
+    let mut numbering = Numbering::default();
+    let mut unclaimed = Vec::new();
+    for (kind, form) in markup_in(original) {
+        let placeholder = numbering.next(kind);
+        unclaimed
+            .push((placeholder, std::mem::replace(&mut form.text, placeholder.as_word().into())));
+    }
+    let mut claim = |is_wanted: &dyn Fn(Placeholder, &str) -> bool| {
+        let at = unclaimed.iter().position(|(placeholder, text)| is_wanted(*placeholder, text))?;
+        Some(unclaimed.remove(at).0)
+    };
+    for (_, form) in markup_in(translation) {
+        if let Some(placeholder) = claim(&|_, text| text.eq_ignore_ascii_case(&form.text)) {
+            form.text = placeholder.as_word().into();
+        }
+    }
+    for (kind, form) in markup_in(translation).filter(|(_, form)| !is_reserved(&form.text)) {
+        let placeholder = claim(&|placeholder, _| placeholder.kind() == kind);
+        form.text = placeholder.unwrap_or_else(|| numbering.next(kind)).as_word().into();
+    }
+}
+
+fn markup_in<'f, 'a>(
+    forms: &'f mut [Form<'a>],
+) -> impl Iterator<Item = (Markup, &'f mut Form<'a>)> {
+    forms.iter_mut().filter_map(|form| match form.kind {
+        TokenKind::Markup(kind) => Some((kind, form)),
+        _ => None,
+    })
+}
+
+pub(super) fn lowercased(corpus: &Corpus) -> Corpus {
+    let mut vocabulary = VocabularyBuilder::new();
+    let ids = lower_ids(corpus, &mut vocabulary);
+    let mut sentences = corpus.sentences().clone();
+    sentences.items_mut().iter_mut().for_each(|id| *id = ids[id.index()]);
+    CorpusBuilder::from_ids(vocabulary, sentences).finish()
+}
+
+/// For each word of `corpus`, the id in `vocabulary` of its lower-case form.
+pub(super) fn lower_ids(corpus: &Corpus, vocabulary: &mut VocabularyBuilder) -> Vec<WordId> {
+    let mut lower = String::new();
+    let intern = |id| {
+        lower.clear();
+        Case::Lower.write(corpus.vocabulary().word(WordId::new(id)), &mut lower);
+        vocabulary.intern(&lower)
+    };
+    (0..corpus.vocabulary().len() as u32).map(intern).collect()
+}
+
+/// `corpus` with every word replaced by the ids in `vocabulary` that `replace` lists for it.
+pub(super) fn rewritten(
+    corpus: &Corpus,
+    mut replace: impl FnMut(WordId, &mut VocabularyBuilder) -> Vec<WordId>,
+) -> Corpus {
+    let mut vocabulary = VocabularyBuilder::new();
+    let ids = (0..corpus.vocabulary().len() as u32).map(WordId::new);
+    let table: Rows<WordId> = ids.map(|id| replace(id, &mut vocabulary)).collect();
+    let sentences = corpus.sentences().iter();
+    let sentences = sentences.map(|words| words.iter().flat_map(|id| &table[id.index()]).copied());
+    CorpusBuilder::from_ids(vocabulary, sentences.collect()).finish()
+}

@@ -1,0 +1,144 @@
+//! What the parallel text says about each word.
+
+use mynah_io::{Error, ModelFile, ModelWriter};
+use mynah_vocab::{Corpus, Shared, Vocabulary, VocabularyBuilder, WordId};
+
+use super::encode::lower_ids;
+use crate::{Case, SentenceStarts};
+
+const CAPITALIZED: u32 = 1;
+const LOWER_CASE: u32 = 2;
+const ACRONYM: u32 = 4;
+const COPIED: u32 = 8;
+
+/// The lower-cased words of both sides, before compounds are split.
+#[derive(Clone, Debug)]
+pub(crate) struct Lexicon {
+    words: Vocabulary,
+    /// The source count, the target count and the flags of each word.
+    entries: Shared<[u32; 3]>,
+}
+
+/// The facts about one word; all zero for a word that was never seen.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Entry {
+    pub(crate) id: WordId,
+    /// How often it occurs in the source text.
+    pub(crate) count: u32,
+    pub(crate) target_count: u32,
+    flags: u32,
+}
+
+impl Entry {
+    /// It often has a capital inside a source sentence: a name, or a German noun.
+    pub(crate) fn is_capitalized(self) -> bool {
+        self.flags & CAPITALIZED != 0
+    }
+
+    /// It mostly has none.
+    pub(crate) fn is_lower_case(self) -> bool {
+        self.flags & LOWER_CASE != 0
+    }
+
+    /// It is mostly written in capitals.
+    pub(crate) fn is_acronym(self) -> bool {
+        self.flags & ACRONYM != 0
+    }
+
+    /// It mostly stands unchanged in the translation.
+    pub(crate) fn is_copied(self) -> bool {
+        self.flags & COPIED != 0
+    }
+}
+
+/// A binary logarithm in 256ths, linear between powers of two: exact on every processor.
+pub(crate) fn log2(count: u32) -> i32 {
+    ((count.max(1) as f32).to_bits() >> 15) as i32 - (127 << 8)
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    source: u32,
+    target: u32,
+    copied: u32,
+    /// By [`Case`], leaving out capitals that start a sentence.
+    cases: [u32; 4],
+    /// The last pair, from 1, whose target had the word.
+    last_pair: usize,
+}
+
+impl Lexicon {
+    /// Learns from cased parallel text.
+    pub(super) fn learn(source: &Corpus, target: &Corpus) -> Self {
+        let mut words = VocabularyBuilder::new();
+        let (source_ids, target_ids) =
+            (lower_ids(source, &mut words), lower_ids(target, &mut words));
+        let word = |id| source.vocabulary().word(id);
+        let cases: Vec<_> =
+            (0..source_ids.len() as u32).map(|id| Case::of(word(WordId::new(id)))).collect();
+        let mut tallies = vec![Tally::default(); words.len()];
+        let add = |count: &mut u32, more: bool| *count = count.saturating_add(more.into());
+        for (pair, (source, target)) in
+            (1..).zip(source.sentences().iter().zip(target.sentences().iter()))
+        {
+            for id in target {
+                let tally = &mut tallies[target_ids[id.index()].index()];
+                add(&mut tally.target, true);
+                tally.last_pair = pair;
+            }
+            let mut starts = SentenceStarts::default();
+            for &id in source {
+                let (tally, case) =
+                    (&mut tallies[source_ids[id.index()].index()], cases[id.index()]);
+                add(&mut tally.source, true);
+                add(&mut tally.copied, tally.last_pair == pair);
+                add(&mut tally.cases[case as usize], !starts.next(word(id)) || case != Case::Title);
+            }
+        }
+        let entries: Vec<_> = tallies.iter().map(Tally::entry).collect();
+        Self { words: words.finish(), entries: entries.into() }
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, word: &str) -> Entry {
+        self.words.id(word).map_or_else(Entry::default, |id| self.entry(id))
+    }
+
+    #[inline]
+    pub(crate) fn entry(&self, id: WordId) -> Entry {
+        let [count, target_count, flags] =
+            self.entries.get(id.index()).copied().unwrap_or_default();
+        Entry { id, count, target_count, flags }
+    }
+
+    pub(crate) fn word(&self, entry: Entry) -> &str {
+        self.words.word(entry.id)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, Entry)> {
+        self.words.words().map(|(id, word)| (word, self.entry(id)))
+    }
+
+    pub(super) fn read(file: &ModelFile) -> Result<Self, Error> {
+        Ok(Self { words: file.vocabulary("words")?, entries: file.array("entries")? })
+    }
+
+    pub(super) fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
+        file.vocabulary("words", &self.words)?;
+        file.array("entries", &self.entries)
+    }
+}
+
+impl Tally {
+    fn entry(&self) -> [u32; 3] {
+        let [lower, title, upper, mixed] = self.cases.map(u64::from);
+        let all = lower + title + upper + mixed;
+        let flags = [
+            (CAPITALIZED, 5 * (all - lower) > all || (all == 0 && self.source > 0)),
+            (LOWER_CASE, 2 * lower > all),
+            (ACRONYM, 2 * upper > all),
+            (COPIED, self.copied > self.source / 2),
+        ];
+        [self.source, self.target, flags.iter().filter(|flag| flag.1).map(|flag| flag.0).sum()]
+    }
+}

@@ -1,0 +1,74 @@
+//! The stored text model.
+
+use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored, TextReader};
+use mynah_vocab::Corpus;
+
+use super::{Lexicon, read_target};
+use crate::source::Skeletons;
+use crate::{Language, MixedForms, Preparation};
+
+/// The languages by their numbers in a file.
+const LANGUAGES: [Language; 3] = [Language::Generic, Language::German, Language::English];
+
+/// What training learnt about raw text, and how it prepared that text.
+#[derive(Clone, Debug)]
+pub struct TextModel {
+    pub(crate) preparation: Preparation,
+    pub(crate) lexicon: Lexicon,
+    pub(crate) skeletons: Skeletons,
+    pub(crate) mixed_forms: MixedForms,
+}
+
+impl TextModel {
+    /// How its text is prepared.
+    pub fn preparation(&self) -> Preparation {
+        self.preparation
+    }
+
+    /// Prepares raw text of the target language for a language model, on every core.
+    pub fn read_target(&self, reader: TextReader<'_>) -> Result<Corpus, Error> {
+        read_target(self.preparation, reader)
+    }
+}
+
+impl Stored for TextModel {
+    const KIND: ModelKind = ModelKind { name: "text", version: 1 };
+
+    fn read(file: &ModelFile) -> Result<Self, Error> {
+        let [source, target, steps @ ..] = file.value::<[u8; 7]>("preparation")?;
+        let language = |number: u8| {
+            LANGUAGES
+                .get(usize::from(number))
+                .copied()
+                .ok_or_else(|| file.damaged("unknown language"))
+        };
+        let (source, target) = (language(source)?, language(target)?);
+        let [placeholders, compounds, hyphens, conventions, repair] = steps.map(|step| step != 0);
+        Ok(Self {
+            preparation: Preparation {
+                source,
+                target,
+                placeholders,
+                compounds,
+                hyphens,
+                conventions,
+                repair,
+            },
+            lexicon: Lexicon::read(file)?,
+            skeletons: Skeletons::read(file)?,
+            mixed_forms: MixedForms::read(file)?,
+        })
+    }
+
+    fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
+        let Preparation { source, target, placeholders, compounds, hyphens, conventions, repair } =
+            self.preparation;
+        let number =
+            |language| LANGUAGES.iter().position(|&known| known == language).unwrap_or(0) as u8;
+        file.array("preparation", &[source, target].map(number))?;
+        file.append(&[placeholders, compounds, hyphens, conventions, repair].map(u8::from))?;
+        self.lexicon.write(file)?;
+        self.skeletons.write(file)?;
+        self.mixed_forms.write(file)
+    }
+}

@@ -1,0 +1,318 @@
+//! Parallel text to the corpora that a system is trained on.
+
+use std::{fmt, ops::Range};
+
+use mynah_io::{Error, TextReader, check_same_length};
+use mynah_vocab::{
+    Corpus, CorpusBuilder, OnProgress, Progress, VocabularyBuilder, WordId, Words, split_words,
+};
+use rayon::prelude::*;
+
+use super::encode::{lower_ids, lowercased, put_placeholders, rewritten};
+use super::{Lexicon, TextModel};
+use crate::source::{Skeletons, split_seen};
+use crate::{Case, Preparation, SentenceStarts};
+
+/// How many pairs are one thread's task.
+const CHUNK_PAIRS: usize = 8192;
+const STAGE: &str = "preparing text";
+
+/// Which pairs are fit for training.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PairLimits {
+    /// The most tokens on either side. The default is 80.
+    pub max_words: usize,
+    /// How many times longer than the other a side may be. The default is 9.
+    pub max_ratio: usize,
+}
+
+impl Default for PairLimits {
+    fn default() -> Self {
+        Self { max_words: 80, max_ratio: 9 }
+    }
+}
+
+/// How many pairs training skipped, by reason.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Skipped {
+    /// A side has no words.
+    pub empty: usize,
+    /// A side has more than [`PairLimits::max_words`].
+    pub too_long: usize,
+    /// The sides differ by more than [`PairLimits::max_ratio`].
+    pub unequal: usize,
+}
+
+impl Skipped {
+    /// All of them.
+    pub fn total(self) -> usize {
+        self.empty + self.too_long + self.unequal
+    }
+
+    /// Whether a pair of these lengths is fit. If not, it is counted.
+    fn admits(&mut self, limits: PairLimits, source: usize, target: usize) -> bool {
+        let (short, long) = (source.min(target), source.max(target));
+        *match short {
+            0 => &mut self.empty,
+            _ if long > limits.max_words => &mut self.too_long,
+            _ if long > short.saturating_mul(limits.max_ratio) => &mut self.unequal,
+            _ => return true,
+        } += 1;
+        false
+    }
+}
+
+/// Collects parallel text and prepares it for training, on every core.
+///
+/// ```
+/// use mynah_text::{Language, Preparation, TrainingText};
+///
+/// let mut text = TrainingText::raw(Preparation::new(Language::German, Language::English));
+/// text.add_pairs([("Danke, @kim!", "Thanks, @kim!"), ("", "Nothing")]);
+/// let corpora = text.finish(&|_| {});
+/// assert!(corpora.target.words(0).eq(["thanks", ",", " <mention1>", "!"]));
+/// assert_eq!(corpora.skipped.empty, 1);
+/// ```
+#[derive(Clone, Default)]
+pub struct TrainingText {
+    preparation: Option<Preparation>,
+    limits: PairLimits,
+    source: CorpusBuilder,
+    target: CorpusBuilder,
+    kept: usize,
+    skipped: Skipped,
+}
+
+/// What [`TrainingText`] gives.
+#[derive(Clone, Debug)]
+pub struct TrainingCorpora {
+    /// The source side of the pairs that were kept.
+    pub source: Corpus,
+    /// Their target side.
+    pub target: Corpus,
+    /// For raw text, the target side in its own case, except for capitals that only start a
+    /// sentence. A trigram model of it is the [`Pipeline`](crate::Pipeline)'s casing model.
+    pub cased: Option<Corpus>,
+    /// For raw text, what a [`Pipeline`](crate::Pipeline) needs to prepare more in the same way.
+    pub model: Option<TextModel>,
+    /// The pairs that were not kept.
+    pub skipped: Skipped,
+}
+
+impl TrainingText {
+    /// For raw text.
+    pub fn raw(preparation: Preparation) -> Self {
+        Self { preparation: Some(preparation), ..Self::default() }
+    }
+
+    /// For text that is split on white space already, and is used as it is.
+    pub fn tokenized() -> Self {
+        Self::default()
+    }
+
+    /// Sets which of the pairs that are added from now on are kept.
+    pub fn with_limits(self, limits: PairLimits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Adds two files that match line by line, and returns where in the corpora their pairs are.
+    pub fn add_files(
+        &mut self,
+        mut source: TextReader<'_>,
+        mut target: TextReader<'_>,
+        progress: OnProgress<'_>,
+    ) -> Result<Range<usize>, Error> {
+        let (start, count) = (self.kept, round_len());
+        let mut round = [Words::new(), Words::new()];
+        loop {
+            let read = || {
+                rayon::join(|| next_lines(&mut source, count), || next_lines(&mut target, count))
+            };
+            let ((sources, targets), ()) = rayon::join(read, || self.add_round(&round));
+            round = [sources?, targets?];
+            if round[0].len() != round[1].len() || round[0].is_empty() {
+                break;
+            }
+            progress(Progress::Advance { stage: STAGE, done: source.lines_read(), total: 0 });
+        }
+        while source.next_block()?.is_some() || target.next_block()?.is_some() {}
+        let [source_lines, target_lines] = [source.lines_read(), target.lines_read()];
+        check_same_length(
+            (source.path(), source_lines as usize),
+            (target.path(), target_lines as usize),
+        )?;
+        progress(Progress::Advance { stage: STAGE, done: 1, total: 1 });
+        Ok(start..self.kept)
+    }
+
+    /// Adds pairs of source and target text, and returns where in the corpora they are.
+    pub fn add_pairs(
+        &mut self,
+        pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
+    ) -> Range<usize> {
+        let (start, mut pairs) = (self.kept, pairs.into_iter().peekable());
+        while pairs.peek().is_some() {
+            let round: (Words, Words) = pairs.by_ref().take(round_len()).unzip();
+            self.add_round(&round.into());
+        }
+        start..self.kept
+    }
+
+    /// Learns from the text and prepares it. A notice says how many pairs were skipped, and why.
+    pub fn finish(self, progress: OnProgress<'_>) -> TrainingCorpora {
+        let Self { skipped, limits, .. } = self;
+        if skipped.total() > 0 {
+            progress(Progress::Notice(
+                &SkipNotice { skipped, limits, kept: self.kept }.to_string(),
+            ));
+        }
+        let (source, target) = rayon::join(|| self.source.finish(), || self.target.finish());
+        let Some(preparation) = self.preparation else {
+            return TrainingCorpora { source, target, cased: None, model: None, skipped };
+        };
+        let source_side = || {
+            let lexicon = Lexicon::learn(&source, &target);
+            let split =
+                split_and_lowercased(&source, preparation.splits_compounds().then_some(&lexicon));
+            (split, Skeletons::learn(&lexicon), lexicon)
+        };
+        let ((source, skeletons, lexicon), (cased, lower)) =
+            rayon::join(source_side, || (truecased(&target), lowercased(&target)));
+        let mixed_forms = cased.vocabulary().words().map(|(_, word)| word).collect();
+        let model = Some(TextModel { preparation, lexicon, skeletons, mixed_forms });
+        TrainingCorpora { source, target: lower, cased: Some(cased), model, skipped }
+    }
+
+    fn add_round(&mut self, lines: &[Words; 2]) {
+        let chunk =
+            |index: usize| index * CHUNK_PAIRS..lines[0].len().min((index + 1) * CHUNK_PAIRS);
+        let chunks = (0..lines[0].len().div_ceil(CHUNK_PAIRS)).into_par_iter();
+        let encoded: Vec<_> = chunks.map(|index| self.encode(lines, chunk(index))).collect();
+        for (source, target, skipped) in encoded {
+            self.source.extend_from(&source, 0..source.len());
+            self.target.extend_from(&target, 0..target.len());
+            self.kept += source.len();
+            self.skipped.empty += skipped.empty;
+            self.skipped.too_long += skipped.too_long;
+            self.skipped.unequal += skipped.unequal;
+        }
+    }
+
+    fn encode(&self, lines: &[Words; 2], pairs: Range<usize>) -> (Corpus, Corpus, Skipped) {
+        let (mut sources, mut targets) = (CorpusBuilder::default(), CorpusBuilder::default());
+        let (mut source_forms, mut target_forms, mut skipped) =
+            (vec![], vec![], Skipped::default());
+        for (source, target) in pairs.map(|pair| (&lines[0][pair], &lines[1][pair])) {
+            let Some(preparation) = self.preparation else {
+                let (source, target) = (split_words(source), split_words(target));
+                if skipped.admits(self.limits, source.clone().count(), target.clone().count()) {
+                    sources.push(source);
+                    targets.push(target);
+                }
+                continue;
+            };
+            preparation.push_forms(preparation.source, source, 0..source.len(), &mut source_forms);
+            preparation.push_forms(preparation.target, target, 0..target.len(), &mut target_forms);
+            if skipped.admits(self.limits, source_forms.len(), target_forms.len()) {
+                if preparation.placeholders {
+                    put_placeholders(&mut source_forms, &mut target_forms);
+                }
+                sources.push(source_forms.iter().map(|form| &form.text));
+                targets.push(target_forms.iter().map(|form| &form.text));
+            }
+            source_forms.clear();
+            target_forms.clear();
+        }
+        (sources.finish(), targets.finish(), skipped)
+    }
+}
+
+/// Whole chunks, so that word ids do not depend on the number of threads.
+fn round_len() -> usize {
+    2 * rayon::current_num_threads() * CHUNK_PAIRS
+}
+
+fn next_lines(reader: &mut TextReader<'_>, count: usize) -> Result<Words, Error> {
+    let mut lines = Words::new();
+    while lines.len() < count
+        && let Some(line) = reader.next_line()?
+    {
+        lines.push(line.text);
+    }
+    Ok(lines)
+}
+
+fn split_and_lowercased(corpus: &Corpus, lexicon: Option<&Lexicon>) -> Corpus {
+    let Some(lexicon) = lexicon else { return lowercased(corpus) };
+    rewritten(corpus, |id, vocabulary| {
+        let word = Case::Lower.apply(corpus.vocabulary().word(id));
+        match split_seen(lexicon, &word, lexicon.get(&word)) {
+            Some(parts) => {
+                parts.iter().map(|&part| vocabulary.intern(lexicon.word(part))).collect()
+            }
+            None => vec![vocabulary.intern(&word)],
+        }
+    })
+}
+
+/// `corpus` with the first word of each sentence in the case that it mostly has elsewhere.
+fn truecased(corpus: &Corpus) -> Corpus {
+    let mut counts = vec![0u64; corpus.vocabulary().len()];
+    let mut initials = Vec::new();
+    for row in 0..corpus.len() {
+        let mut starts = SentenceStarts::default();
+        for (at, word) in corpus.sentences().range(row).zip(corpus.words(row)) {
+            match starts.next(word) && Case::of(word) == Case::Title {
+                true => initials.push(at),
+                false => counts[corpus.sentences().items()[at].index()] += 1,
+            }
+        }
+    }
+    let mut lower = VocabularyBuilder::new();
+    let lower_ids = lower_ids(corpus, &mut lower);
+    let mut usual = vec![(0, WordId::UNKNOWN); lower.len()];
+    let mut vocabulary = VocabularyBuilder::new();
+    for (id, word) in corpus.vocabulary().words() {
+        vocabulary.intern(word);
+        let usual = &mut usual[lower_ids[id.index()].index()];
+        *usual = (*usual).max((counts[id.index()], id));
+    }
+    let mut sentences = corpus.sentences().clone();
+    for at in initials {
+        let id = &mut sentences.items_mut()[at];
+        if let (1.., usual) = usual[lower_ids[id.index()].index()] {
+            *id = usual;
+        }
+    }
+    // Copying leaves behind the spellings that only ever started a sentence.
+    let (all, mut used) =
+        (CorpusBuilder::from_ids(vocabulary, sentences).finish(), CorpusBuilder::default());
+    used.extend_from(&all, 0..all.len());
+    used.finish()
+}
+
+struct SkipNotice {
+    skipped: Skipped,
+    limits: PairLimits,
+    kept: usize,
+}
+
+impl fmt::Display for SkipNotice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { skipped, limits, kept } = self;
+        let reasons = [
+            (skipped.empty, "with an empty side".to_owned()),
+            (skipped.too_long, format!("over {} words", limits.max_words)),
+            (skipped.unequal, format!("with one side over {} times the other", limits.max_ratio)),
+        ];
+        let reasons = reasons.iter().filter(|reason| reason.0 > 0);
+        let reasons: Vec<_> = reasons.map(|(count, reason)| format!("{count} {reason}")).collect();
+        write!(
+            f,
+            "skipped {} of {} pairs: {}",
+            skipped.total(),
+            kept + skipped.total(),
+            reasons.join(", ")
+        )
+    }
+}

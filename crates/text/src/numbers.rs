@@ -1,0 +1,137 @@
+//! Numbers, dates and times between German and English convention.
+
+use crate::preparation::Form;
+use crate::{Language, TokenKind};
+
+const MONTHS: [&str; 12] = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+];
+
+/// What stands between groups of thousands.
+pub(crate) fn group_mark(language: Language) -> &'static str {
+    if language == Language::German { "." } else { "," }
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether `number`, at `start` of `text`, is the next group of the number `last`, as in `30 000`.
+/// After an ordinary space it must be round, since two numbers may follow each other.
+pub(crate) fn continues(text: &str, last: &Form<'_>, start: usize, number: &str) -> bool {
+    let is_joined = match &text[last.range.end..start] {
+        " " => number.ends_with("00"),
+        gap => matches!(gap, "\u{a0}" | "\u{2009}" | "\u{202f}"),
+    };
+    is_joined
+        && number.len() == 3
+        && is_digits(number)
+        && last.kind == TokenKind::Number
+        && last.text.len() < 16
+        && is_grouped(text[last.range.clone()].split(char::is_whitespace))
+}
+
+fn is_grouped<'a>(mut groups: impl Iterator<Item = &'a str>) -> bool {
+    groups
+        .next()
+        .is_some_and(|first| is_digits(first) && first.len() <= 3 && !first.starts_with('0'))
+        && groups.all(|group| is_digits(group) && group.len() == 3)
+}
+
+/// A well-formed number of `language` with its commas and points exchanged.
+pub(crate) fn swap_marks(number: &str, language: Language) -> Option<String> {
+    let point = if language == Language::German { ',' } else { '.' };
+    let is_well_formed = |number: &str| {
+        let (whole, fraction) = number.split_once(point).unwrap_or((number, "0"));
+        is_digits(fraction) && (is_digits(whole) || is_grouped(whole.split(group_mark(language))))
+    };
+    let swap = |character| match character {
+        ',' => '.',
+        '.' => ',',
+        other => other,
+    };
+    (number.contains([',', '.']) && number.split('-').all(is_well_formed))
+        .then(|| number.chars().map(swap).collect())
+}
+
+/// The translation of a time or date that starts with the raw `word`, and whether it takes in
+/// the `next` word too.
+pub(crate) fn time_or_date(
+    (source, target): (Language, Language),
+    word: &str,
+    next: &str,
+) -> Option<(String, bool)> {
+    match (source, target) {
+        (Language::German, Language::English) if next.eq_ignore_ascii_case("uhr") => {
+            let text = match clock(word)? {
+                (hour @ 13..=23, minutes) => format!("{}{minutes} p.m.", hour - 12),
+                (_, minutes) if minutes.is_empty() => return None,
+                (hour, minutes) => format!("{hour}{minutes}"),
+            };
+            Some((text, true))
+        }
+        (Language::German, Language::English) => {
+            let mut fields = word.split('.');
+            let (day, month, year) = (fields.next()?, fields.next()?, fields.next()?);
+            let day = day.parse::<u8>().ok().filter(|day| (1..=31).contains(day))?;
+            let month = MONTHS.get(month.parse::<usize>().ok()?.checked_sub(1)?)?;
+            (year.len() == 4 && is_digits(year) && fields.next().is_none())
+                .then(|| (format!("{day} {month} {year}"), false))
+        }
+        (Language::English, Language::German) => {
+            let (time, suffix) =
+                word.split_at(word.find(char::is_alphabetic).unwrap_or(word.len()));
+            let (hour, minutes) = clock(time).filter(|(hour, _)| (1..=12).contains(hour))?;
+            let hour = match if suffix.is_empty() { next } else { suffix } {
+                "am" | "a.m." | "AM" | "A.M." => hour % 12,
+                "pm" | "p.m." | "PM" | "P.M." => hour % 12 + 12,
+                _ => return None,
+            };
+            Some((format!("{hour}{minutes} Uhr"), suffix.is_empty()))
+        }
+        _ => None,
+    }
+}
+
+/// The hour of `19`, `19.30` or `19:30`, and any minutes behind a colon.
+fn clock(time: &str) -> Option<(u8, String)> {
+    let (hour, minutes) = match time.split_once([':', '.']) {
+        Some((hour, minutes)) if minutes.len() == 2 && is_digits(minutes) => {
+            (hour, format!(":{minutes}"))
+        }
+        Some(_) => return None,
+        None => (time, String::new()),
+    };
+    Some((hour.parse().ok().filter(|&hour| hour <= 24)?, minutes))
+}
+
+/// The translation of an ordinal or a decade: `23.` and `23rd`, `1960er` and `1960s`.
+pub(crate) fn with_ending((source, target): (Language, Language), word: &str) -> Option<String> {
+    let (digits, ending) = word.split_at(word.find(|c: char| !c.is_ascii_digit())?);
+    let ending = match (source, target, ending, digits.as_bytes()) {
+        (.., []) => return None,
+        (Language::German, Language::English, ".", digits) => match digits {
+            [.., b'1', _] => "th",
+            [.., b'1'] => "st",
+            [.., b'2'] => "nd",
+            [.., b'3'] => "rd",
+            _ => "th",
+        },
+        (Language::German, Language::English, "er" | "ern", [.., b'0']) => "s",
+        (Language::English, Language::German, "st" | "nd" | "rd" | "th", _) => ".",
+        (Language::English, Language::German, "s", [.., b'0']) => "er",
+        _ => return None,
+    };
+    Some(format!("{digits}{ending}"))
+}

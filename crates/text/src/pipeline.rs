@@ -1,0 +1,246 @@
+//! Raw text in, raw text out, around any translator.
+
+use std::ops::Range;
+
+use mynah_io::{Error, Stored, System, TextReader};
+use mynah_vocab::{Corpus, LanguageModel, LengthBudget, Request, Translation, Translator};
+use serde::Serialize;
+
+use crate::length::width;
+use crate::source::Preparer;
+use crate::target::Draft;
+use crate::{Fit, Input, Language, LengthLimit, Preparation, Prepared, Recaser, TextModel};
+
+/// The most searches under a budget. The first nearly always does it.
+const MAX_SEARCHES: u32 = 4;
+
+/// The final text of a translation, and how it came about.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Output {
+    /// The text.
+    pub text: String,
+    /// Which words translate which, in the order of the text.
+    pub alignments: Vec<Alignment>,
+    /// The source words that had no translation, and were copied or dropped.
+    pub unknown: Vec<String>,
+    /// The translator's model score.
+    pub score: f32,
+    /// The best translation was too long, so another was looked for.
+    pub searched_again: bool,
+    /// What was taken out of the translation to meet the length limit.
+    pub left_out: Vec<String>,
+}
+
+/// A word of the input and a word of its translation, by their bytes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Alignment {
+    /// In the raw input.
+    pub source: Range<usize>,
+    /// In [`Output::text`].
+    pub target: Range<usize>,
+}
+
+/// Prepares raw text for a translator, and turns its translations into final text. `L` is the
+/// type of the casing model.
+#[derive(Clone, Debug)]
+pub struct Pipeline<L> {
+    preparation: Preparation,
+    model: Option<TextModel>,
+    casing: Option<L>,
+    is_tokenized: bool,
+    limit: Option<LengthLimit>,
+}
+
+impl<L: LanguageModel> Pipeline<L> {
+    /// The pipeline of a system folder.
+    pub fn open(system: &System) -> Result<Self, Error>
+    where
+        L: Stored,
+    {
+        let settings = &system.manifest().text;
+        let casing = settings.casing_file.as_ref().map(|file| system.load(file)).transpose()?;
+        let [source, target] =
+            [&settings.source_lang, &settings.target_lang].map(|code| Language::from_code(code));
+        Ok(match &settings.file {
+            Some(file) => Self::new(system.load(file)?, casing),
+            None => Self::without_model(source, target, casing),
+        })
+    }
+
+    /// The pipeline of a system that was trained on [`TrainingCorpora`](crate::TrainingCorpora).
+    pub fn new(model: TextModel, casing: Option<L>) -> Self {
+        Self {
+            preparation: model.preparation,
+            model: Some(model),
+            casing,
+            is_tokenized: false,
+            limit: None,
+        }
+    }
+
+    /// The pipeline of a system that was imported, or trained on tokenised text. Each word is
+    /// looked up as it is and in lower case, and markup is copied.
+    pub fn without_model(source: Language, target: Language, casing: Option<L>) -> Self {
+        let textbook = Preparation::textbook(source, target);
+        let preparation = Preparation { placeholders: false, conventions: true, ..textbook };
+        Self { preparation, model: None, casing, is_tokenized: false, limit: None }
+    }
+
+    /// Whether text is split on white space already, and is to be used and written as it is.
+    pub fn tokenized(self, is_tokenized: bool) -> Self {
+        Self { is_tokenized, ..self }
+    }
+
+    /// Sets a limit on the length of the final text.
+    pub fn with_limit(self, limit: impl Into<Option<LengthLimit>>) -> Self {
+        Self { limit: limit.into(), ..self }
+    }
+
+    /// Translates raw text.
+    pub fn translate<'a, T: Translator>(
+        &self,
+        translator: &T,
+        input: impl Into<Input<'a>>,
+        scratch: &mut T::Scratch,
+    ) -> Output {
+        let prepared = self.prepare(input, |word| translator.knows(word));
+        self.search(&prepared, |request, n| translator.n_best(request, n, scratch))
+    }
+
+    /// Translates raw text with a closure that gives up to `n` translations of a request, best
+    /// first, as [`Translator::n_best`] does. Links and segments are used if it supplies them.
+    pub fn translate_with<'a>(
+        &self,
+        input: impl Into<Input<'a>>,
+        n_best: impl FnMut(&Request, usize) -> Vec<Translation>,
+    ) -> Output {
+        let knows = |word: &str| match &self.model {
+            Some(model) => model.lexicon.get(word).count > 0,
+            None => !word.contains(char::is_uppercase),
+        };
+        self.search(&self.prepare(input, knows), n_best)
+    }
+
+    /// The first half: raw text to a request. `knows` is [`Translator::knows`].
+    pub fn prepare<'a>(
+        &self,
+        input: impl Into<Input<'a>>,
+        knows: impl Fn(&str) -> bool,
+    ) -> Prepared {
+        Preparer::new(self.preparation, self.model.as_ref(), &knows, self.is_tokenized)
+            .prepare(input.into())
+    }
+
+    /// The second half: a translation of that request to final text, whatever its length.
+    pub fn finish(&self, prepared: &Prepared, translation: &Translation) -> Output {
+        self.draft(prepared, translation, Polish::Full).output()
+    }
+
+    /// The text of [`finish`](Self::finish) except for its case, at a fraction of the cost: for
+    /// scoring n-best lists with a metric that ignores case.
+    pub fn finish_uncased(&self, prepared: &Prepared, translation: &Translation) -> String {
+        self.draft(prepared, translation, Polish::Uncased).text()
+    }
+
+    /// Prepares text of the target language for a further language model, on every core.
+    pub fn read_target(&self, reader: TextReader<'_>) -> Result<Corpus, Error> {
+        match self.is_tokenized {
+            true => reader.read_corpus(),
+            false => crate::learn::read_target(self.preparation, reader),
+        }
+    }
+
+    fn draft<'a>(
+        &self,
+        prepared: &'a Prepared,
+        translation: &'a Translation,
+        polish: Polish,
+    ) -> Draft<'a> {
+        let mut draft = Draft::new(prepared, translation, self.is_tokenized);
+        if self.is_tokenized {
+            return draft;
+        }
+        if polish != Polish::Uncased {
+            let recaser = self.casing.as_ref().map(|casing| match &self.model {
+                Some(model) => Recaser::new(casing).with_forms(&model.mixed_forms),
+                None => Recaser::new(casing),
+            });
+            draft.recase(recaser, (self.preparation.source, self.preparation.target));
+        }
+        if polish != Polish::Unstretched {
+            draft.carry_stretching();
+        }
+        draft.space(self.preparation);
+        draft
+    }
+
+    fn search(
+        &self,
+        prepared: &Prepared,
+        mut n_best: impl FnMut(&Request, usize) -> Vec<Translation>,
+    ) -> Output {
+        let best = n_best(&prepared.request, 1).into_iter().next().unwrap_or_default();
+        let mut output = self.finish(prepared, &best);
+        let Some(limit) = self.limit.filter(|limit| !limit.fits(&output.text)) else {
+            return output;
+        };
+        match limit.fit {
+            Fit::Search => self.search_within(limit, prepared, best, n_best),
+            Fit::Truncate => {
+                output.left_out.push(output.text.split_off(limit.cut(&output.text)));
+                output.alignments.retain(|alignment| alignment.target.end <= output.text.len());
+                output
+            }
+            Fit::NBest(n) => {
+                let list = n_best(&prepared.request, n);
+                let fitting = list
+                    .iter()
+                    .map(|entry| self.finish(prepared, entry))
+                    .find(|entry| limit.fits(&entry.text));
+                Output { searched_again: true, ..fitting.unwrap_or(output) }
+            }
+        }
+    }
+
+    /// Searches under ever tighter budgets, each cut by what the last final text was over.
+    fn search_within(
+        &self,
+        limit: LengthLimit,
+        prepared: &Prepared,
+        mut best: Translation,
+        mut n_best: impl FnMut(&Request, usize) -> Vec<Translation>,
+    ) -> Output {
+        let (mut request, mut searches) = (prepared.request.clone(), 0);
+        loop {
+            // Stretched letters are the first thing to go.
+            let mut draft = self.draft(prepared, &best, Polish::Unstretched);
+            let excess = limit.count.of(&draft.text()).saturating_sub(limit.max);
+            let room = best
+                .words
+                .iter()
+                .map(|word| width(word) as usize)
+                .sum::<usize>()
+                .checked_sub(excess);
+            if excess > 0 {
+                let room =
+                    room.and_then(|room| room.try_into().ok()).filter(|_| searches < MAX_SEARCHES);
+                request.budget = room.map(|limit| LengthBudget { limit, width });
+                searches += u32::from(room.is_some());
+                if let Some(shorter) = room.and_then(|_| n_best(&request, 1).into_iter().next()) {
+                    best = shorter;
+                    continue;
+                }
+                draft.shorten(limit, self.model.as_ref().map(|model| &model.lexicon));
+            }
+            return Output { searched_again: searches > 0, ..draft.output() };
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Polish {
+    Full,
+    Uncased,
+    Unstretched,
+}

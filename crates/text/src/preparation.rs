@@ -1,0 +1,169 @@
+//! How raw text becomes the words that models see, in training and in translation alike.
+
+use std::{borrow::Cow, ops::Range};
+
+use mynah_vocab::{Markup, Placeholder};
+
+use crate::chars::{is_apostrophe, is_double_quote, is_hyphen};
+use crate::detokenize::JOINER;
+use crate::{Language, TokenKind, Tokenizer, numbers};
+
+/// How a system's text is prepared. Training stores it, so that translation does the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Preparation {
+    /// The language of the input.
+    pub source: Language,
+    /// The language of the output.
+    pub target: Language,
+    /// Markup becomes numbered placeholders and always comes back. Without this it is ordinary
+    /// words, which may be mistranslated or dropped.
+    pub placeholders: bool,
+    /// German source compounds are split into their parts.
+    pub compounds: bool,
+    /// Hyphenated words are split at their hyphens.
+    pub hyphens: bool,
+    /// Numbers, dates, times and quotation marks are carried over in the target's convention.
+    pub conventions: bool,
+    /// An unknown inflected, misspelt or stretched word is translated as a known form of it.
+    pub repair: bool,
+}
+
+impl Preparation {
+    /// Every step.
+    pub fn new(source: Language, target: Language) -> Self {
+        let textbook = Self::textbook(source, target);
+        Self { compounds: true, hyphens: true, conventions: true, repair: true, ..textbook }
+    }
+
+    /// Tokenising, lower-casing and placeholders alone.
+    pub fn textbook(source: Language, target: Language) -> Self {
+        Self {
+            source,
+            target,
+            placeholders: true,
+            compounds: false,
+            hyphens: false,
+            conventions: false,
+            repair: false,
+        }
+    }
+
+    pub(crate) fn splits_compounds(self) -> bool {
+        self.compounds && self.source == Language::German
+    }
+
+    /// Appends the forms of `range` of a text in `language`, which is the source's or the target's.
+    pub(crate) fn push_forms<'a>(
+        self,
+        language: Language,
+        text: &'a str,
+        range: Range<usize>,
+        forms: &mut Vec<Form<'a>>,
+    ) {
+        let first = forms.len();
+        let has_conventions = self.conventions && language != Language::Generic;
+        for token in Tokenizer::new(language).tokens(&text[range.clone()]) {
+            let start = range.start + token.start;
+            let (raw, kind) = (token.raw, token.kind);
+            let form = |text| Form { text, range: start..start + raw.len(), kind };
+            match kind {
+                TokenKind::Word if raw.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
+                    forms.push(form(raw.into()));
+                }
+                TokenKind::Word if self.hyphens && has_parts(raw) => {
+                    push_parts(text, start..start + raw.len(), forms);
+                }
+                TokenKind::Word => forms.push(form(plain_word(raw))),
+                TokenKind::Punctuation => forms.push(form(plain_mark(raw, has_conventions).into())),
+                TokenKind::Number if has_conventions => match forms[first..].last_mut() {
+                    Some(last) if numbers::continues(text, last, start, raw) => {
+                        last.text.to_mut().extend([numbers::group_mark(language), raw]);
+                        last.range.end = start + raw.len();
+                    }
+                    _ => forms.push(form(raw.into())),
+                },
+                _ => forms.push(form(token.text())),
+            }
+        }
+        if has_conventions && language != self.target && self.target != Language::Generic {
+            for form in forms[first..].iter_mut().filter(|form| form.kind == TokenKind::Number) {
+                if let Some(swapped) = numbers::swap_marks(&form.text, language) {
+                    form.text = swapped.into();
+                }
+            }
+        }
+    }
+}
+
+/// A word as the models see it, but still in its own case.
+#[derive(Clone, Debug)]
+pub(crate) struct Form<'a> {
+    pub(crate) text: Cow<'a, str>,
+    /// Its bytes in the raw text.
+    pub(crate) range: Range<usize>,
+    pub(crate) kind: TokenKind,
+}
+
+/// Numbers the markup of one text, kind by kind.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Numbering([usize; Markup::ALL.len()]);
+
+impl Numbering {
+    pub(crate) fn next(&mut self, kind: Markup) -> Placeholder {
+        self.0[kind as usize] += 1;
+        Placeholder::new(kind, self.0[kind as usize] - 1)
+    }
+}
+
+/// Whether a word has hyphens between parts that can stand alone, unlike those of `e-mail`.
+fn has_parts(word: &str) -> bool {
+    let is_letter = |part: &str| matches!(part.as_bytes(), [byte] if byte.is_ascii_alphabetic());
+    word.contains(is_hyphen) && !word.split(is_hyphen).any(is_letter)
+}
+
+fn push_parts<'a>(text: &'a str, word: Range<usize>, forms: &mut Vec<Form<'a>>) {
+    let mut start = word.start;
+    for piece in text[word].split_inclusive(is_hyphen) {
+        let part = piece.trim_end_matches(is_hyphen);
+        let (hyphen, end) = (start + part.len(), start + piece.len());
+        let is_word = part.contains(char::is_alphabetic);
+        let kind = if is_word { TokenKind::Word } else { TokenKind::Number };
+        forms.push(Form { text: plain_word(part), range: start..hyphen, kind });
+        if hyphen < end {
+            let kind = TokenKind::Punctuation;
+            forms.push(Form { text: JOINER.into(), range: hyphen..end, kind });
+        }
+        start = end;
+    }
+}
+
+/// A word with composed accents, plain apostrophes and hyphens, and no soft hyphens.
+fn plain_word(word: &str) -> Cow<'_, str> {
+    let word = crate::chars::composed(word);
+    let plain = |character| match character {
+        '\u{ad}' => None,
+        _ if is_apostrophe(character) => Some('\''),
+        _ if is_hyphen(character) => Some('-'),
+        _ => Some(character),
+    };
+    match word.chars().all(|character| plain(character) == Some(character)) {
+        true => word,
+        false => word.chars().filter_map(plain).collect(),
+    }
+}
+
+/// One mark for a run of them and, if `unify`, one for all the kinds of quotation mark or dash.
+fn plain_mark(mark: &str, unify: bool) -> &str {
+    match mark.as_bytes() {
+        [_] => mark,
+        [b'.', b'.', ..] => "...",
+        [b'!' | b'?', ..] if mark.contains('?') => "?",
+        [b'!', b'!', ..] | [b',', b',', ..] | [b'-', b'-', ..] => &mark[..1],
+        _ if !unify => mark,
+        _ if mark.starts_with(is_double_quote) => "\"",
+        _ if mark.starts_with(['‘', '’', '‚', '‹', '›']) => "'",
+        _ if mark.starts_with('…') => "...",
+        _ if mark.starts_with(['–', '—', '\u{2010}', '\u{2011}']) => "-",
+        _ => mark,
+    }
+}

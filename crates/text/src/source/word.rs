@@ -1,0 +1,143 @@
+//! Deciding what a source word is translated as.
+
+use super::compound::{split_seen, split_unknown};
+use super::inflection::other_form;
+use super::spelling::for_each_correction;
+use super::{MAX_WORD_BYTES, Stretch};
+use crate::learn::Entry;
+use crate::{Language, TextModel};
+
+/// A lower-cased source word in its context.
+#[derive(Clone, Copy)]
+pub(super) struct Word<'a> {
+    pub(super) text: &'a str,
+    pub(super) entry: Entry,
+    /// It has a capital that no sentence start or shouting explains.
+    pub(super) has_capital: bool,
+    /// Its neighbours suggest a name.
+    pub(super) is_in_name: bool,
+}
+
+/// Known words that stand in for a source word.
+pub(super) struct StandIn {
+    pub(super) parts: Vec<Entry>,
+    pub(super) stretch: Option<Stretch>,
+}
+
+/// Finds stand-ins with a text model, among the words that a translator `knows`.
+pub(super) struct Reader<'a> {
+    pub(super) model: &'a TextModel,
+    pub(super) knows: &'a dyn Fn(&str) -> bool,
+}
+
+impl Reader<'_> {
+    /// What to translate in place of `word`, or `None` for the word itself.
+    pub(super) fn stand_in(&self, word: Word<'_>) -> Option<StandIn> {
+        let TextModel { preparation, lexicon, .. } = self.model;
+        if preparation.splits_compounds()
+            && let Some(parts) = split_seen(lexicon, word.text, word.entry)
+        {
+            return Some(StandIn { parts, stretch: None });
+        }
+        if (self.knows)(word.text) || !word.text.chars().all(char::is_alphabetic) {
+            return None;
+        }
+        let unstretched =
+            Stretch::of(word.text).filter(|_| preparation.repair).and_then(|stretch| {
+                Some(StandIn { parts: self.unstretched(word.text)?, stretch: Some(stretch) })
+            });
+        let is_name =
+            word.is_in_name || (word.has_capital && preparation.source != Language::German);
+        let is_loan = word.entry.is_copied() || word.entry.target_count > word.entry.count;
+        if unstretched.is_some() || is_name || is_loan || word.text.len() > MAX_WORD_BYTES {
+            return unstretched;
+        }
+        let repaired = |repair: &dyn Fn() -> Option<Entry>| {
+            preparation.repair.then(repair).flatten().and_then(|entry| self.known_parts(entry))
+        };
+        let parts = repaired(&|| self.respelt(word))
+            .or_else(|| repaired(&|| self.inflected(word.text, word.has_capital)))
+            .or_else(|| self.compound(word, |head| lexicon.get(head)))
+            .or_else(|| repaired(&|| self.corrected(word)))
+            .or_else(|| self.compound(word, |head| self.any_head(head, word.has_capital)))?;
+        Some(StandIn { parts, stretch: None })
+    }
+
+    /// The word as training saw it, split or whole, if all of it can be translated.
+    fn known_parts(&self, entry: Entry) -> Option<Vec<Entry>> {
+        let TextModel { preparation, lexicon, .. } = self.model;
+        let split = || split_seen(lexicon, lexicon.word(entry), entry);
+        let parts =
+            preparation.splits_compounds().then(split).flatten().unwrap_or_else(|| vec![entry]);
+        self.if_known(parts).filter(|_| entry.count > 0)
+    }
+
+    fn if_known(&self, parts: Vec<Entry>) -> Option<Vec<Entry>> {
+        parts.iter().all(|&part| (self.knows)(self.model.lexicon.word(part))).then_some(parts)
+    }
+
+    /// Whether `entry` may stand for an unknown word: a capitalised one is a noun or a name, and
+    /// a name is never mended into another.
+    fn suits(&self, entry: Entry, has_capital: bool) -> bool {
+        entry.count > 0
+            && (!has_capital || entry.is_capitalized())
+            && self.known_parts(entry).is_some()
+    }
+
+    fn unstretched(&self, word: &str) -> Option<Vec<Entry>> {
+        let TextModel { lexicon, skeletons, .. } = self.model;
+        let [single, double] = [1, 2].map(|times| lexicon.get(&Stretch::undo(word, times)));
+        let likelier = if double.count > single.count { double } else { single };
+        // Three of a consonant also meet in a compound: `Schifffahrt`.
+        self.known_parts(likelier).or_else(|| self.known_parts(skeletons.find(lexicon, word)?))
+    }
+
+    fn respelt(&self, word: Word<'_>) -> Option<Entry> {
+        let entry = self.model.skeletons.find(&self.model.lexicon, word.text)?;
+        let is_safe = match word.has_capital {
+            true => word.text.len() >= 6 && !entry.is_copied(),
+            false => word.text.len() >= 3,
+        };
+        (is_safe && self.suits(entry, word.has_capital)).then_some(entry)
+    }
+
+    fn inflected(&self, word: &str, has_capital: bool) -> Option<Entry> {
+        other_form(self.model.preparation.source, word, has_capital, |form| {
+            let entry = self.model.lexicon.get(form);
+            // The genitive is the only other form of a name.
+            let is_other_name =
+                has_capital && entry.is_copied() && word.strip_suffix('s') != Some(form);
+            (!is_other_name && self.suits(entry, has_capital)).then_some((entry.count, entry))
+        })
+    }
+
+    /// The most frequent word that is one slip away. Short words and names have too many.
+    fn corrected(&self, word: Word<'_>) -> Option<Entry> {
+        let extra = if word.has_capital { 2 } else { 0 };
+        let mut best = None::<Entry>;
+        if word.entry.count == 0 && word.text.len() >= 4 + extra {
+            for_each_correction(word.text, word.text.len() >= 6 + extra, |correction| {
+                let entry = self.model.lexicon.get(correction);
+                if entry.count > best.map_or(4, |best| best.count)
+                    && !(word.has_capital && entry.is_copied())
+                    && self.suits(entry, word.has_capital)
+                {
+                    best = Some(entry);
+                }
+            });
+        }
+        best
+    }
+
+    fn compound(&self, word: Word<'_>, head: impl Fn(&str) -> Entry) -> Option<Vec<Entry>> {
+        let TextModel { preparation, lexicon, .. } = self.model;
+        let split = || split_unknown(lexicon, word.text, word.has_capital, head);
+        self.if_known(preparation.splits_compounds().then(split)??)
+    }
+
+    /// The last part of a compound, in any form.
+    fn any_head(&self, head: &str, has_capital: bool) -> Entry {
+        let is_worth_trying = self.model.preparation.repair && head.len() >= 6;
+        is_worth_trying.then(|| self.inflected(head, has_capital)).flatten().unwrap_or_default()
+    }
+}

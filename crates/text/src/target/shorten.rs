@@ -1,0 +1,99 @@
+//! Leaving text out, when no translation fits.
+
+use std::{cmp::Reverse, ops::Range};
+
+use mynah_vocab::Markup;
+
+use super::draft::{Draft, Piece};
+use crate::LengthLimit;
+use crate::detokenize::JOINER;
+use crate::learn::{Lexicon, log2};
+
+/// Frequent, and yet the last words that a text can do without.
+const NEGATIONS: [&str; 12] = [
+    "not", "no", "never", "'t", "nothing", "nicht", "kein", "keine", "keinen", "nie", "nichts",
+    "nein",
+];
+/// How many of the words that were left out get a second chance.
+const RETRIES: usize = 32;
+
+impl Draft<'_> {
+    /// Leaves out whole words, the least important first, until the text fits.
+    pub(crate) fn shorten(&mut self, limit: LengthLimit, lexicon: Option<&Lexicon>) {
+        let mut words = self.whole_words();
+        words.sort_by_cached_key(|word| {
+            let importance =
+                self.pieces[word.clone()].iter().map(|piece| importance(piece, lexicon));
+            (importance.max(), Reverse(word.start))
+        });
+        let mark = |draft: &mut Self, words: &[Range<usize>], is_left_out| {
+            words
+                .iter()
+                .flat_map(Range::clone)
+                .for_each(|at| draft.pieces[at].is_left_out = is_left_out);
+        };
+        // Leaving out `enough` words always fits, starting with all of them.
+        let (mut too_few, mut enough) = (0, words.len());
+        while too_few + 1 < enough {
+            let count = too_few.midpoint(enough);
+            mark(self, &words[..count], true);
+            mark(self, &words[count..], false);
+            *(if limit.fits(&self.text()) { &mut enough } else { &mut too_few }) = count;
+        }
+        mark(self, &words[..enough], true);
+        mark(self, &words[enough..], false);
+        // The last word that went may have made room for shorter ones.
+        for word in words[..enough].chunks(1).rev().take(RETRIES) {
+            if self.pieces[word[0].start].word.contains(char::is_alphanumeric) {
+                mark(self, word, false);
+                if !limit.fits(&self.text()) {
+                    mark(self, word, true);
+                }
+            }
+        }
+    }
+
+    /// The stretches of text that were left out.
+    pub(super) fn left_out(&self) -> Vec<String> {
+        let runs = self.pieces.split(|piece| !piece.is_left_out).filter(|run| !run.is_empty());
+        let join = |run: &[Piece<'_>]| {
+            let spaced =
+                run.iter().flat_map(|piece| [if piece.has_space { " " } else { "" }, &piece.text]);
+            spaced.skip(1).collect()
+        };
+        runs.map(join).collect()
+    }
+
+    /// The pieces that stand or fall together: those of `don't`, `well-known` or `5%`.
+    fn whole_words(&self) -> Vec<Range<usize>> {
+        let is_word_part = |piece: &Piece<'_>| {
+            piece.markup.is_none()
+                && (piece.word == JOINER
+                    || piece.text.contains(|c: char| c.is_alphanumeric() || "-/%$£€".contains(c)))
+        };
+        let words = self.pieces.chunk_by(|a, b| !b.has_space && is_word_part(a) && is_word_part(b));
+        let mut end = 0;
+        words
+            .map(|word| {
+                end += word.len();
+                end - word.len()..end
+            })
+            .collect()
+    }
+}
+
+/// Punctuation, then words from the most frequent to the rarest, then markup.
+fn importance(piece: &Piece<'_>, lexicon: Option<&Lexicon>) -> (u8, i32) {
+    match piece.markup {
+        Some(Markup::Emoji | Markup::Emoticon) => (3, 0),
+        Some(Markup::Hashtag | Markup::Cashtag) => (4, 0),
+        Some(Markup::Url | Markup::Email) => (5, 0),
+        Some(Markup::Mention) => (6, 0),
+        None if !piece.text.contains(char::is_alphanumeric) => (0, 0),
+        None if piece.is_fixed || NEGATIONS.contains(&piece.word) => (2, 0),
+        None => match lexicon {
+            Some(lexicon) => (1, -log2(lexicon.get(piece.word).target_count)),
+            None => (1, piece.word.len().min(16) as i32),
+        },
+    }
+}

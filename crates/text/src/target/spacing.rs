@@ -1,0 +1,77 @@
+//! The spaces between the pieces of the output, and its quotation marks.
+
+use mynah_vocab::{Markup, is_separator};
+
+use super::draft::{Draft, Piece};
+use crate::chars::is_double_quote;
+use crate::detokenize::{JOINER, attachments, is_closing};
+use crate::{Language, Preparation, TokenKind};
+
+impl Draft<'_> {
+    /// Decides each space by the rules of the target language or, around markup and symbols that
+    /// kept their neighbours, as the source did.
+    pub(crate) fn space(&mut self, preparation: Preparation) {
+        let words: Vec<&str> = self.pieces.iter().map(|piece| &*piece.text).collect();
+        let sides: Vec<_> = attachments(preparation.target, &words).collect();
+        for at in 1..self.pieces.len() {
+            let (previous, piece) = (&self.pieces[at - 1], &self.pieces[at]);
+            let is_opened = sides[at - 1].right;
+            let by_rule = match (previous.markup, piece.markup) {
+                (None, None) => is_opened || sides[at].left,
+                (None, Some(_)) => is_opened && previous.text != "/",
+                (Some(_), None) => sides[at].left && piece.may_close(previous),
+                (Some(_), Some(_)) => false,
+            };
+            self.pieces[at].has_space = !self.touch_in_source(previous, piece).unwrap_or(by_rule);
+        }
+        let is_typeset = || self.prepared.text.contains(|c| c != '"' && is_double_quote(c));
+        let has_low_quotes =
+            preparation.conventions && preparation.target == Language::German && is_typeset();
+        for (piece, sides) in self.pieces.iter_mut().zip(sides).filter(|(piece, _)| !piece.is_fixed)
+        {
+            match &*piece.text {
+                JOINER => piece.text = "-".into(),
+                "\"" if has_low_quotes => piece.text = if sides.right { "„" } else { "“" }.into(),
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether two pieces touch in the source, if that should decide it for the output.
+    fn touch_in_source(&self, left: &Piece<'_>, right: &Piece<'_>) -> Option<bool> {
+        let (left_unit, right_unit) = (self.unit(left)?, self.unit(right)?);
+        let gap = self.prepared.text.get(left_unit.range.end..right_unit.range.start)?;
+        if left.source? + 1 != right.source? {
+            return None;
+        }
+        let is_echo = |piece: &Piece<'_>| {
+            self.unit(piece).is_some_and(|unit| self.prepared.raw(unit) == piece.text)
+        };
+        let is_free = |piece: &Piece<'_>, kind| {
+            is_echo(piece)
+                && match kind {
+                    TokenKind::Markup(markup) => markup == Markup::Emoji,
+                    TokenKind::Symbol => !matches!(&*piece.text, "%" | "$" | "£" | "€" | "¥"),
+                    _ => matches!(&*piece.text, "-" | "/"),
+                }
+        };
+        let decides = match (left.markup, right.markup) {
+            // Touching anything else could turn markup into different markup.
+            (Some(markup), _) | (_, Some(markup)) if markup != Markup::Emoji => {
+                is_echo(left) && is_echo(right)
+            }
+            _ if is_free(left, left_unit.kind) || is_free(right, right_unit.kind) => true,
+            _ => left.is_fixed && right.is_fixed,
+        };
+        decides.then(|| !gap.contains(is_separator))
+    }
+}
+
+impl Piece<'_> {
+    /// Whether it may follow `previous` without a space, as closing punctuation does.
+    pub(super) fn may_close(&self, previous: &Self) -> bool {
+        !matches!(previous.markup, Some(Markup::Url | Markup::Emoticon))
+            && self.markup.is_none()
+            && (is_closing(&self.text) || self.text.starts_with(['\'', '"', '“']))
+    }
+}
