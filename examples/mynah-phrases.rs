@@ -4,7 +4,7 @@ mod shared;
 
 use std::{fs, ops::Range, path::Path, path::PathBuf, process::ExitCode};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Parser;
 use mynah_io::{Error, FolderWriter, Manifest, TextWriter, check_same_length};
 use mynah_phrase::{InDomain, PhraseOptions, PhraseTrainer, Smoothing};
@@ -92,16 +92,22 @@ fn run(arguments: &Arguments) -> Result<()> {
     let (source, target) = (source?, target?);
     check_same_length((&arguments.source, source.len()), (&arguments.target, target.len()))?;
     let links = common.open(&arguments.links)?.read_links(&source, &target)?;
+    let file = arguments.links.display();
+    ensure!(!links.items().is_empty(), "{file} has no links, so no phrase pair; check the path");
 
     let (options, reordering) = arguments.options();
     let trainer = PhraseTrainer::new(&source, &target, &links, options)?.on_progress(&progress);
-    match arguments.moses {
-        true => write_text(&trainer, reordering, out),
-        false => write_models(&trainer, reordering, out),
-    }
+    let write = if arguments.moses { write_text } else { write_models };
+    let pairs = write(&trainer, reordering, out)?;
+    tell(format_args!("wrote {pairs} phrase pairs to {}", out.display()));
+    Ok(())
 }
 
-fn write_models(trainer: &PhraseTrainer<'_>, options: ReorderingOptions, out: &Path) -> Result<()> {
+fn write_models(
+    trainer: &PhraseTrainer<'_>,
+    options: ReorderingOptions,
+    out: &Path,
+) -> Result<usize> {
     let folder = FolderWriter::create(out)?;
     let mut reordering = ReorderingTrainer::to_file(folder.staging_path("reordering"), options)?;
     let pairs = trainer.train_to(folder.staging_path("phrases"), &mut reordering)?.pair_count();
@@ -109,11 +115,14 @@ fn write_models(trainer: &PhraseTrainer<'_>, options: ReorderingOptions, out: &P
     let tables =
         Tables { phrases: folder.adopt("phrases")?, reordering: folder.adopt("reordering")? };
     folder.commit(&tables)?;
-    tell(format_args!("wrote {pairs} phrase pairs to {}", out.display()));
-    Ok(())
+    Ok(pairs)
 }
 
-fn write_text(trainer: &PhraseTrainer<'_>, options: ReorderingOptions, out: &Path) -> Result<()> {
+fn write_text(
+    trainer: &PhraseTrainer<'_>,
+    options: ReorderingOptions,
+    out: &Path,
+) -> Result<usize> {
     fs::create_dir_all(out).map_err(Error::at(out))?;
     let create =
         |name| TextWriter::create(out.join(name), "a Moses table", |l| l.contains(" ||| "));
@@ -122,8 +131,7 @@ fn write_text(trainer: &PhraseTrainer<'_>, options: ReorderingOptions, out: &Pat
         trainer.write_moses(&mut phrases, &mut reordering, &mut ReorderingTrainer::new(options))?;
     phrases.commit()?;
     reordering.commit()?;
-    tell(format_args!("wrote {pairs} phrase pairs to {}", out.display()));
-    Ok(())
+    Ok(pairs)
 }
 
 impl Arguments {

@@ -49,7 +49,7 @@ impl Palette {
 
 impl ReorderingTable {
     /// A table with these natural logarithms for its pairs, in the order of their ids. They are
-    /// kept exactly.
+    /// kept exactly, and must lie between -100 and 100; any other counts as 0.
     pub fn from_scores(model: ReorderingModel, scores: impl IntoIterator<Item = [f32; 6]>) -> Self {
         let mut palette = Palette::default();
         let codes = scores.into_iter().map(|scores| palette.code(&scores)).collect();

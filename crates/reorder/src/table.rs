@@ -9,6 +9,9 @@ use mynah_vocab::{Coverage, Feature, Join, Orientation, PairId, Phrase, Shared, 
 /// number of the first, and the second follows that one.
 pub(crate) const CONSECUTIVE: u32 = 1 << 31;
 
+/// Scores are logarithms, floored at minus this.
+const LIMIT: f32 = 100.0;
+
 /// The natural logarithms of monotone, swap and discontinuous.
 pub(crate) type Distribution = [f32; 3];
 
@@ -67,7 +70,11 @@ impl ReorderingTable {
     #[inline]
     fn score(&self, distribution: u32, orientation: Orientation) -> f32 {
         let scores = self.distributions.get(distribution as usize);
-        scores.map_or(0.0, |scores| scores[orientation as usize])
+        // A damaged file may hold any bits, and a search cannot order scores that are not numbers.
+        scores
+            .map(|scores| scores[orientation as usize])
+            .filter(|s| s.abs() <= LIMIT)
+            .unwrap_or(0.0)
     }
 
     pub(crate) fn write_after_codes(&self, file: &mut ModelWriter) -> Result<(), Error> {

@@ -16,6 +16,8 @@ use crate::{ReorderingModel, ReorderingTable, build::Palette, label::LinkIndex};
 const FLAT_COUNT: f64 = 0.5;
 /// The occurrences that the back-off distribution is worth.
 const BACK_OFF_COUNT: f32 = 5.0;
+/// Only pairs with at most this many words in all shape it: new text is mostly made of those.
+const MAX_BACK_OFF_WORDS: usize = 4;
 /// Backed-off scores are rounded to this many steps in a unit, so that pairs share distributions:
 /// the table stays small, and more hypotheses recombine.
 const BACK_OFF_STEPS: f32 = 8.0;
@@ -37,7 +39,7 @@ pub enum OrientationSmoothing {
     /// 0.5 for each orientation.
     #[default]
     Flat,
-    /// A few counts, shared out as they are among all pairs with the same first and last words.
+    /// A few counts, shared out as they are among short pairs with the same first and last words.
     BackOff,
 }
 
@@ -137,7 +139,9 @@ impl PairObserver for ReorderingTrainer {
                 ReorderingModel::Hierarchical => notes.links.by_blocks(at),
             };
             *label = 3 * seen[0] as u8 + seen[1] as u8;
-            if self.options.smoothing == OrientationSmoothing::BackOff {
+            if self.options.smoothing == OrientationSmoothing::BackOff
+                && at.source.len() + at.target.len() <= MAX_BACK_OFF_WORDS
+            {
                 let source = &sentence.source[at.source.range()];
                 notes.counts.count(source, &sentence.target[at.target.range()], seen);
             }

@@ -100,7 +100,7 @@ pub struct AlignedSentence<'a> {
 /// It gives each occurrence a small label. Training carries the labels through its sort, and
 /// hands back how often each distinct pair got each label. The methods are called in the order in
 /// which they stand here. `()` is the observer that does nothing.
-pub trait PairObserver: Sync {
+pub trait PairObserver: Send + Sync {
     /// What one thread keeps between sentences: scratch space, and tallies of its own.
     type Notes: Default + Send;
     /// One pair's scores, as natural logarithms.

@@ -93,6 +93,7 @@ fn spell(vocabulary: &Vocabulary) -> Rows<u8> {
 impl Output for Text {
     type Draft = Lines;
     type Piece = [Vec<u8>; 2];
+    const WORKING_BYTES_PER_PAIR: usize = 3000;
 
     fn partition<'w>(&self, _: u64, words: impl FnOnce() -> &'w [WordId]) -> usize {
         let key = self.key(words());

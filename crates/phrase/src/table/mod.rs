@@ -10,7 +10,7 @@ mod packed;
 
 use std::{fmt, ops::Range};
 
-use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored};
+use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored, prefetch};
 use mynah_vocab::{
     Link, PairId, PhraseEntry, PhraseSource, Shared, Translations, Vocabulary, WordId,
 };
@@ -25,6 +25,7 @@ pub(crate) const MAX_STORED_LEN: usize = 255;
 /// The most scores of a stored pair.
 pub(crate) const MAX_SCORES: usize = 1000;
 const BUCKET_BYTES: usize = 8;
+const PREFETCHED_BYTES: usize = 1024;
 
 /// Where a shard starts, where its directory starts, its number of buckets, and its first pair.
 type Shard = [u64; 4];
@@ -116,6 +117,9 @@ impl PhraseTable {
         let source_len = cursor.list()?.len();
         let body = cursor.number()?;
         let rest = cursor.0.len().checked_sub(body)?;
+        // The processor starts fetching ahead only after a few misses.
+        (1..=body.min(PREFETCHED_BYTES).div_ceil(64))
+            .for_each(|line| prefetch(cursor.0, 64 * line));
         let first_pair = (first_pair as usize).checked_add(cursor.number()?)?;
 
         let Shape { numbers, indicators, pairs, .. } = self.shape;

@@ -57,7 +57,7 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub(super) fn number(&mut self) -> Option<usize> {
         let mut number = 0;
-        for shift in (0..32).step_by(7) {
+        for shift in [0, 7, 14, 21, 28] {
             let byte = self.byte()?;
             number |= usize::from(byte & 0x7f) << shift;
             if byte < 0x80 {
@@ -90,11 +90,14 @@ impl<'a> Cursor<'a> {
         count: usize,
         width: usize,
     ) -> Option<impl ExactSizeIterator<Item = u32> + use<'a>> {
-        let bytes = self.0.get(..count * width + PADDING)?;
+        let bytes = self.0.get(..count.checked_mul(width)?.checked_add(PADDING)?)?;
         self.skip(count * width)?;
         let mask = u32::MAX >> (32 - 8 * width);
         Some((0..count).map(move |index| {
-            bytes[index * width..].first_chunk().map_or(0, |&item| u32::from_le_bytes(item) & mask)
+            // SAFETY: `index < count` and `width >= 1`, so these four bytes end at or before
+            // `count * width + PADDING`, which is the length of `bytes`.
+            let item = unsafe { bytes.as_ptr().add(index * width).cast::<u32>().read_unaligned() };
+            item & mask
         }))
     }
 }

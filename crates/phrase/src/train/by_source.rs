@@ -79,7 +79,6 @@ impl PhraseTrainer<'_> {
         let key = |record: &Counted| (record.tally.source, target_of(record));
         let records = take_in_order(counted, partition, self.partitions(), key)?;
         let weight = self.options.weight(true);
-        let limit = Some(self.options.max_translations).filter(|&n| n > 0).unwrap_or(usize::MAX);
 
         let mut draft = output.start(records.len());
         let mut observed = Vec::with_capacity(records.len());
@@ -94,11 +93,10 @@ impl PhraseTrainer<'_> {
                 marginal.add(count);
                 pairs.push((count, pair));
             }
-            // Among equally frequent pairs, a rare target is more likely to mean just this source.
-            pairs.sort_by_key(|(count, pair)| (Reverse(count.weighted), pair[0].target.count));
+            choose_and_order(&mut pairs, self.options.max_translations);
 
             let source = self.source_words(&phrase[0].tally);
-            for &(count, pair) in pairs.iter().take(limit) {
+            for &(count, pair) in &pairs {
                 let scored = self.score(&pair[0], count, marginal, estimator);
                 labels.clear();
                 labels.extend(pair.iter().map(|record| (record.tally.label, record.tally.count)));
@@ -151,4 +149,18 @@ impl PhraseTrainer<'_> {
             prefetch(corpus.sentences().items(), at as usize + usize::from(len) - 1);
         }
     }
+}
+
+/// Keeps up to `limit` of a phrase's pairs, or all for 0, from the most frequent down.
+#[inline]
+fn choose_and_order(pairs: &mut Vec<(PairCount, &[Counted])>, limit: usize) {
+    if (1..pairs.len()).contains(&limit) {
+        // Among equally frequent pairs, a rare target is more likely to mean just this source.
+        pairs.sort_by_key(|(count, pair)| (Reverse(count.weighted), pair[0].target.count));
+        pairs.truncate(limit);
+    }
+    // Runs of the same size make the loops that read them predictable.
+    pairs.sort_by_key(|(count, pair)| {
+        (Reverse(count.weighted), pair[0].tally.target_len, pair[0].tally.links.links().len())
+    });
 }

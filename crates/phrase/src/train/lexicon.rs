@@ -14,7 +14,7 @@ const MAX_SHARDS: usize = 8;
 /// How often words are linked to each other and to nothing.
 pub(super) struct Lexicon {
     /// By the low bits of the source word.
-    links: Vec<HashMap<[u32; 2], u32>>,
+    links: Vec<HashMap<(u32, u32), u32>>,
     /// Of the source words, then of the target words.
     sides: [Side; 2],
 }
@@ -36,8 +36,7 @@ impl Lexicon {
                     let source = sentence.source[link.source as usize];
                     if source.index() & (shards - 1) == shard {
                         let target = sentence.target[link.target as usize];
-                        let count: &mut u32 =
-                            counts.entry([source.get(), target.get()]).or_default();
+                        let count: &mut u32 = counts.entry(key(source, target)).or_default();
                         *count = count.saturating_add(weight as u32);
                     }
                 }
@@ -63,12 +62,17 @@ impl Lexicon {
             linked.clear();
             linked.resize(words.len(), (0.0, 0));
         }
-        for link in sentence.links {
-            let at = [link.source as usize, link.target as usize];
-            let pair = [0, 1].map(|side| words[side][at[side]].get());
-            let count = f64::from(self.links[pair[0] as usize & (self.links.len() - 1)][&pair]);
+        // In a loop of their own, the look-ups wait for memory together.
+        weights.counts.clear();
+        weights.counts.extend(sentence.links.iter().map(|link| {
+            let source = sentence.source[link.source as usize];
+            let counts = &self.links[source.index() & (self.links.len() - 1)];
+            counts[&key(source, sentence.target[link.target as usize])]
+        }));
+        for (link, &count) in sentence.links.iter().zip(&weights.counts) {
+            let (at, count) = ([link.source as usize, link.target as usize], f64::from(count));
             for side in 0..2 {
-                let given = self.sides[1 - side].totals[pair[1 - side] as usize];
+                let given = self.sides[1 - side].totals[words[1 - side][at[1 - side]].index()];
                 let (sum, links) = &mut weights.linked[side][at[side]];
                 (*sum, *links) = (*sum + rounded(count / given as f64), *links + 1);
             }
@@ -111,6 +115,11 @@ impl Side {
     }
 }
 
+#[inline]
+fn key(source: WordId, target: WordId) -> (u32, u32) {
+    (source.get(), target.get())
+}
+
 /// Never 0, which in Moses rules out the rare partners of a very frequent word.
 #[inline]
 fn rounded(probability: f64) -> f64 {
@@ -122,6 +131,8 @@ fn rounded(probability: f64) -> f64 {
 /// The lexical weights of the spans of one sentence pair.
 #[derive(Default)]
 pub(super) struct SpanWeights {
+    /// How often each link's words are linked.
+    counts: Vec<u32>,
     /// For each word of each side, the sum of its links' probabilities, and their number.
     linked: [Vec<(f64, u32)>; 2],
     /// The wrapping sum of the logarithms before each position.

@@ -3,6 +3,7 @@
 mod by_source;
 mod by_target;
 mod lexicon;
+mod memory;
 mod occurrences;
 mod records;
 mod stage;
@@ -22,15 +23,6 @@ use lexicon::Lexicon;
 use records::Tally;
 use stage::Stage;
 
-/// What the program, its files' buffers and its allocator take beside the data.
-const OVERHEAD_BYTES: usize = 16 << 20;
-/// For each word of the vocabularies: its spelling, and each thread's notes on it.
-const BYTES_PER_WORD: (usize, usize) = (48, 48);
-/// For each record of a partition that a thread has in hand: two copies, and the output.
-const WORKING_BYTES_PER_RECORD: usize = 800;
-/// On text with usual links, each word gives about this many records.
-const RECORDS_PER_WORD: usize = 3;
-
 /// Trains a phrase table from a word-aligned corpus.
 ///
 /// Every method takes a [`PairObserver`], which trains a second table in the same pass; pass
@@ -47,6 +39,8 @@ pub struct PhraseTrainer<'a> {
 pub(crate) trait Output: Sync {
     type Draft;
     type Piece: Send;
+    /// For each pair of one partition, the bytes that a thread and its unwritten pieces take.
+    const WORKING_BYTES_PER_PAIR: usize;
 
     /// The partition of a source phrase, given its fingerprint and a way to get its words.
     fn partition<'w>(&self, fingerprint: u64, words: impl FnOnce() -> &'w [WordId]) -> usize;
@@ -138,47 +132,22 @@ impl<'a> PhraseTrainer<'a> {
     ) -> Result<(), TrainError> {
         self.report_skipped();
         let lexicon = Lexicon::count(self);
-        // The second sort fills while the first drains.
-        let budget = self.memory_for_sorting(&lexicon) / 2;
+        self.plan_memory(lexicon.bytes(), T::WORKING_BYTES_PER_PAIR).run(|bytes_per_sorter| {
+            let by_target = Sorter::new(self.partitions(), bytes_per_sorter);
+            let notes = self.extract_all(&lexicon, observer, &by_target)?;
+            drop(lexicon);
+            observer.gather(notes);
 
-        let by_target = Sorter::new(self.partitions(), budget);
-        let notes = self.extract_all(&lexicon, observer, &by_target)?;
-        drop(lexicon);
-        observer.gather(notes);
+            let by_source = Sorter::new(self.partitions(), bytes_per_sorter);
+            let census = self.count_targets(&by_target.finish(), &by_source, output)?;
 
-        let by_source = Sorter::new(self.partitions(), budget);
-        let census = self.count_targets(&by_target.finish(), &by_source, output)?;
-
-        let (counted, observer) = (by_source.finish(), &*observer);
-        let estimator = Estimator::new(self.options.smoothing, census);
-        Stage::new("scoring phrase pairs", self.partitions(), self.on_progress).in_order(
-            |partition| self.score_partition(&counted, partition, &estimator, observer, output),
-            |(piece, observed)| write(observer, piece, &observed),
-        )?;
-        Ok(())
-    }
-
-    /// The budget, less what cannot be spilled.
-    fn memory_for_sorting(&self, lexicon: &Lexicon) -> usize {
-        let threads = rayon::current_num_threads();
-        let mut held = OVERHEAD_BYTES + lexicon.bytes() + size_of_val(self.links.items());
-        for corpus in [self.source, self.target] {
-            held += size_of_val(corpus.sentences().items())
-                + corpus.vocabulary().len() * (BYTES_PER_WORD.0 + threads * BYTES_PER_WORD.1);
-        }
-        held += 3 * size_of::<usize>() * self.source.len();
-        let records = RECORDS_PER_WORD * self.word_count() / self.partitions();
-        held += threads * records * WORKING_BYTES_PER_RECORD;
-        // With less than a page for each partition, spilling would be mostly system calls.
-        let least = 8 * 4096 * threads * self.partitions();
-        if self.options.memory < held + least {
-            self.notice(format_args!(
-                "phrase training needs about {} MiB for this corpus, which is more than the memory \
-                 budget; all that can be spilled will be",
-                (held + least).div_ceil(1 << 20)
-            ));
-        }
-        self.options.memory.saturating_sub(held).max(least)
+            let (counted, observer) = (by_source.finish(), &*observer);
+            let estimator = Estimator::new(self.options.smoothing, census);
+            Ok(Stage::new("scoring phrase pairs", self.partitions(), self.on_progress).in_order(
+                |partition| self.score_partition(&counted, partition, &estimator, observer, output),
+                |(piece, observed)| write(observer, piece, &observed),
+            )?)
+        })
     }
 
     fn report_skipped(&self) {
@@ -256,6 +225,7 @@ struct Shards {
 impl Output for Shards {
     type Draft = ShardBuilder;
     type Piece = PackedShard;
+    const WORKING_BYTES_PER_PAIR: usize = 800;
 
     #[inline]
     fn partition<'w>(&self, fingerprint: u64, _: impl FnOnce() -> &'w [WordId]) -> usize {

@@ -1,0 +1,172 @@
+//! Training on awkward corpora, on any threads and memory, and with an observer.
+
+mod shared;
+
+use std::{fs, sync::Mutex};
+
+use mynah_io::Stored;
+use mynah_phrase::{InDomain, PhraseOptions, PhraseTrainer, Smoothing, TrainError};
+use mynah_vocab::{
+    AlignedSentence, Corpus, Link, Markup, Occurrence, PairObserver, PhraseSource, Placeholder,
+    Progress, WordId,
+};
+use shared::{Aligned, names, pairs_of};
+
+#[test]
+fn threads_and_memory_do_not_change_the_bytes() {
+    let (corpus, folder) = (Aligned::random(1, 4000, 12), tempfile::tempdir().unwrap());
+    let path = folder.path().join("table");
+    let options = |memory| PhraseOptions {
+        smoothing: Smoothing::KneserNey,
+        low_counts: 3,
+        in_domain: Some(InDomain { sentences: 0..700, weight: 3, provenance: true }),
+        memory,
+        ..PhraseOptions::default()
+    };
+    corpus.table(options(1 << 30)).save(&path).unwrap();
+    let expected = (fs::read(&path).unwrap(), corpus.moses_text(options(1 << 30)));
+    assert!(expected.1.lines().is_sorted());
+    for (threads, memory) in [(1, 1 << 30), (5, 1 << 30), (3, 0), (3, 24 << 20)] {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            corpus.trainer(options(memory)).train_to(&path, &mut ()).unwrap();
+            let found = (fs::read(&path).unwrap(), corpus.moses_text(options(memory)));
+            assert!(found == expected, "{threads} threads, {memory} bytes");
+        });
+    }
+}
+
+#[test]
+fn an_unlinked_word_joins_either_neighbour() {
+    let pairs = pairs_of(&Aligned::new(&[["a b", "x y z", "0-0 1-2"]]).table(Default::default()));
+    assert_eq!(names(&pairs), ["a = x", "a = x y", "a b = x y z", "b = y z", "b = z"]);
+    assert_eq!(pairs[&("b".into(), "y z".into())].1, [Link::new(0, 1)]);
+    assert_eq!(pairs[&("b".into(), "z".into())].1, [Link::new(0, 0)]);
+}
+
+#[test]
+fn sides_must_agree_on_placeholders() {
+    let [first, second] = [0, 1].map(|index| Placeholder::new(Markup::Mention, index).as_word());
+    let corpus = Aligned {
+        source: Corpus::from_sentences([[first, second], ["a", first], [first, first]]),
+        target: Corpus::from_sentences([[second, first], ["x", "y"], [first, "z"]]),
+        links: (0..3).map(|_| [Link::new(0, 0), Link::new(1, 1)]).collect(),
+    };
+    let expected = [
+        format!("{first} = {first}"),
+        format!("{first} {second} = {second} {first}"),
+        "a = x".into(),
+    ];
+    assert_eq!(names(&pairs_of(&corpus.table(Default::default()))), expected);
+}
+
+#[test]
+fn empty_and_unlinked_pairs_are_skipped_and_reported() {
+    let corpus = Aligned::new(&[["", "x", ""], ["a", "x", "0-0"], ["a", "", ""], ["b", "y", ""]]);
+    let notices = Mutex::new(Vec::new());
+    let on_progress = |news: Progress<'_>| {
+        if let Progress::Notice(notice) = news {
+            notices.lock().unwrap().push(notice.to_owned());
+        }
+    };
+    let trainer = corpus.trainer(Default::default()).on_progress(&on_progress);
+    let pairs = pairs_of(&trainer.train(&mut ()).unwrap());
+    assert_eq!(pairs.into_values().collect::<Vec<_>>(), [(vec![0.0; 4], vec![Link::new(0, 0)])]);
+    assert_eq!(
+        *notices.lock().unwrap(),
+        ["skipped 2 of 4 sentence pairs: an empty side", "skipped 1 of 4 sentence pairs: no links"]
+    );
+}
+
+#[test]
+fn an_empty_corpus_gives_an_empty_table() {
+    let table = Aligned::new(&[]).table(Default::default());
+    assert_eq!(
+        (table.pair_count(), table.find(&[WordId::UNKNOWN]), table.find(&[])),
+        (0, None, None)
+    );
+    assert_eq!(Aligned::new(&[]).moses_text(Default::default()), "");
+}
+
+#[test]
+fn long_sentences_and_long_words_train() {
+    let mut words: Vec<_> = (1..70_000).map(|number| format!("w{number}")).collect();
+    words.push("w".repeat(1 << 20));
+    let side = Corpus::from_sentences([&words]);
+    let links = [(0..70_000).map(|at| Link::new(at, at))].into_iter().collect();
+    let corpus = Aligned { source: side.clone(), target: side, links };
+    let table = corpus.table(PhraseOptions { max_len: 2, ..Default::default() });
+    let pairs = pairs_of(&table);
+    assert_eq!(pairs.len(), 2 * 70_000 - 1);
+    assert!(pairs.keys().all(|(source, target)| source == target));
+}
+
+#[test]
+fn a_limit_keeps_the_most_frequent_translations_with_their_scores() {
+    let lines = ["x", "y", "z", "y", "z", "z"].map(|target| ["a", target, "0-0"]);
+    let mut expected = pairs_of(&Aligned::new(&lines).table(Default::default()));
+    expected.remove(&("a".into(), "x".into())).unwrap();
+    let options = PhraseOptions { max_translations: 2, ..Default::default() };
+    assert_eq!(pairs_of(&Aligned::new(&lines).table(options)), expected);
+}
+
+#[test]
+fn faults_are_refused_before_training() {
+    let error = |corpus: &Aligned, options| {
+        PhraseTrainer::new(&corpus.source, &corpus.target, &corpus.links, options).unwrap_err()
+    };
+    let mut corpus = Aligned::new(&[["a", "x", "0-0"], ["a b", "x", "1-1"]]);
+    assert!(matches!(error(&corpus, Default::default()), TrainError::LinkOutside { line: 2, .. }));
+    let part = |sentences, weight| Some(InDomain { sentences, weight, provenance: false });
+    for options in [
+        PhraseOptions { max_len: 0, ..Default::default() },
+        PhraseOptions { max_len: 9, ..Default::default() },
+        PhraseOptions { low_counts: 8, ..Default::default() },
+        PhraseOptions { in_domain: part(0..3, 1), ..Default::default() },
+        PhraseOptions { in_domain: part(0..2, 0), ..Default::default() },
+    ] {
+        assert!(matches!(error(&corpus, options), TrainError::InvalidOption(_)));
+    }
+    corpus.links.push([]);
+    assert!(matches!(
+        error(&corpus, Default::default()),
+        TrainError::DifferentLengths { sources: 2, targets: 2, links: 3 }
+    ));
+}
+
+/// Counts how often each pair starts a sentence, and how often it does not.
+#[derive(Default)]
+struct Starts(Mutex<Vec<[f32; 2]>>);
+
+impl PairObserver for Starts {
+    type Notes = ();
+    type Scores = [f32; 2];
+
+    fn label(&self, (): &mut (), _: AlignedSentence<'_>, all: &[Occurrence], labels: &mut [u8]) {
+        all.iter().zip(labels).for_each(|(at, label)| *label = u8::from(at.source.start > 0));
+    }
+
+    fn score(&self, _: &[WordId], _: &[WordId], labels: &[(u8, u32)]) -> [f32; 2] {
+        [0, 1].map(|own| labels.iter().filter(|l| l.0 == own).map(|l| l.1 as f32).sum())
+    }
+
+    fn keep(&self, scores: &[[f32; 2]]) {
+        self.0.lock().unwrap().extend(scores);
+    }
+}
+
+#[test]
+fn an_observer_gets_the_labels_of_each_pair_by_its_id() {
+    let corpus = Aligned::new(&[["a a b", "x x y", "0-0 1-1 2-2"], ["b a", "y x", "0-0 1-1"]]);
+    let mut starts = Starts::default();
+    let options = PhraseOptions { max_len: 1, ..Default::default() };
+    let table = corpus.trainer(options).train(&mut starts).unwrap();
+    let counts = starts.0.into_inner().unwrap();
+    assert_eq!(counts.len(), 2);
+    table.for_each(|source, translations| {
+        let is_a = table.source_vocabulary().word(source[0]) == "a";
+        assert_eq!(
+            counts[translations.pairs[0].index()],
+            if is_a { [1.0, 2.0] } else { [1.0, 1.0] }
+        );
+    });
+}

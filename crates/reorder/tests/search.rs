@@ -1,0 +1,100 @@
+//! The table as a feature, against the rules of search computed the slow way.
+
+use std::collections::HashMap;
+
+use mynah_reorder::{ReorderingModel, ReorderingTable};
+use mynah_vocab::Orientation::{Discontinuous, Monotone, Swap};
+use mynah_vocab::{
+    Coverage, Feature, Join, Orientation, PairId, Phrase, Sentence, Span, Step, Vocabulary, Words,
+};
+
+const LEN: u32 = 7;
+
+/// Pairs 0 and 1 share their scores towards the next phrase. `None` is a copied word.
+fn scores(pair: Option<u32>) -> [f32; 6] {
+    let scores = |pair: i32| [0i32, 1, 2, 3, 4, 5].map(|i| -(1 + i + 6 * (pair >> (i / 3))) as f32);
+    pair.map_or([0.0; 6], |pair| scores(pair as i32))
+}
+
+fn phrase(pair: Option<u32>) -> Phrase<'static> {
+    Phrase { pair: pair.map(PairId::new), target: &[], links: &[] }
+}
+
+fn random_derivation(random: &mut fastrand::Rng) -> Vec<(Span, Option<u32>)> {
+    let cuts: Vec<_> = (0..=LEN).filter(|&at| at % LEN == 0 || random.bool()).collect();
+    let mut pair = || Some(random.u32(..4)).filter(|&pair| pair < 3);
+    let mut steps: Vec<_> =
+        cuts.windows(2).map(|cut| (Span::new(cut[0], cut[1]), pair())).collect();
+    random.shuffle(&mut steps);
+    steps
+}
+
+/// The orientation of `span` to what came before it, and of what starts with it to `previous`.
+fn orientations(
+    model: ReorderingModel,
+    previous: Span,
+    span: Span,
+    done: &[bool],
+) -> [Orientation; 2] {
+    let (straight, gap) = match span.start >= previous.end {
+        true => (Monotone, &done[previous.end as usize..span.start as usize]),
+        false => (Swap, &done[span.end as usize..previous.start as usize]),
+    };
+    let is_joined = match model {
+        ReorderingModel::WordBased => [gap.is_empty(); 2],
+        ReorderingModel::Hierarchical => [!gap.contains(&false), !gap.contains(&true)],
+    };
+    is_joined.map(|is_joined| if is_joined { straight } else { Discontinuous })
+}
+
+#[test]
+fn steps_score_by_the_rules_and_states_are_sufficient_and_minimal() {
+    let (source, vocabulary) = (Words::new(), Vocabulary::default());
+    let sentence = Sentence { source: &source, vocabulary: &vocabulary, local_words: &source };
+    let mut random = fastrand::Rng::with_seed(1);
+    for model in [ReorderingModel::WordBased, ReorderingModel::Hierarchical] {
+        let table = ReorderingTable::from_scores(model, (0..3).map(|pair| scores(Some(pair))));
+        let (mut future_of, mut state_of) = (HashMap::new(), HashMap::new());
+        for _ in 0..3000 {
+            let (mut state, mut coverage, mut done) =
+                (0, Coverage::default(), [false; LEN as usize]);
+            let (mut previous, mut previous_pair) = (Span::default(), None);
+            for (span, pair) in random_derivation(&mut random) {
+                let [entering, leaving] =
+                    orientations(model, previous, span, &done).map(|o| o as usize);
+                let mut expected = [0.0; 6];
+                expected[entering] = scores(pair)[entering];
+                expected[3 + leaving] = scores(previous_pair)[3 + leaving];
+
+                done[span.range()].fill(true);
+                let is_last = !done.contains(&false);
+                let step =
+                    Step { sentence, phrase: phrase(pair), span, previous, coverage, is_last };
+                let mut values = [0.0; 6];
+                table.extend(&mut state, &step, &mut values);
+                assert_eq!(values, expected, "{model:?}, {step:?}");
+                (previous, previous_pair, coverage) = (span, pair, coverage.with(span));
+
+                // All that later steps can tell apart.
+                let swap_at = span.start.checked_sub(1).filter(|&at| !done[at as usize]);
+                let future = (!is_last).then_some((swap_at, scores(pair)[3].to_bits()));
+                assert_eq!(*future_of.entry((coverage, span.end, state)).or_insert(future), future);
+                assert_eq!(*state_of.entry((coverage, span.end, future)).or_insert(state), state);
+            }
+        }
+    }
+}
+
+#[test]
+fn estimates_are_the_scores_of_each_join() {
+    let table = ReorderingTable::from_scores(ReorderingModel::WordBased, [scores(Some(0))]);
+    let joins = [Orientation::ALL.map(Join::Entering), Orientation::ALL.map(Join::Leaving)];
+    for pair in [Some(0), None] {
+        for (index, &join) in joins.as_flattened().iter().enumerate() {
+            let (mut values, mut expected) = ([0.0; 6], [0.0; 6]);
+            table.estimate(phrase(pair), join, &mut values);
+            expected[index] = scores(pair)[index];
+            assert_eq!(values, expected);
+        }
+    }
+}
