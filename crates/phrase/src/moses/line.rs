@@ -68,6 +68,6 @@ impl<'a> Fields<'a> {
 }
 
 fn find_separator(text: &str) -> Option<usize> {
-    let mut bars = text.match_indices('|').map(|(at, _)| at);
-    bars.find(|&at| text[at..].starts_with(SEPARATOR))
+    let mut bars = memchr::memchr_iter(b'|', text.as_bytes());
+    bars.find(|&at| text.as_bytes()[at..].starts_with(SEPARATOR.as_bytes()))
 }

@@ -1,6 +1,9 @@
 //! Reading a second table of scores for the same pairs, such as a reordering table.
 
-use std::sync::{Mutex, PoisonError};
+use std::{
+    mem::replace,
+    sync::{Mutex, PoisonError},
+};
 
 use hashbrown::HashMap;
 use mynah_io::{Block, Error, Line, TextReader};
@@ -64,12 +67,20 @@ impl PhraseTable {
     /// The fingerprints, scores and numbers of the lines whose words are all known.
     fn parse_scores<const N: usize>(&self, block: &Block) -> Result<Vec<ScoredLine<N>>, Error> {
         let (mut found, mut scores) = (Vec::new(), Vec::new());
+        // Lines often have the source phrase or the scores of the line before them.
+        let (mut last_source, mut last_scores, mut source) = ("", "", None);
         for fields in lines(block) {
             let fields = fields?;
-            scores.clear();
-            let count = fields.read_scores(&mut scores)?;
-            let own = scores[..].try_into().map_err(|_| wrong_count(fields.line, count, N))?;
-            if let Some(source) = fingerprint_in(self.source_vocabulary(), fields.source)
+            if replace(&mut last_scores, fields.scores) != fields.scores {
+                scores.clear();
+                fields.read_scores(&mut scores)?;
+            }
+            if replace(&mut last_source, fields.source) != fields.source {
+                source = fingerprint_in(self.source_vocabulary(), fields.source);
+            }
+            let own =
+                scores[..].try_into().map_err(|_| wrong_count(fields.line, scores.len(), N))?;
+            if let Some(source) = source
                 && let Some(target) = fingerprint_in(self.target_vocabulary(), fields.target)
             {
                 found.push((source, target, own, fields.line.number));

@@ -4,7 +4,7 @@ use rayon::ThreadPoolBuilder;
 
 use super::PhraseTrainer;
 
-/// What the program, its files' buffers and its allocator take beside the data.
+/// What the program and its files' buffers take beside the data.
 const OVERHEAD_BYTES: usize = 16 << 20;
 /// For each word of the vocabularies, its spelling; and again for each thread's notes on it.
 const BYTES_PER_WORD: usize = 48;
@@ -24,13 +24,14 @@ impl PhraseTrainer<'_> {
     /// The sorters get what is left after all that cannot be spilled.
     pub(super) fn plan_memory(&self, lexicon_bytes: usize, bytes_per_pair: usize) -> MemoryPlan {
         let words = self.source.vocabulary().len() + self.target.vocabulary().len();
-        let held = OVERHEAD_BYTES
-            + lexicon_bytes
+        let data = lexicon_bytes
             + words * BYTES_PER_WORD
             + size_of_val(self.source.sentences().items())
             + size_of_val(self.target.sentences().items())
             + size_of_val(self.links.items())
             + 3 * size_of::<usize>() * self.links.len();
+        // The allocator keeps some of what reading and counting have freed.
+        let held = OVERHEAD_BYTES + data + data / 4;
         let partition_len = PAIRS_PER_WORD * self.word_count() / self.partitions();
         let working = words * BYTES_PER_WORD + partition_len * bytes_per_pair;
         let per_thread = working + MIN_SORTER_BYTES * self.partitions();
