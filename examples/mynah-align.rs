@@ -39,7 +39,7 @@ struct Arguments {
     /// intersect, union, grow-diag, grow-diag-final, grow-diag-final-and [default], forward or reverse
     #[arg(long, value_name = "NAME", alias = "symmetrise")]
     symmetrize: Option<Symmetrization>,
-    /// The least probability of a link; lower gives more links [default: 0.4]
+    /// The least probability of a link; lower gives more links [default: 0.3]
     #[arg(long, value_name = "P")]
     threshold: Option<f32>,
     /// Link by each direction's best path, not by probability
@@ -63,10 +63,10 @@ struct Training {
     /// Plain Model 1 and HMM in each direction, with Viterbi links
     #[arg(long)]
     textbook: bool,
-    /// Iterations of Model 1 [default: 3]
+    /// Iterations of Model 1 [default: 4, or 2 above a million words]
     #[arg(long, value_name = "N")]
     model1_iterations: Option<usize>,
-    /// Iterations of the HMM [default: 4]
+    /// Iterations of the HMM [default: 4, or 3 above a million words]
     #[arg(long, value_name = "N")]
     hmm_iterations: Option<usize>,
     /// Back off from words to their first N characters; 0 for never [default: 4]
@@ -146,8 +146,8 @@ impl Arguments {
         let given = &self.training;
         let base = if given.textbook { TrainOptions::textbook() } else { TrainOptions::default() };
         let options = TrainOptions {
-            model1_iterations: given.model1_iterations.unwrap_or(base.model1_iterations),
-            hmm_iterations: given.hmm_iterations.unwrap_or(base.hmm_iterations),
+            model1_iterations: given.model1_iterations.or(base.model1_iterations),
+            hmm_iterations: given.hmm_iterations.or(base.hmm_iterations),
             prefix_length: given.prefix_length.unwrap_or(base.prefix_length),
             max_length: given.max_length.unwrap_or(base.max_length),
             linking: self.linking(base.linking),

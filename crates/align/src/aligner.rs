@@ -8,10 +8,10 @@ use rayon::prelude::*;
 
 use crate::decode::Decoder;
 use crate::error::check_parallel;
-use crate::jumps::Jumps;
-use crate::lexicon::Lexicon;
+use crate::expect::RUN;
+use crate::lattice::Parameters;
 use crate::spelling::{Unit, Units};
-use crate::train::{RUN, train};
+use crate::train::train;
 use crate::{Error, Linking, SIDES, SOURCE, TARGET, TrainOptions};
 
 /// A model of both directions between two languages. Cloning is cheap.
@@ -21,12 +21,9 @@ use crate::{Error, Linking, SIDES, SOURCE, TARGET, TrainOptions};
 pub struct Aligner {
     /// For each lexicon.
     pub(crate) units: Vec<[Units; 2]>,
-    /// That of prefixes, if there is one, then that of words.
-    pub(crate) lexicons: Vec<Lexicon>,
-    pub(crate) jumps: [Jumps; 2],
+    pub(crate) model: Parameters,
     pub(crate) max_length: usize,
     pub(crate) linking: Linking,
-    pub(crate) simd: Level,
 }
 
 /// Reusable memory for [`Aligner::align`]; keep one for each thread.

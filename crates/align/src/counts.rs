@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use hashbrown::HashMap;
+use mynah_io::prefetch;
 use rayon::prelude::*;
 
 /// Pairs are split by source id into this many shards, which threads work on separately.
@@ -11,9 +11,10 @@ const ONE: f32 = 65536.0;
 /// How many links a thread collects for a shard before it takes the shard's lock.
 const BATCH: usize = 512;
 
+/// Anything below zero, which rounding can give, becomes zero.
 #[inline(always)]
 pub(crate) fn to_fixed(count: f32) -> u64 {
-    (count * ONE + 0.5) as i64 as u64
+    ((count * ONE + 0.5) as i64).max(0) as u64
 }
 
 #[inline(always)]
@@ -32,8 +33,71 @@ pub(crate) struct PairCount {
     pub(crate) own_share: f32,
 }
 
-/// The sums of each pair's probabilities in the two directions, then of their squares.
-type Shard = HashMap<u64, [u64; 3]>;
+/// A pair's sums. A slot is free while its `squares` are 0.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Slot {
+    key: u64,
+    counts: [u64; 2],
+    /// Of each link's two probabilities together, with twice the usual binary places.
+    squares: u64,
+}
+
+fn count_of(Slot { key, counts, squares }: Slot) -> PairCount {
+    let counts = counts.map(from_fixed);
+    let own_share = from_fixed(squares) / ONE / square(counts[0] + counts[1]);
+    PairCount { ids: [(key >> 32) as u32, key as u32], counts, own_share }
+}
+
+/// A linear-probing table. A library's would do, but could not be prefetched.
+#[derive(Default)]
+struct Shard {
+    slots: Vec<Slot>,
+    used: usize,
+}
+
+impl Shard {
+    fn add(&mut self, links: &[(u64, [f32; 2])]) {
+        const AHEAD: usize = 16;
+        self.reserve(links.len());
+        for (index, &(key, [forward, reverse])) in links.iter().enumerate() {
+            if let Some(&(later, _)) = links.get(index + AHEAD) {
+                prefetch(&self.slots, self.home(later));
+            }
+            let at = self.find(key);
+            let slot = &mut self.slots[at];
+            self.used += usize::from(slot.squares == 0);
+            slot.key = key;
+            slot.counts[0] += to_fixed(forward);
+            slot.counts[1] += to_fixed(reverse);
+            slot.squares += to_fixed(square(forward + reverse) * ONE).max(1);
+        }
+    }
+
+    fn reserve(&mut self, more: usize) {
+        let needed = (self.used + more) * 3 / 2 + 1;
+        if needed > self.slots.len() {
+            let old = std::mem::replace(&mut self.slots, vec![Slot::default(); needed * 3 / 2]);
+            for slot in old.into_iter().filter(|slot| slot.squares != 0) {
+                let at = self.find(slot.key);
+                self.slots[at] = slot;
+            }
+        }
+    }
+
+    fn home(&self, key: u64) -> usize {
+        let hash = key.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
+    }
+
+    fn find(&self, key: u64) -> usize {
+        let mut at = self.home(key);
+        while self.slots[at].key != key && self.slots[at].squares != 0 {
+            at = if at + 1 == self.slots.len() { 0 } else { at + 1 };
+        }
+        at
+    }
+}
 
 /// The counts that all threads add to.
 pub(crate) struct PairCounts(Vec<Mutex<Shard>>);
@@ -47,12 +111,9 @@ impl PairCounts {
     pub(crate) fn finish(self) -> Vec<Vec<PairCount>> {
         let sorted = |shard: Mutex<Shard>| {
             let shard = shard.into_inner().unwrap_or_else(PoisonError::into_inner);
-            let pairs = shard.into_iter().map(|(key, [forward, reverse, squares])| {
-                let counts = [forward, reverse].map(from_fixed);
-                let own_share = from_fixed(squares) / ONE / square(counts[0] + counts[1]);
-                PairCount { ids: [(key >> 32) as u32, key as u32], counts, own_share }
-            });
-            let mut pairs: Vec<_> = pairs.collect();
+            let used = shard.slots.into_iter().filter(|slot| slot.squares != 0);
+            let mut pairs = Vec::with_capacity(shard.used);
+            pairs.extend(used.map(count_of));
             pairs.sort_unstable_by_key(|pair| key_of(pair.ids));
             pairs
         };
@@ -82,12 +143,10 @@ impl<'a> PairCounter<'a> {
 
     #[inline(never)]
     fn flush(&mut self, shard: usize) {
-        let mut pairs = self.counts.0[shard].lock().unwrap_or_else(PoisonError::into_inner);
-        for (key, [forward, reverse]) in self.batches[shard].drain(..) {
-            let sums = pairs.entry(key).or_default();
-            sums[0] += to_fixed(forward);
-            sums[1] += to_fixed(reverse);
-            sums[2] += to_fixed(square(forward + reverse) * ONE);
+        let batch = &mut self.batches[shard];
+        if !batch.is_empty() {
+            self.counts.0[shard].lock().unwrap_or_else(PoisonError::into_inner).add(batch);
+            batch.clear();
         }
     }
 }

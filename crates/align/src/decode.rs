@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::dispatch;
 use mynah_vocab::{Link, Placeholder, WordId};
 
-use crate::lattice::{Lattice, LikelyLink};
+use crate::lattice::{Lattice, LikelyLink, Parameters};
 use crate::spelling::Unit;
 use crate::symmetrize::Symmetrizer;
 use crate::{Aligner, Decoding, SIDES, SOURCE, TARGET};
@@ -27,25 +27,19 @@ pub(crate) struct Decoder {
 impl Decoder {
     /// Aligns a pair that is given as each lexicon's units. A long one is aligned through a window
     /// that follows the links found so far, in time that is linear in its length.
-    pub(crate) fn align(&mut self, model: &Aligner, units: &[[Vec<Unit>; 2]]) -> &[Link] {
+    pub(crate) fn align(&mut self, aligner: &Aligner, units: &[[Vec<Unit>; 2]]) -> &[Link] {
         self.links.clear();
         let (lengths, limit) =
-            (units[0].each_ref().map(Vec::len), model.max_length.max(MIN_WINDOW));
+            (units[0].each_ref().map(Vec::len), aligner.max_length.max(MIN_WINDOW));
         let mut start = [0; 2];
         while SIDES.iter().all(|&side| start[side] < lengths[side]) {
             let rest = SIDES.map(|side| lengths[side] - start[side]);
             let longer = rest[SOURCE].max(rest[TARGET]);
             let size = rest.map(|rest| (rest * limit).div_ceil(longer).min(rest));
-            self.align_window(
-                model,
-                units,
-                SIDES.map(|side| start[side]..start[side] + size[side]),
-            );
-            let links = self.symmetrizer.join(
-                model.linking.symmetrization,
-                &self.directed[SOURCE],
-                &self.directed[TARGET],
-            );
+            self.load(units, SIDES.map(|side| start[side]..start[side] + size[side]));
+            self.decode(&aligner.model, aligner.linking.decoding);
+            let [forward, reverse] = &self.directed;
+            let links = self.symmetrizer.join(aligner.linking.symmetrization, forward, reverse);
             let cut = if longer <= limit { size } else { cut_point(links, size) };
             let settled = links.iter().filter(|link| {
                 (link.source as usize) < cut[SOURCE] && (link.target as usize) < cut[TARGET]
@@ -60,44 +54,35 @@ impl Decoder {
         &self.links
     }
 
-    fn align_window(
-        &mut self,
-        model: &Aligner,
-        units: &[[Vec<Unit>; 2]],
-        window: [Range<usize>; 2],
-    ) {
+    fn load(&mut self, units: &[[Vec<Unit>; 2]], window: [Range<usize>; 2]) {
         self.lattice.sentences.resize_with(units.len(), Default::default);
         for (sentences, units) in self.lattice.sentences.iter_mut().zip(units) {
             for side in SIDES {
                 sentences[side].set(units[side][window[side].clone()].iter().copied());
             }
         }
-        dispatch!(model.simd, simd => self.decode(simd, model));
     }
 
-    /// Sets each direction's links.
-    #[inline(always)]
-    fn decode<S: Simd>(&mut self, simd: S, model: &Aligner) {
-        self.lattice.set_emissions(simd, &model.lexicons);
-        self.lattice.set_transitions(simd, &model.jumps);
+    /// Sets each direction's links in the loaded window.
+    fn decode(&mut self, model: &Parameters, decoding: Decoding) {
+        let lattice = &mut self.lattice;
         self.directed.iter_mut().for_each(Vec::clear);
-        match model.linking.decoding {
+        match decoding {
             Decoding::Viterbi => {
-                for (side, direction) in self.lattice.directions.iter_mut().enumerate() {
-                    direction.viterbi(simd, |step, state| {
-                        self.directed[side].push(link_at(if side == SOURCE {
-                            [state, step]
-                        } else {
-                            [step, state]
-                        }));
-                    });
+                lattice.set_emissions(model);
+                lattice.set_transitions(model);
+                for (side, direction) in lattice.directions.iter_mut().enumerate() {
+                    let link = |step, state| {
+                        let positions = if side == SOURCE { [state, step] } else { [step, state] };
+                        self.directed[side].push(link_at(positions));
+                    };
+                    dispatch!(model.simd, simd => direction.viterbi(simd, link));
                 }
             }
             Decoding::Posterior { threshold } => {
-                for direction in &mut self.lattice.directions {
-                    direction.forward_backward(simd);
-                }
-                self.lattice.likely_links(simd, false, 2.0 * threshold, &mut self.likely);
+                lattice.hmm_posteriors(model);
+                let likely = &mut self.likely;
+                dispatch!(model.simd, simd => lattice.likely_links(simd, false, 2.0 * threshold, likely));
                 self.pick_best(threshold);
             }
         }

@@ -81,7 +81,7 @@ impl Hmm {
     #[inline(always)]
     fn backward<S: Simd>(&mut self, simd: S) {
         let (steps, states) = (self.null.len(), self.transitions.rows());
-        self.transposed.transpose_from(simd, &self.transitions, (states, states));
+        self.transposed.transpose_from(simd, &self.transitions, states, states);
         let ends = self.before.values(steps).iter().zip(self.transposed.values(states - 1));
         let likelihood: f32 = ends.take(states).map(|(mass, jump)| mass * jump).sum();
         self.after.fill(steps + 1, states, 0.0);
@@ -107,7 +107,7 @@ impl Hmm {
     #[inline(always)]
     pub(crate) fn count_jumps<S: Simd>(&mut self, simd: S, ids: &[u32], counts: &mut JumpCounts) {
         let states = self.transitions.rows();
-        self.transposed.transpose_from(simd, &self.before, (states, self.before.rows()));
+        self.transposed.transpose_from(simd, &self.before, states, self.before.rows());
         let jumps = &mut self.rows[0][0];
         for state in 0..states {
             self.after.weigh_rows(simd, self.transposed.values(state), jumps);

@@ -1,6 +1,6 @@
 //! One sentence pair in both directions, which share every look-up.
 
-use fearless_simd::{f32x16, prelude::*, u32x16};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*, u32x16};
 
 use crate::hmm::Hmm;
 use crate::jumps::Jumps;
@@ -9,6 +9,16 @@ use crate::matrix::{self, LANES, Matrix};
 use crate::spelling::Unit;
 use crate::table::unpack;
 use crate::{SIDES, SOURCE, TARGET};
+
+/// The numbers of a model.
+#[derive(Clone, Debug)]
+pub(crate) struct Parameters {
+    /// That of prefixes, if there is one, then that of words. Each backs off to the one before.
+    pub(crate) lexicons: Vec<Lexicon>,
+    pub(crate) jumps: [Jumps; 2],
+    /// The vector instructions to compute with, which change no result.
+    pub(crate) simd: Level,
+}
 
 /// A sentence as one lexicon's units.
 #[derive(Clone, Debug, Default)]
@@ -46,9 +56,21 @@ impl Lattice {
         self.sentences[0].each_ref().map(|sentence| sentence.ids.len())
     }
 
-    /// Sets both directions' emissions. Each lexicon backs off to the one before it.
+    /// Sets both directions' posteriors under the HMM.
+    pub(crate) fn hmm_posteriors(&mut self, model: &Parameters) {
+        self.set_emissions(model);
+        self.set_transitions(model);
+        for direction in &mut self.directions {
+            dispatch!(model.simd, simd => direction.forward_backward(simd));
+        }
+    }
+
+    pub(crate) fn set_emissions(&mut self, model: &Parameters) {
+        dispatch!(model.simd, simd => self.apply_all(simd, &model.lexicons));
+    }
+
     #[inline(always)]
-    pub(crate) fn set_emissions<S: Simd>(&mut self, simd: S, lexicons: &[Lexicon]) {
+    fn apply_all<S: Simd>(&mut self, simd: S, lexicons: &[Lexicon]) {
         let [sources, targets] = self.lengths();
         self.forward.fill(sources, targets + 1, 1.0);
         self.directions[TARGET].emissions.fill(sources, targets + 1, 1.0);
@@ -59,11 +81,7 @@ impl Lattice {
         for (level, lexicon) in lexicons.iter().enumerate() {
             self.apply(simd, level, lexicon);
         }
-        self.directions[SOURCE].emissions.transpose_from(
-            simd,
-            &self.forward,
-            (targets, sources + 1),
-        );
+        self.directions[SOURCE].emissions.transpose_from(simd, &self.forward, targets, sources + 1);
     }
 
     #[inline(always)]
@@ -72,12 +90,9 @@ impl Lattice {
         let [given_source, given_target] = &mut self.directions;
         let columns = target.ids.len() + 1;
 
-        // All look-ups come first, so that their cache misses overlap.
-        self.packed.fill(source.ids.len(), columns, 0.0);
-        for (row, &id) in source.ids.iter().enumerate() {
-            let out = bytemuck::cast_slice_mut(&mut self.packed[row]);
-            lexicon.table.look_up(simd, id, &target.ids, out);
-        }
+        lexicon.prefetch([&source.ids, &target.ids]);
+        self.packed.reshape(source.ids.len(), columns);
+        lexicon.table.look_up(simd, &source.ids, &target.ids, &mut self.targets, &mut self.packed);
         // Zeros in the padding give the boundary state no emission.
         self.targets.fill(4, columns, 0.0);
         for (column, (&id, null)) in target.ids.iter().zip(&mut given_source.null).enumerate() {
@@ -102,7 +117,8 @@ impl Lattice {
             {
                 let spellings: u32x16<S> = spellings[index].load(simd).bitcast();
                 let prior = spellings.simd_eq(source.spellings[row]).select(bonus, zero);
-                let counts = unpack(packed.load(simd));
+                let is_word = matrix::columns(simd, index).simd_lt(target.ids.len() as f32);
+                let counts = unpack(is_word.select(packed.load(simd), zero));
                 let own = (counts[SOURCE] + prior) * rarities[index].load(simd) * stats.scale;
                 forward.store(own + forward.load(simd) * stats.backoff);
                 let own = (counts[TARGET] + prior) * scales[index].load(simd) * stats.rarity;
@@ -111,11 +127,11 @@ impl Lattice {
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn set_transitions<S: Simd>(&mut self, simd: S, jumps: &[Jumps; 2]) {
+    pub(crate) fn set_transitions(&mut self, model: &Parameters) {
         for side in SIDES {
             let transitions = &mut self.directions[side].transitions;
-            jumps[side].transitions(simd, &self.sentences[0][side].ids, transitions);
+            let ids = &self.sentences[0][side].ids;
+            dispatch!(model.simd, simd => model.jumps[side].transitions(simd, ids, transitions));
         }
     }
 
@@ -134,7 +150,8 @@ impl Lattice {
         self.forward.transpose_from(
             simd,
             &self.directions[SOURCE].posteriors,
-            (sources, targets + 1),
+            sources,
+            targets + 1,
         );
         links.clear();
         for source in 0..sources {

@@ -4,6 +4,8 @@
 //! posterior, and lets a lexicon of words back off to one of prefixes by plain addition.
 
 use bytemuck::{Pod, Zeroable};
+use mynah_io::prefetch;
+use mynah_vocab::Shared;
 use rayon::prelude::*;
 
 use crate::counts::{PairCount, from_fixed};
@@ -50,7 +52,7 @@ unsafe impl Pod for UnitStats {}
 #[derive(Clone, Debug)]
 pub(crate) struct Lexicon {
     pub(crate) table: PairTable,
-    pub(crate) stats: [mynah_vocab::Shared<UnitStats>; 2],
+    pub(crate) stats: [Shared<UnitStats>; 2],
     pub(crate) same_spelling: f32,
 }
 
@@ -103,6 +105,15 @@ impl Lexicon {
         let parts = pairs.into_par_iter().map(|shard| table_part(&shard)).collect();
         let table = PairTable::new(frequencies[SOURCE].len(), parts);
         Self { table, stats, same_spelling: smoothing.same_spelling }
+    }
+
+    /// Asks for what it knows about these units to be brought into the cache.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, ids: [&[u32]; 2]) {
+        ids[SOURCE].iter().for_each(|&id| prefetch(&self.table.rows, id as usize));
+        for (stats, ids) in self.stats.iter().zip(ids) {
+            ids.iter().for_each(|&id| prefetch(stats, id as usize));
+        }
     }
 
     #[inline(always)]

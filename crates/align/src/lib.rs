@@ -4,6 +4,7 @@ mod aligner;
 mod counts;
 mod decode;
 mod error;
+mod expect;
 mod gold;
 mod hmm;
 mod input;

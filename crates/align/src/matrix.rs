@@ -8,6 +8,12 @@ use fearless_simd::{f32x16, prelude::*};
 
 pub(crate) const LANES: usize = 16;
 
+/// An array of the expression for each lane. A loop would take the vectors out of their registers.
+macro_rules! each_lane {
+    ($lane:ident => $value:expr) => { each_lane!($lane => $value; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15) };
+    ($lane:ident => $value:expr; $($number:literal)*) => { [$({ let $lane: usize = $number; $value }),*] };
+}
+
 /// One vector's worth of a row.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
@@ -43,8 +49,10 @@ impl Matrix {
     #[inline(always)]
     pub(crate) fn reshape(&mut self, rows: usize, columns: usize) {
         (self.rows, self.width) = (rows, columns.div_ceil(LANES));
-        if self.blocks.len() < rows * self.width {
-            self.blocks.resize(rows * self.width, Block::default());
+        // Transposing reads and writes whole tiles, and may add a boundary to the rows.
+        let blocks = (rows + 1).next_multiple_of(LANES) * self.width;
+        if self.blocks.len() < blocks {
+            self.blocks.resize(blocks, Block::default());
         }
     }
 
@@ -77,30 +85,25 @@ impl Matrix {
         bytemuck::cast_slice_mut(&mut self[row])
     }
 
-    /// Becomes the transpose of `other`, with `rows` rows. Columns past `other`'s rows are zero.
+    /// Becomes the first `rows` columns of `other`, as rows. Its padding is zero.
     #[inline(always)]
     pub(crate) fn transpose_from<S: Simd>(
         &mut self,
         simd: S,
         other: &Self,
-        (rows, columns): (usize, usize),
+        rows: usize,
+        columns: usize,
     ) {
-        self.reshape(rows.next_multiple_of(LANES), columns);
-        self.rows = rows;
+        self.reshape(rows, columns);
+        let zero = f32x16::splat(simd, 0.0);
         for own_block in 0..self.width {
+            let is_inside = self::columns(simd, own_block).simd_lt(other.rows as f32);
             for other_block in 0..rows.div_ceil(LANES) {
-                let mut tile = [f32x16::splat(simd, 0.0); LANES];
-                for (lane, vector) in tile.iter_mut().enumerate() {
-                    let row = own_block * LANES + lane;
-                    if row < other.rows {
-                        *vector = other.blocks[row * other.width + other_block].load(simd);
-                    }
-                }
+                let from = &other.blocks[own_block * LANES * other.width + other_block..];
+                let tile = each_lane!(lane => from[lane * other.width].load(simd));
                 let tile = shuffled(shuffled(shuffled(shuffled(tile))));
-                for (lane, vector) in tile.into_iter().enumerate() {
-                    self.blocks[(other_block * LANES + lane) * self.width + own_block]
-                        .store(vector);
-                }
+                let to = &mut self.blocks[other_block * LANES * self.width + own_block..];
+                each_lane!(lane => to[lane * self.width].store(is_inside.select(tile[lane], zero)));
             }
         }
     }
@@ -128,12 +131,14 @@ impl Matrix {
         sum: &mut [Block],
     ) {
         let mut totals = [f32x16::splat(simd, 0.0); N];
-        let mut at = first;
+        let mut rest = &self.blocks[first..];
         for &weight in &weights[..self.rows] {
-            for (total, block) in totals.iter_mut().zip(&self.blocks[at..at + N]) {
+            // A spare row follows the last, so this never fails.
+            let Some((row, later)) = rest.split_at_checked(self.width.max(N)) else { break };
+            for (total, block) in totals.iter_mut().zip(&row[..N]) {
                 *total += block.load(simd) * weight;
             }
-            at += self.width;
+            rest = later;
         }
         for (block, total) in sum.iter_mut().zip(totals) {
             block.store(total);
@@ -144,11 +149,10 @@ impl Matrix {
 /// A perfect shuffle of the tile's values. Four of them transpose it.
 #[inline(always)]
 fn shuffled<S: Simd>(tile: [f32x16<S>; LANES]) -> [f32x16<S>; LANES] {
-    let mut result = tile;
-    for row in 0..LANES / 2 {
-        (result[2 * row], result[2 * row + 1]) = tile[row].interleave(tile[row + LANES / 2]);
-    }
-    result
+    each_lane!(lane => match lane % 2 {
+        0 => tile[lane / 2].zip_low(tile[lane / 2 + LANES / 2]),
+        _ => tile[lane / 2].zip_high(tile[lane / 2 + LANES / 2]),
+    })
 }
 
 impl Index<usize> for Matrix {

@@ -8,10 +8,10 @@ pub(crate) const LONGEST: usize = 2048;
 /// How to train an [`Aligner`](crate::Aligner).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TrainOptions {
-    /// Iterations of IBM Model 1; at least 1.
-    pub model1_iterations: usize,
-    /// Iterations of the HMM.
-    pub hmm_iterations: usize,
+    /// Iterations of IBM Model 1, at least 1. `None` means 4, or 2 above a million source words.
+    pub model1_iterations: Option<usize>,
+    /// Iterations of the HMM. `None` means 4, or 3 above a million source words.
+    pub hmm_iterations: Option<usize>,
     /// Whether a link counts only as far as both directions believe in it.
     pub agreement: bool,
     /// Words back off to this many first characters, without case and accents; 0 for no back-off.
@@ -30,8 +30,8 @@ pub struct TrainOptions {
 impl Default for TrainOptions {
     fn default() -> Self {
         Self {
-            model1_iterations: 3,
-            hmm_iterations: 4,
+            model1_iterations: None,
+            hmm_iterations: None,
             agreement: true,
             prefix_length: 4,
             priors: true,
@@ -47,8 +47,8 @@ impl TrainOptions {
     /// independent directions; then grow-diag-final-and of the two Viterbi alignments.
     pub fn textbook() -> Self {
         Self {
-            model1_iterations: 5,
-            hmm_iterations: 5,
+            model1_iterations: Some(5),
+            hmm_iterations: Some(5),
             agreement: false,
             prefix_length: 0,
             priors: false,
@@ -59,7 +59,11 @@ impl TrainOptions {
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
-        require(self.model1_iterations > 0, "the number of Model 1 iterations", "at least 1")?;
+        require(
+            self.model1_iterations != Some(0),
+            "the number of Model 1 iterations",
+            "at least 1",
+        )?;
         require((1..=LONGEST).contains(&self.max_length), "the maximum length", "from 1 to 2048")?;
         self.linking.check()
     }
@@ -77,7 +81,7 @@ pub struct Linking {
 impl Default for Linking {
     fn default() -> Self {
         Self {
-            decoding: Decoding::Posterior { threshold: 0.4 },
+            decoding: Decoding::Posterior { threshold: 0.3 },
             symmetrization: Symmetrization::GrowDiagFinalAnd,
         }
     }

@@ -3,67 +3,106 @@
 //! There are too many such pairs to keep. So this goes through one source word's sentences at a
 //! time, counts into a plain array, and keeps only the pairs that stand out.
 
-use mynah_vocab::Rows;
-use mynah_vocab::WordId;
+use std::ops::Range;
+
+use mynah_io::prefetch;
+use mynah_vocab::{Rows, WordId};
 use rayon::prelude::*;
 
 use crate::counts::{PairCount, SHARDS, from_fixed, to_fixed};
 use crate::lexicon::Evidence;
-use crate::spelling::Unit;
-use crate::{SOURCE, TARGET};
+use crate::spelling::View;
+use crate::{SIDES, SOURCE, TARGET};
 
-/// A pair is kept if its count is at least this share of the rarer word's frequency.
-const MIN_SHARE: f32 = 0.004;
+/// A pair is kept if one word is met in about this share of the other's sentences.
+const MIN_SHARE: f32 = 0.05;
+/// A pair is also kept if its count reaches this.
+const MIN_COUNT: f32 = 1.0;
 
-/// `pairs` numbers the sentence pairs to use, and `units` gives the unit of each word id.
-pub(crate) fn seed(
-    sentences: [&Rows<WordId>; 2],
-    pairs: &[u32],
-    units: &[Vec<Unit>; 2],
-    frequencies: &[Vec<u64>; 2],
-) -> Evidence {
-    let ids = |side: usize, pair: u32| {
-        sentences[side][pair as usize].iter().map(move |word| units[side][word.index()].id)
-    };
-    let mut occurrences: Vec<Vec<u32>> =
-        frequencies[SOURCE].iter().map(|&count| Vec::with_capacity(count as usize)).collect();
-    for &pair in pairs {
-        ids(SOURCE, pair).for_each(|id| occurrences[id as usize].push(pair));
-    }
-
-    let count_shard = |(sums, met): &mut (Vec<[u64; 2]>, Vec<u32>), shard: usize| {
+/// Counts the sentence pairs that have these numbers.
+pub(crate) fn seed(sentences: [&Rows<WordId>; 2], pairs: &[u32], view: &View) -> Evidence {
+    let index = Index::new(sentences, pairs, view);
+    let scratch = || (vec![[0; 2]; view.frequencies[TARGET].len()], Vec::new());
+    let shards = (0..SHARDS).into_par_iter().map_init(scratch, |(sums, met), shard| {
         let mut kept = Vec::new();
-        for source in (shard..occurrences.len()).step_by(SHARDS) {
-            for repeats in occurrences[source].chunk_by(|a, b| a == b) {
-                let pair = repeats[0];
-                let shares = sentences.map(|side| {
-                    to_fixed(repeats.len() as f32 / (side.range(pair as usize).len() + 1) as f32)
-                });
-                for target in ids(TARGET, pair) {
-                    let sum = &mut sums[target as usize];
-                    if sum[SOURCE] == 0 {
-                        met.push(target);
-                    }
-                    *sum = [sum[SOURCE] + shares[SOURCE], sum[TARGET] + shares[TARGET]];
-                }
-            }
+        for source in (shard..index.occurrences.len()).step_by(SHARDS) {
+            index.count(source, sums, met);
             for target in met.drain(..) {
+                let ids = [source as u32, target];
                 let counts = std::mem::take(&mut sums[target as usize]).map(from_fixed);
-                if counts[SOURCE] >= MIN_SHARE * frequencies[SOURCE][source] as f32
-                    || counts[TARGET] >= MIN_SHARE * frequencies[TARGET][target as usize] as f32
-                {
-                    kept.push(PairCount { ids: [source as u32, target], counts, own_share: 0.0 });
+                if SIDES.iter().any(|&side| counts[side] >= index.least[side][ids[side] as usize]) {
+                    kept.push(PairCount { ids, counts, own_share: 0.0 });
                 }
             }
         }
         kept
-    };
-    let scratch = || (vec![[0; 2]; frequencies[TARGET].len()], Vec::new());
-    Evidence {
-        pairs: (0..SHARDS).into_par_iter().map_init(scratch, count_shard).collect(),
-        // The empty word meets every word alike.
-        unlinked: frequencies
-            .each_ref()
-            .map(|side| side.iter().map(|&count| to_fixed(count as f32)).collect()),
+    });
+    // The empty word meets every word alike.
+    let unlinked = |side: &Vec<u64>| side.iter().map(|&count| to_fixed(count as f32)).collect();
+    Evidence { pairs: shards.collect(), unlinked: view.frequencies.each_ref().map(unlinked) }
+}
+
+struct Pair {
+    targets: Range<usize>,
+    /// What each meeting of two of its words counts in each direction.
+    shares: [u64; 2],
+}
+
+struct Index {
+    pairs: Vec<Pair>,
+    /// The target sentences' ids, end to end.
+    targets: Vec<u32>,
+    /// The pairs that each source id stands in.
+    occurrences: Vec<Vec<u32>>,
+    /// The count from which a pair with each id is kept.
+    least: [Vec<f32>; 2],
+}
+
+impl Index {
+    fn new(sentences: [&Rows<WordId>; 2], numbers: &[u32], view: &View) -> Self {
+        let room = |&count: &u64| Vec::with_capacity(count as usize);
+        let mut occurrences: Vec<_> = view.frequencies[SOURCE].iter().map(room).collect();
+        let mut targets = Vec::with_capacity(sentences[TARGET].items().len());
+        // The count that each id would have with a word that stands in all its sentences.
+        let mut fullest = view.frequencies.each_ref().map(|side| vec![0; side.len()]);
+        let pairs = numbers.iter().zip(0..).map(|(&number, pair)| {
+            let words = sentences.map(|side| &side[number as usize]);
+            let shares = words.map(|words| to_fixed(1.0 / (words.len() + 1) as f32));
+            let start = targets.len();
+            for unit in view.units(SOURCE, words[SOURCE]) {
+                fullest[SOURCE][unit.id as usize] += shares[SOURCE];
+                occurrences[unit.id as usize].push(pair);
+            }
+            for unit in view.units(TARGET, words[TARGET]) {
+                fullest[TARGET][unit.id as usize] += shares[TARGET];
+                targets.push(unit.id);
+            }
+            Pair { targets: start..targets.len(), shares }
+        });
+        let pairs = pairs.collect();
+        let least = |count| (MIN_SHARE * from_fixed(count)).min(MIN_COUNT);
+        let least = fullest.map(|side| side.into_iter().map(least).collect());
+        Self { pairs, targets, occurrences, least }
+    }
+
+    /// Adds the counts of `source` to `sums`, by target id, and lists those ids in `met`.
+    fn count(&self, source: usize, sums: &mut [[u64; 2]], met: &mut Vec<u32>) {
+        let occurrences = &self.occurrences[source];
+        for (index, &pair) in occurrences.iter().enumerate() {
+            let ahead = |by: usize| occurrences[(index + by).min(occurrences.len() - 1)] as usize;
+            prefetch(&self.pairs, ahead(12));
+            let soon = &self.pairs[ahead(4)].targets;
+            prefetch(&self.targets, soon.start);
+            prefetch(&self.targets, soon.end - 1);
+
+            let Pair { targets, shares } = &self.pairs[pair as usize];
+            for &target in &self.targets[targets.clone()] {
+                let sum = &mut sums[target as usize];
+                if sum[SOURCE] == 0 {
+                    met.push(target);
+                }
+                *sum = [sum[SOURCE] + shares[SOURCE], sum[TARGET] + shares[TARGET]];
+            }
+        }
     }
 }

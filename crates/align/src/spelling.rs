@@ -2,9 +2,12 @@
 
 use std::cmp::Reverse;
 
+use mynah_io::prefetch;
 use mynah_vocab::{Corpus, Vocabulary, VocabularyBuilder, WordId, is_reserved};
 use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
+
+use crate::SIDES;
 
 /// A word or a prefix.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +60,41 @@ impl Units {
         let mut buffer = String::new();
         let ids = (0..words.len() as u32).map(WordId::new);
         ids.map(|id| self.unit(words.word(id), &mut buffer)).collect()
+    }
+}
+
+/// A training corpus as one lexicon sees it.
+pub(crate) struct View {
+    /// By word id.
+    units: [Vec<Unit>; 2],
+    /// By unit id, in the pairs that are trained on.
+    pub(crate) frequencies: [Vec<u64>; 2],
+}
+
+impl View {
+    pub(crate) fn new(corpora: [&Corpus; 2], pairs: &[u32], units: &[Units; 2]) -> Self {
+        let by_id = SIDES.map(|side| units[side].by_id(corpora[side].vocabulary()));
+        let frequencies = SIDES.map(|side| {
+            let mut counts = vec![0; units[side].vocabulary.len()];
+            let words = pairs.iter().flat_map(|&pair| &corpora[side].sentences()[pair as usize]);
+            words.for_each(|word| counts[by_id[side][word.index()].id as usize] += 1);
+            counts
+        });
+        Self { units: by_id, frequencies }
+    }
+
+    /// Asks for the units of `words` to be brought into the cache.
+    pub(crate) fn prefetch(&self, side: usize, words: &[WordId]) {
+        words.iter().for_each(|word| prefetch(&self.units[side], word.index()));
+    }
+
+    #[inline(always)]
+    pub(crate) fn units(
+        &self,
+        side: usize,
+        words: &[WordId],
+    ) -> impl Iterator<Item = Unit> + Clone {
+        words.iter().map(move |word| self.units[side][word.index()])
     }
 }
 

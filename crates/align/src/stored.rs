@@ -5,6 +5,7 @@ use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored};
 use mynah_vocab::WordId;
 
 use crate::jumps::Jumps;
+use crate::lattice::Parameters;
 use crate::lexicon::Lexicon;
 use crate::options::LONGEST;
 use crate::spelling::Units;
@@ -56,7 +57,12 @@ impl Stored for Aligner {
             _ => Err(file.damaged("jump distributions are missing")),
         };
         let jumps = [jumps(SOURCE)?, jumps(TARGET)?];
-        Ok(Self { units, lexicons, jumps, max_length, linking, simd: Level::new() })
+        Ok(Self {
+            units,
+            model: Parameters { lexicons, jumps, simd: Level::new() },
+            max_length,
+            linking,
+        })
     }
 
     fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
@@ -69,7 +75,7 @@ impl Stored for Aligner {
         if let Decoding::Posterior { threshold } = self.linking.decoding {
             file.value("threshold", threshold)?;
         }
-        for (units, lexicon) in self.units.iter().zip(&self.lexicons) {
+        for (units, lexicon) in self.units.iter().zip(&self.model.lexicons) {
             let name = lexicon_name(units[SOURCE].prefix_length);
             for side in SIDES {
                 let name = format!("{name}.{}", SIDE_NAMES[side]);
@@ -81,7 +87,7 @@ impl Stored for Aligner {
             file.value(&format!("{name}.same-spelling"), lexicon.same_spelling)?;
         }
         SIDES.iter().try_for_each(|&side| {
-            file.array(&format!("jumps.{}", SIDE_NAMES[side]), &self.jumps[side].0)
+            file.array(&format!("jumps.{}", SIDE_NAMES[side]), &self.model.jumps[side].0)
         })
     }
 }

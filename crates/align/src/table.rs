@@ -1,14 +1,16 @@
 //! The counts of word pairs, laid out so that a look-up reads one cache line and never branches.
 
-use std::hint::select_unpredictable;
+use fearless_simd::{f32x16, i32x16, prelude::*, u32x8, u32x16};
+use mynah_io::{LargeArray, prefetch};
+use mynah_vocab::{Shared, WordId};
 
-use fearless_simd::{f32x16, prelude::*, u32x8, u32x16};
-use mynah_io::LargeArray;
-use mynah_vocab::Shared;
+use crate::matrix::{LANES, Matrix};
 
 const SLOTS: usize = 8;
+const FREE: Bucket = [[0; SLOTS]; 2];
 
-/// Eight target ids, then their packed counts. Free slots come last and are zero.
+/// Eight target ids, then their packed counts. Free slots come last and are zero. The last
+/// is always free, so that a look-up that finds nothing can read it.
 pub(crate) type Bucket = [[u32; SLOTS]; 2];
 
 /// One small hash table for each source id.
@@ -21,9 +23,10 @@ pub(crate) struct PairTable {
 
 impl PairTable {
     pub(crate) fn new(source_ids: usize, parts: Vec<TablePart>) -> Self {
-        let len = parts.iter().map(|part| part.buckets.len()).sum();
+        // The first bucket stays free, for the ids that have no row.
+        let len = 1 + parts.iter().map(|part| part.buckets.len()).sum::<usize>();
         let (mut rows, mut buckets) = (vec![[0; 2]; source_ids], LargeArray::zeroed(len));
-        let mut offset = 0;
+        let mut offset = 1;
         for part in parts {
             buckets[offset..][..part.buckets.len()].copy_from_slice(&part.buckets);
             for (source, [first, count]) in part.rows {
@@ -34,20 +37,49 @@ impl PairTable {
         Self { rows: rows.into(), buckets: buckets.into_shared(len) }
     }
 
-    /// Writes the packed counts of `source` with each of `targets`; 0 where there are none.
+    /// Fills `packed` with the counts of each of `sources` with each of `targets`, or 0 where there
+    /// are none. Its padding is arbitrary. `places` is scratch space.
     #[inline(always)]
-    pub(crate) fn look_up<S: Simd>(&self, simd: S, source: u32, targets: &[u32], out: &mut [u32]) {
-        let [first, count] = self.rows.get(source as usize).copied().unwrap_or_default();
-        let row = self.buckets.get(first as usize..first as usize + count as usize);
-        let row = row.filter(|row| !row.is_empty()).unwrap_or(&[[[0; SLOTS]; 2]]);
-        for (&target, out) in targets.iter().zip(out) {
-            let [ids, counts] = &row[bucket_of(target, row.len())];
-            let found = u32x8::load_array_ref(simd, ids).simd_eq(target).to_bitmask();
-            *out = select_unpredictable(
-                found == 0,
-                0,
-                counts[found.trailing_zeros() as usize % SLOTS],
-            );
+    pub(crate) fn look_up<S: Simd>(
+        &self,
+        simd: S,
+        sources: &[u32],
+        targets: &[u32],
+        places: &mut Matrix,
+        packed: &mut Matrix,
+    ) {
+        places.reshape(2, packed.width() * LANES);
+        for (column, &target) in targets.iter().enumerate() {
+            [places.values_mut(0)[column], places.values_mut(1)[column]] = place_of(target);
+        }
+        // All buckets are asked for before any is read, so that their cache misses overlap.
+        let (rows, buckets) = (&*self.rows, &*self.buckets);
+        for (row, &source) in sources.iter().enumerate() {
+            let [first, count] = rows.get(source as usize).copied().unwrap_or_default();
+            let (ordered, hashed) = split(count as usize);
+            for ((out, in_order), fraction) in
+                packed[row].iter_mut().zip(&places[0]).zip(&places[1])
+            {
+                let (in_order, spread) =
+                    (in_order.load(simd), fraction.load(simd) * hashed + ordered);
+                let bucket: u32x16<S> = in_order
+                    .simd_lt(ordered)
+                    .select(in_order, spread)
+                    .to_int::<i32x16<S>>()
+                    .bitcast();
+                out.store((bucket + first).bitcast());
+            }
+            for bucket in &packed.values(row)[..targets.len()] {
+                prefetch(buckets, bucket.to_bits() as usize);
+            }
+        }
+        for row in 0..sources.len() {
+            for (cell, &target) in packed.values_mut(row).iter_mut().zip(targets) {
+                let [ids, counts] = buckets.get(cell.to_bits() as usize).unwrap_or(&FREE);
+                let found = u32x8::load_array_ref(simd, ids).simd_eq(target).to_bitmask();
+                *cell =
+                    f32::from_bits(counts[(found | 1 << (SLOTS - 1)).trailing_zeros() as usize]);
+            }
         }
     }
 }
@@ -64,11 +96,11 @@ impl TablePart {
     /// Adds a row of distinct target ids with their counts in the two directions.
     pub(crate) fn push(&mut self, source: u32, entries: &[(u32, [f32; 2])]) {
         let first = self.buckets.len();
-        let mut count = entries.len().div_ceil(SLOTS);
+        let mut count = entries.len().div_ceil(SLOTS - 1);
         while !self.fits(entries, count) {
             count += count.div_ceil(3);
         }
-        self.buckets.resize(first + count, Bucket::default());
+        self.buckets.resize(first + count, FREE);
         // Backwards, since the loads are counted down to find the slots.
         for &(target, counts) in entries.iter().rev() {
             let bucket = bucket_of(target, count);
@@ -85,15 +117,30 @@ impl TablePart {
         entries.iter().all(|&(target, _)| {
             let load = &mut self.loads[bucket_of(target, buckets)];
             *load += 1;
-            *load <= SLOTS
+            *load < SLOTS
         })
     }
 }
 
-/// Fibonacci hashing, which spreads runs of ids evenly.
+/// How many of a row's buckets are in order of id, and how many are hashed. With the most frequent
+/// targets side by side, few cache lines hold the pairs that most look-ups ask for.
 #[inline(always)]
+fn split(buckets: usize) -> (f32, f32) {
+    ((buckets / 3) as f32, (buckets - buckets / 3) as f32)
+}
+
+/// A target's bucket among the ordered ones, and its Fibonacci hash as a fraction. That has few
+/// enough bits never to be rounded up to the end of a row.
+#[inline(always)]
+fn place_of(target: u32) -> [f32; 2] {
+    let in_order = target.wrapping_sub(WordId::RESERVED as u32) / (SLOTS as u32 - 1);
+    [in_order as f32, (target.wrapping_mul(0x9e37_79b9) >> 10) as f32 / (1 << 22) as f32]
+}
+
+/// The bucket that [`PairTable::look_up`] computes for many targets at once.
 fn bucket_of(target: u32, buckets: usize) -> usize {
-    ((u64::from(target.wrapping_mul(0x9e37_79b9)) * buckets as u64) >> 32) as usize
+    let ((ordered, hashed), [in_order, fraction]) = (split(buckets), place_of(target));
+    (if in_order < ordered { in_order } else { fraction * hashed + ordered }) as usize
 }
 
 /// The upper halves of two floats, rounded.
