@@ -2,6 +2,7 @@
 
 mod case;
 mod chars;
+mod clauses;
 mod detokenize;
 mod language;
 mod learn;

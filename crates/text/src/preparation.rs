@@ -26,13 +26,22 @@ pub struct Preparation {
     pub conventions: bool,
     /// An unknown inflected, misspelt or stretched word is translated as a known form of it.
     pub repair: bool,
+    /// German verbs move to where English has them, before translation into English.
+    pub clauses: bool,
 }
 
 impl Preparation {
     /// Every step.
     pub fn new(source: Language, target: Language) -> Self {
         let textbook = Self::textbook(source, target);
-        Self { compounds: true, hyphens: true, conventions: true, repair: true, ..textbook }
+        Self {
+            compounds: true,
+            hyphens: true,
+            conventions: true,
+            repair: true,
+            clauses: true,
+            ..textbook
+        }
     }
 
     /// Tokenising, lower-casing and placeholders alone.
@@ -45,6 +54,7 @@ impl Preparation {
             hyphens: false,
             conventions: false,
             repair: false,
+            clauses: false,
         }
     }
 
@@ -84,6 +94,9 @@ impl Preparation {
                 },
                 _ => forms.push(form(token.text())),
             }
+        }
+        if self.clauses && (language, self.target) == (Language::German, Language::English) {
+            crate::clauses::reorder(&mut forms[first..]);
         }
         if has_conventions && language != self.target && self.target != Language::Generic {
             for form in forms[first..].iter_mut().filter(|form| form.kind == TokenKind::Number) {

@@ -2,7 +2,7 @@
 
 use std::{env, fs, path::Path};
 
-use mynah_text::{Language, TokenKind, Tokenizer};
+use mynah_text::{Count, Language, TokenKind, Tokenizer};
 use mynah_vocab::Markup;
 use yaml_rust2::{Yaml, YamlLoader};
 
@@ -52,4 +52,23 @@ fn extracts_every_entity() {
         }
     }
     assert!(count > 200 && failures.is_empty(), "of {count}:\n{}", failures.join("\n"));
+}
+
+#[test]
+#[ignore = "needs MYNAH_DATA"]
+fn counts_as_the_service_does() {
+    let suite = suite("validate.yml");
+    let groups =
+        ["WeightedTweetsWithDiscountedEmojiCounterTest", "UnicodeDirectionalMarkerCounterTest"];
+    let cases: Vec<_> = groups.iter().flat_map(|&name| suite[name].as_vec().unwrap()).collect();
+    assert!(cases.len() > 20);
+    for case in cases {
+        let length = Count::Twitter.of(case["text"].as_str().unwrap());
+        assert_eq!(
+            Some(length as i64),
+            case["expected"]["weightedLength"].as_i64(),
+            "{:?}",
+            case["description"]
+        );
+    }
 }

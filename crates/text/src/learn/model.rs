@@ -35,7 +35,7 @@ impl Stored for TextModel {
     const KIND: ModelKind = ModelKind { name: "text", version: 1 };
 
     fn read(file: &ModelFile) -> Result<Self, Error> {
-        let [source, target, steps @ ..] = file.value::<[u8; 7]>("preparation")?;
+        let [source, target, steps @ ..] = file.value::<[u8; 8]>("preparation")?;
         let language = |number: u8| {
             LANGUAGES
                 .get(usize::from(number))
@@ -43,7 +43,8 @@ impl Stored for TextModel {
                 .ok_or_else(|| file.damaged("unknown language"))
         };
         let (source, target) = (language(source)?, language(target)?);
-        let [placeholders, compounds, hyphens, conventions, repair] = steps.map(|step| step != 0);
+        let [placeholders, compounds, hyphens, conventions, repair, clauses] =
+            steps.map(|step| step != 0);
         Ok(Self {
             preparation: Preparation {
                 source,
@@ -53,6 +54,7 @@ impl Stored for TextModel {
                 hyphens,
                 conventions,
                 repair,
+                clauses,
             },
             lexicon: Lexicon::read(file)?,
             skeletons: Skeletons::read(file)?,
@@ -61,12 +63,22 @@ impl Stored for TextModel {
     }
 
     fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
-        let Preparation { source, target, placeholders, compounds, hyphens, conventions, repair } =
-            self.preparation;
+        let Preparation {
+            source,
+            target,
+            placeholders,
+            compounds,
+            hyphens,
+            conventions,
+            repair,
+            clauses,
+        } = self.preparation;
         let number =
             |language| LANGUAGES.iter().position(|&known| known == language).unwrap_or(0) as u8;
         file.array("preparation", &[source, target].map(number))?;
-        file.append(&[placeholders, compounds, hyphens, conventions, repair].map(u8::from))?;
+        file.append(
+            &[placeholders, compounds, hyphens, conventions, repair, clauses].map(u8::from),
+        )?;
         self.lexicon.write(file)?;
         self.skeletons.write(file)?;
         self.mixed_forms.write(file)

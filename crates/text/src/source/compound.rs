@@ -15,16 +15,18 @@ const FREQUENT: u32 = 64;
 const PART_COST: i32 = 256;
 
 /// What a part ends in inside a compound, and what it ends in alone.
-const JOINTS: [(&str, &str); 7] =
-    [("", ""), ("s", ""), ("n", ""), ("es", ""), ("en", ""), ("e", ""), ("", "e")];
+const JOINTS: [(&str, &str); 6] =
+    [("", ""), ("s", ""), ("n", ""), ("es", ""), ("en", ""), ("", "e")];
+
+const ENDINGS: [&str; 6] = ["e", "n", "s", "en", "er", "es"];
 
 /// Affixes and function words, which look like parts and are not.
 static NOT_PARTS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-    "aber alle ante bar bare ben chen dem den der des die dies eine einen einer ell ende enden \
-     ender ens ent ente enten ere eren erin ern ers est gen ger halt haft heit hin ich ier iere ihr \
+    "aber alle ante bar bare baren bares ben chen dem den der des die dies eine einen einer ell ende enden endes \
+     ender ens ent ente enten ere eren erin ern ers est gen ger halt haft hafte haften heit hin ich ier iere ihr \
      ine innen ion ionen isch ist keit ken ler lein len lich ling los lose losen man men ner \
-     nen nis nisse ren sam schaft schaften sche schen sein seine sen ser sich sie sind ste sten \
-     ster ten ter tes tion tum und ung ungen ver war wird zer"
+     nen nis nisse ren sam schaft schaften sche schen scher sein seine sen ser sich sie sind ste sten \
+     ster ten ter tes tion tum und ung ungen ver vorm war wird zer"
         .split(' ')
         .collect()
 });
@@ -39,11 +41,17 @@ static PARTICLES: LazyLock<HashSet<&str>> = LazyLock::new(|| {
 
 /// The parts of a word of the training text, if it is better split.
 pub(crate) fn split_seen(lexicon: &Lexicon, word: &str, entry: Entry) -> Option<Vec<Entry>> {
-    if !(1..FREQUENT).contains(&entry.count) || entry.is_copied() {
+    if !(1..FREQUENT).contains(&entry.count) || entry.is_copied() || word.len() <= 2 * MIN_PART {
+        return None;
+    }
+    // A rare form of a frequent word is no compound: `zweifels`.
+    let stems = ENDINGS.iter().filter_map(|ending| word.strip_suffix(ending));
+    let count = stems.map(|stem| lexicon.get(stem).count).fold(entry.count, u32::max);
+    if count >= FREQUENT {
         return None;
     }
     let splitter = Splitter { lexicon, is_noun: !entry.is_lower_case(), is_lenient: false };
-    splitter.split(word, log2(entry.count), |head| lexicon.get(head))
+    splitter.split(word, log2(count), |head| lexicon.get(head))
 }
 
 /// The parts of a word that has no translation. `head` looks up the last part.
@@ -144,9 +152,13 @@ impl Splitter<'_> {
             let entry = self.lexicon.get(buffer);
             // Only nouns take joints.
             let is_plain = inside.is_empty() && alone.is_empty();
-            (self.is_part(buffer, entry) && (is_plain || entry.is_capitalized())).then_some(entry)
+            (self.is_part(buffer, entry) && (is_plain || entry.is_capitalized()))
+                .then_some((alone.is_empty(), entry))
         });
-        forms.max_by_key(|entry| entry.count)
+        // An `e` is put back only if that gives a far more frequent word.
+        forms
+            .max_by_key(|&(is_whole, entry)| entry.count / if is_whole { 1 } else { 8 })
+            .map(|form| form.1)
     }
 
     fn is_head(&self, text: &str, entry: Entry) -> bool {
@@ -158,6 +170,7 @@ impl Splitter<'_> {
     fn is_part(&self, text: &str, entry: Entry) -> bool {
         let is_attested = match text.len() {
             ..=3 => entry.count >= 20 && !entry.is_lower_case() && !entry.is_copied(),
+            _ if entry.is_copied() && !self.is_lenient => entry.count >= 10,
             4 => entry.count >= 8,
             5 | 6 => entry.count >= 3,
             _ => entry.count >= if self.is_lenient { 1 } else { 2 },

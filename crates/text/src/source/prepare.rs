@@ -57,6 +57,8 @@ pub(crate) struct Unit {
     pub(crate) case: Case,
     pub(crate) starts_sentence: bool,
     pub(crate) stretch: Option<Stretch>,
+    /// If it is copied, then with its case.
+    pub(crate) keeps_case: bool,
     is_forced: bool,
 }
 
@@ -114,6 +116,7 @@ impl Unit {
             case,
             starts_sentence: false,
             stretch: None,
+            keeps_case: true,
             is_forced: false,
         }
     }
@@ -352,6 +355,8 @@ impl<'a> Preparer<'a> {
         let is_literal =
             kind == TokenKind::Number && !text.ends_with('.') && self.preparation.conventions;
         if entry.count < RARE && (is_literal || (self.preparation.repair && entry.is_copied())) {
+            // The casing model knows whether it is a name or a noun that both languages share.
+            self.prepared.units[at].keeps_case = place.is_in_name();
             self.prepared.force_copy(at);
         } else if is_kept {
             self.prepared.request.keep.push(at as u32);

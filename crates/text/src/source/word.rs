@@ -96,7 +96,7 @@ impl Reader<'_> {
         let entry = self.model.skeletons.find(&self.model.lexicon, word.text)?;
         let is_safe = match word.has_capital {
             true => word.text.len() >= 6 && !entry.is_copied(),
-            false => word.text.len() >= 3,
+            false => word.text.len() >= 4 || entry.count >= 1000,
         };
         (is_safe && self.suits(entry, word.has_capital)).then_some(entry)
     }

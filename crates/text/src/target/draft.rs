@@ -69,6 +69,7 @@ impl<'a> Draft<'a> {
                     } else if let TokenKind::Markup(_) = unit.kind {
                         draft.fill(&mut piece, source);
                     } else if is_copy
+                        && unit.keeps_case
                         && unit.kind != TokenKind::Number
                         && unit.kind != TokenKind::Punctuation
                     {

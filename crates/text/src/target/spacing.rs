@@ -24,6 +24,7 @@ impl Draft<'_> {
             };
             self.pieces[at].has_space = !self.touch_in_source(previous, piece).unwrap_or(by_rule);
         }
+        self.keep_markup_apart();
         let is_typeset = || self.prepared.text.contains(|c| c != '"' && is_double_quote(c));
         let has_low_quotes =
             preparation.conventions && preparation.target == Language::German && is_typeset();
@@ -34,6 +35,27 @@ impl Draft<'_> {
                 "\"" if has_low_quotes => piece.text = if sides.right { "„" } else { "“" }.into(),
                 _ => {}
             }
+        }
+    }
+
+    /// Adds spaces where markup could read as part of a word, or a link as a longer one. What
+    /// touched in the source is safe.
+    fn keep_markup_apart(&mut self) {
+        let is_exposed = |piece: &Piece<'_>| piece.markup.is_some_and(|kind| kind != Markup::Emoji);
+        let (mut follows_link, mut previous_is_new) = (false, false);
+        for at in 1..self.pieces.len() {
+            let (previous, piece) = (&self.pieces[at - 1], &self.pieces[at]);
+            let units = self.unit(previous).zip(self.unit(piece));
+            let is_new = units.is_none_or(|(left, right)| left.range.end != right.range.start);
+            follows_link |= previous.markup == Some(Markup::Url);
+            let is_bridged = at >= 2 && !previous.has_space && (is_new || previous_is_new) && {
+                let first = &self.pieces[at - 2];
+                (is_exposed(piece) && first.text.ends_with(char::is_alphanumeric))
+                    || (is_exposed(first) && piece.text.starts_with(char::is_alphanumeric))
+            };
+            self.pieces[at].has_space |= is_bridged || (follows_link && is_new);
+            follows_link &= !self.pieces[at].has_space;
+            previous_is_new = is_new;
         }
     }
 

@@ -1,0 +1,400 @@
+//! Moving German verbs to where English has them, after Collins, Koehn and Kučerová (2005).
+//!
+//! There is no parser: commas delimit German clauses, capitals mark nouns, and closed lists give
+//! the function words. So a lower-case word at the end of a clause is nearly always a verb.
+
+use std::sync::LazyLock;
+
+use hashbrown::HashMap;
+
+use crate::detokenize::JOINER;
+use crate::preparation::Form;
+use crate::{Case, SentenceStarts, TokenKind};
+
+/// A longer clause is left as it is.
+const MAX_CLAUSE: usize = 64;
+const MAX_QUOTED: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Tag {
+    /// A form of `sein`, `haben`, `werden` or a modal verb.
+    Auxiliary,
+    Subordinator,
+    Conjunction,
+    /// An article that is also a relative pronoun.
+    Relative,
+    Determiner,
+    Subject,
+    Object,
+    Preposition,
+    /// A separable prefix that is no preposition.
+    Particle,
+    Adverb,
+    Not,
+    Zu,
+    /// Also a name or markup.
+    Noun,
+    /// Any other word that ends as a verb may.
+    Verb,
+    /// Any other word, or a number.
+    Other,
+    Boundary,
+}
+
+use Tag::*;
+
+const WORDS: [(Tag, &str); 12] = [
+    (
+        Auxiliary,
+        "bin bist ist sind seid war warst waren wart sei seien wäre wären sein gewesen habe hab \
+      hast hat haben habt hatte hattest hatten hätte hättest hätten werde wirst wird werden werdet wurde \
+      wurden würde würdest würden worden kann kannst können könnt könne konnte konnten könnte könntest \
+      könnten muss muß musst müssen müsst müsse musste mussten müsste müssten soll sollst sollen sollt \
+      solle sollte solltest sollten will willst wollen wollt wolle wollte wolltest wollten darf darfst \
+      dürfen dürfe durfte durften dürfte dürften möchte möchtest möchten lassen lässt ließ",
+    ),
+    (
+        Subordinator,
+        "dass daß weil wenn ob obwohl obgleich während nachdem bevor falls sobald indem sodass \
+      als da damit wie wo was wer wen wem warum wann bis seitdem solange wobei sofern weshalb womit \
+      wodurch wonach zumal",
+    ),
+    (Conjunction, "und oder aber sondern denn sowie"),
+    (Relative, "der die das den dem denen deren dessen welche welcher welches welchen welchem"),
+    (
+        Determiner,
+        "des ein eine einer eines einem einen kein keine keiner keinen keinem diese dieser dieses \
+      diesen diesem mein meine meiner meinen meinem dein deine deiner deinen deinem seine seiner seines \
+      seinen seinem ihre ihrer ihres ihren ihrem unser unsere unserer unseres unseren unserem euer eure \
+      jede jeder jedes jeden jedem alle allen viele vielen einige einigen beide beiden andere anderen ihr",
+    ),
+    (Subject, "ich du er sie es wir man dies jemand niemand alles"),
+    (Object, "sich mich dich uns euch mir dir ihm ihn ihnen"),
+    (
+        Preposition,
+        "an am auf aus bei beim durch für gegen hinter im in ins mit nach neben ohne seit trotz \
+      über um unter von vom vor wegen zum zur zwischen laut",
+    ),
+    (
+        Particle,
+        "ab dar fest fort her heraus hervor hin hinaus hinzu statt teil vorbei voraus weg weiter \
+      zurück zusammen",
+    ),
+    (
+        Adverb,
+        "auch noch schon bereits nur immer nie niemals jetzt nun heute gestern morgen dann dort hier \
+      oft sehr so gut selbst vielleicht jedoch also doch wieder gerade bitte zuerst zunächst insgesamt \
+      überhaupt oben unten draußen außerdem deshalb daher allerdings zudem dabei dafür dadurch darüber \
+      danach leider natürlich inzwischen bisher mehr etwas nichts gern gerne ja nein mal sogar fast erst",
+    ),
+    (Not, "nicht"),
+    (Zu, "zu"),
+];
+
+/// Separable prefixes that are other words too.
+const ALSO_PARTICLES: [&str; 12] =
+    ["an", "auf", "aus", "bei", "durch", "ein", "mit", "nach", "um", "vor", "zu", "wieder"];
+
+/// Adverbs that English puts between an auxiliary and its verb.
+const MIDDLE_ADVERBS: [&str; 14] = [
+    "auch", "noch", "schon", "bereits", "nur", "immer", "nie", "niemals", "gerade", "jedoch",
+    "also", "daher", "oft", "sogar",
+];
+
+/// Reorders the clauses of a German text.
+pub(crate) fn reorder(forms: &mut [Form<'_>]) {
+    let (mut starts, mut lower) = (SentenceStarts::default(), String::new());
+    let mut tags: Vec<_> =
+        forms.iter().map(|form| tag(form, starts.next(&form.text), &mut lower)).collect();
+    refine(forms, &mut tags);
+    let (mut start, mut was_verb_final) = (0, false);
+    for end in 0..=forms.len() {
+        let follows_verb = end > start && matches!(tags[end - 1], Verb | Auxiliary);
+        let tag = tags.get(end).copied().unwrap_or(Boundary);
+        if tag != Boundary && !(tag == Conjunction && follows_verb) {
+            continue;
+        }
+        let markup = forms[start..end]
+            .iter()
+            .rev()
+            .take_while(|form| matches!(form.kind, TokenKind::Markup(_)));
+        let words = start..end - markup.count();
+        let opener = start.checked_sub(1).map(|at| (tags[at], &*forms[at].text));
+        let setting = Setting {
+            follows_comma: matches!(opener, Some((_, ","))),
+            continues: was_verb_final && matches!(opener, Some((Conjunction, _))),
+            is_question: forms.get(end).is_some_and(|form| form.text == "?"),
+        };
+        was_verb_final = (2..=MAX_CLAUSE).contains(&words.len())
+            && Clause { forms: &mut forms[words.clone()], tags: &mut tags[words] }
+                .reorder(setting)
+                .is_some();
+        start = end + 1;
+    }
+}
+
+fn tag(form: &Form<'_>, starts_sentence: bool, lower: &mut String) -> Tag {
+    static TAGS: LazyLock<HashMap<&str, Tag>> = LazyLock::new(|| {
+        WORDS
+            .iter()
+            .flat_map(|&(tag, words)| words.split(' ').map(move |word| (word, tag)))
+            .collect()
+    });
+    let word = &*form.text;
+    match form.kind {
+        TokenKind::Word if !word.starts_with(char::is_uppercase) => {
+            TAGS.get(word).copied().unwrap_or_else(|| {
+                let is_verb = word.ends_with(['t', 'e'])
+                    || ["en", "ern", "eln", "tun"].iter().any(|end| word.ends_with(end));
+                if is_verb { Verb } else { Other }
+            })
+        }
+        TokenKind::Word
+            if starts_sentence
+                || word == "Sie"
+                || word.starts_with("Ihn")
+                || word.starts_with("Ihr") =>
+        {
+            lower.clear();
+            Case::Lower.write(word, lower);
+            TAGS.get(lower.as_str()).copied().unwrap_or(Noun)
+        }
+        TokenKind::Punctuation if !matches!(word, JOINER | "/") => Boundary,
+        TokenKind::Number => Other,
+        TokenKind::Symbol if word == "&" => Conjunction,
+        _ => Noun,
+    }
+}
+
+/// Corrects tags by their neighbours.
+fn refine(forms: &[Form<'_>], tags: &mut [Tag]) {
+    for at in 1..forms.len() {
+        let word = &*forms[at].text;
+        match (tags[at - 1], tags[at]) {
+            // An adjective that stands alone: `das richtige`, `am besten`.
+            (Relative | Determiner | Preposition, Verb)
+                if word.ends_with("sten") || (word.ends_with('e') && !word.ends_with("te")) =>
+            {
+                tags[at] = Noun;
+            }
+            // A few quoted words are part of their clause.
+            (before, Boundary) if word == "\"" && before != Boundary => {
+                let length =
+                    tags[at + 1..].iter().take(MAX_QUOTED + 1).position(|&tag| tag == Boundary);
+                if let Some(end) =
+                    length.map(|length| at + 1 + length).filter(|&end| forms[end].text == "\"")
+                {
+                    tags[at..=end].fill(Noun);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Setting {
+    follows_comma: bool,
+    /// It follows `und` or the like, after a clause that ended in a verb.
+    continues: bool,
+    is_question: bool,
+}
+
+struct Clause<'c, 'a> {
+    forms: &'c mut [Form<'a>],
+    tags: &'c mut [Tag],
+}
+
+impl Clause<'_, '_> {
+    /// Gives `None` if the clause does not end in verbs that have a better place.
+    fn reorder(&mut self, setting: Setting) -> Option<()> {
+        let first = usize::from(self.tags[0] == Conjunction);
+        let verbs = self.final_verbs().max(first + 1);
+        let finite =
+            self.tags[..verbs.min(self.tags.len())].iter().position(|&tag| tag == Auxiliary);
+        if self.move_particle(finite)
+            || verbs >= self.tags.len() && self.tags[first] != Subordinator
+        {
+            return None;
+        }
+        let is_infinitive =
+            self.tags[verbs.min(self.tags.len() - 1)..].contains(&Zu) || self.has_inner_zu();
+        let opener = first + usize::from(self.tags[first] == Preposition);
+        let place = match (finite, self.tags[first], self.tag(opener)) {
+            (Some(finite), ..) if verbs < self.tags.len() => {
+                return self.complete(finite, verbs, first, setting);
+            }
+            (Some(_), ..) => return None,
+            _ if is_infinitive
+                && matches!(&*self.forms[first].text, "um" | "Um" | "ohne" | "statt") =>
+            {
+                first + 1
+            }
+            _ if is_infinitive && (setting.follows_comma || setting.continues) => first,
+            (_, Subordinator, _) => {
+                let may_be_subject = matches!(&*self.forms[first].text, "was" | "wer");
+                self.subject_end(first + 1)
+                    .filter(|_| {
+                        !may_be_subject || matches!(self.tag(first + 1), Subject | Relative)
+                    })
+                    .or(may_be_subject.then_some(first + 1))?
+            }
+            (.., Relative) if setting.follows_comma => {
+                let is_subject = opener == first
+                    && self.tag(opener + 1) != Subject
+                    && !matches!(
+                        &*self.forms[opener].text,
+                        "den" | "dem" | "denen" | "deren" | "dessen"
+                    );
+                if is_subject { opener + 1 } else { self.subject_end(opener + 1)? }
+            }
+            _ if setting.continues && self.tags[first] != Subject => first,
+            _ => return None,
+        };
+        // A strong verb in the past tense, such as `kam`, has no ending.
+        let verbs =
+            if self.tags[self.tags.len() - 1] == Other { self.tags.len() - 1 } else { verbs };
+        (place <= verbs && verbs < self.tags.len()).then(|| self.move_verbs(verbs, place, None))
+    }
+
+    fn tag(&self, at: usize) -> Tag {
+        self.tags.get(at).copied().unwrap_or(Boundary)
+    }
+
+    /// Where the verbs at the end start: auxiliaries, after at most one other verb.
+    fn final_verbs(&self) -> usize {
+        let mut start = self.tags.len();
+        while start > 0 && matches!(self.tags[start - 1], Auxiliary | Verb) {
+            start -= 1;
+            let is_full = self.tags[start] == Verb;
+            start -= usize::from(start > 0 && self.tags[start - 1] == Zu);
+            if is_full {
+                break;
+            }
+        }
+        start
+    }
+
+    /// Whether the last word is an infinitive such as `aufzubauen`.
+    fn has_inner_zu(&self) -> bool {
+        let last = self.forms.last().map_or("", |form| &form.text);
+        last.ends_with('n') && last.rfind("zu").is_some_and(|at| at >= 2 && last.len() - at >= 6)
+    }
+
+    /// Where the subject ends that starts at `start`, or after a pronoun there.
+    fn subject_end(&self, start: usize) -> Option<usize> {
+        let start = start + usize::from(self.tag(start) == Object);
+        if self.tag(start) == Subject {
+            return Some(start + 1);
+        }
+        let Some(mut end) = self.phrase_end(start) else {
+            return matches!(self.tag(start), Relative | Determiner).then_some(start + 1);
+        };
+        while let Some("der" | "des" | "eines" | "einer" | "dieser" | "von" | "und") =
+            self.forms.get(end).map(|form| &*form.text)
+            && let Some(longer) = self.phrase_end(end + 1)
+        {
+            end = longer;
+        }
+        Some(end)
+    }
+
+    /// Where the noun phrase ends that starts at `start`.
+    fn phrase_end(&self, start: usize) -> Option<usize> {
+        let rest = self.tags.get(start..)?;
+        let articles = rest
+            .iter()
+            .take_while(|tag| matches!(tag, Relative | Determiner | Adverb))
+            .take(2)
+            .count();
+        let noun = articles
+            + rest[articles..].iter().take_while(|tag| matches!(tag, Verb | Other)).count();
+        let nouns = rest[noun..].iter().take_while(|&&tag| tag == Noun).count();
+        (nouns > 0).then_some(start + noun + nouns)
+    }
+
+    /// A main clause: brings the verbs at its end to the `finite` one, and both after the subject.
+    fn complete(
+        &mut self,
+        finite: usize,
+        verbs: usize,
+        first: usize,
+        setting: Setting,
+    ) -> Option<()> {
+        let is_inverted = self.tag(finite + 1) == Subject && self.tags[first] != Subject
+            || finite == first && !setting.continues
+            || matches!(self.tags[first], Preposition | Adverb | Subordinator);
+        let subject_end = self.subject_end(finite + 1).filter(|&end| is_inverted && end <= verbs);
+        let place = subject_end.unwrap_or(finite + 1);
+        self.move_verbs(verbs, place, Some(finite));
+        // The first word keeps its place, and with it its capital.
+        if !setting.is_question && (finite > 0 || setting.follows_comma) {
+            self.shift(finite, place - 1);
+        }
+        Some(())
+    }
+
+    /// Moves the verbs from `verbs` on to `place`, last first, with any `nicht` after the finite one.
+    fn move_verbs(&mut self, verbs: usize, mut place: usize, finite: Option<usize>) {
+        let last = self.tags.len() - 1;
+        let has_auxiliary =
+            finite.is_none() && self.tags[last] == Auxiliary && !self.tags[verbs..].contains(&Zu);
+        let mut left = self.tags.len() - verbs;
+        let mut move_last = |clause: &mut Self, place: &mut usize| {
+            let count = left.min(1 + usize::from(clause.tags[last - 1] == Zu));
+            for _ in 0..count {
+                clause.shift(last, *place);
+            }
+            (*place, left) = (*place + count, left - count);
+            left > 0
+        };
+        let mut has_more = !has_auxiliary || move_last(self, &mut place);
+        if let Some(not) = self.tags[place..].iter().position(|&tag| tag == Not)
+            && self
+                .forms
+                .get(place + not + 1)
+                .is_none_or(|next| !matches!(&*next.text, "nur" | "mehr"))
+        {
+            self.shift(place + not, place);
+            place += 1;
+        }
+        while place < verbs && MIDDLE_ADVERBS.contains(&&*self.forms[place].text) {
+            place += 1;
+        }
+        while has_more {
+            has_more = move_last(self, &mut place);
+        }
+    }
+
+    /// Brings a separable prefix at the end to its verb, and tells whether there was one.
+    fn move_particle(&mut self, auxiliary: Option<usize>) -> bool {
+        let last = self.tags.len() - 1;
+        if self.tags[last] != Particle && !ALSO_PARTICLES.contains(&&*self.forms[last].text) {
+            return false;
+        }
+        let is_verb = |&at: &usize| {
+            let is_adjective = self.tag(at + 1) == Noun
+                && !self.forms[at].text.ends_with('t')
+                && at > 0
+                && !matches!(self.tags[at - 1], Subject | Noun);
+            self.tags[at] == Verb && !is_adjective && self.tag(at.wrapping_sub(1)) != Determiner
+        };
+        if let Some(verb) = (0..last).find(is_verb).filter(|_| auxiliary.is_none()) {
+            self.shift(last, verb + 1);
+        }
+        true
+    }
+
+    /// Moves one word so that it stands at `to`.
+    fn shift(&mut self, from: usize, to: usize) {
+        fn shift<T>(items: &mut [T], from: usize, to: usize) {
+            if from < to {
+                items[from..=to].rotate_left(1)
+            } else {
+                items[to..=from].rotate_right(1)
+            }
+        }
+        shift(self.forms, from, to);
+        shift(self.tags, from, to);
+    }
+}

@@ -1,0 +1,63 @@
+//! German verbs in English order.
+
+mod shared;
+
+use mynah_text::{Preparation, TrainingText};
+use mynah_vocab::Words;
+
+fn prepared(preparation: Preparation, lines: &[String]) -> Vec<Words> {
+    let mut text = TrainingText::raw(Preparation { compounds: false, ..preparation });
+    text.add_pairs(lines.iter().map(|line| (line, line)));
+    let source = text.finish(&|_| {}).source;
+    (0..source.len()).map(|line| source.words(line).collect()).collect()
+}
+
+#[test]
+fn verbs_move_to_their_subject() {
+    for (german, expected) in [
+        ("Er hat das Spiel nicht gesehen. #wm", "er hat nicht gesehen das spiel . <hashtag1>"),
+        (
+            "Gestern hat der Sohn des Trainers ein Tor geschossen",
+            "gestern der sohn des trainers hat geschossen ein tor",
+        ),
+        ("Hast du schon den Ball gefunden?", "hast du schon gefunden den ball ?"),
+        ("Ich weiß, dass sie den Ball finden wird.", "ich weiß , dass sie wird finden den ball ."),
+        ("der Mann, der den Ball holte", "der mann , der holte den ball"),
+        (
+            "der Ball, mit dem wir oft \"Fangen\" spielen",
+            "der ball , mit dem wir oft spielen \" fangen \"",
+        ),
+        (
+            "Er kam, um Bier zu holen und Brot zu kaufen",
+            "er kam , um zu holen bier und zu kaufen brot",
+        ),
+        ("Sie fängt das neue Spiel an.", "sie fängt an das neue spiel ."),
+        ("Wir sind die besten", "wir sind die besten"),
+    ] {
+        assert_eq!(
+            prepared(shared::german_to_english(), &[german.into()])[0].to_string(),
+            expected
+        );
+    }
+}
+
+#[test]
+fn any_clause_keeps_its_words() {
+    let words: Vec<_> = "hat werden dass was und der die ein er sich mit um an ab auch nicht zu \
+        aufzubauen Haus sehen kam 7 #a , , ? \""
+        .split(' ')
+        .collect();
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut line =
+        |_| (0..random.usize(1..10)).flat_map(|_| [*random.choice(&words).unwrap(), " "]).collect();
+    let lines: Vec<String> = (0..50_000).map(&mut line).collect();
+    let [moved, plain] = [true, false]
+        .map(|clauses| prepared(Preparation { clauses, ..shared::german_to_english() }, &lines));
+    assert!(moved != plain);
+    for (moved, plain) in moved.iter().zip(&plain) {
+        let [mut moved, mut plain] = [moved, plain].map(|words| words.iter().collect::<Vec<_>>());
+        moved.sort_unstable();
+        plain.sort_unstable();
+        assert_eq!(moved, plain);
+    }
+}
