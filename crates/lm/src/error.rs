@@ -1,0 +1,86 @@
+//! What can go wrong in making a model.
+
+use crate::{Classes, MAX_ORDER, table::MAX_NGRAMS};
+
+/// A failure to estimate a model.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TrainError {
+    /// The order is 0 or above [`MAX_ORDER`].
+    #[error(
+        "a language model of order {0} is not supported; choose an order from 1 to {MAX_ORDER}"
+    )]
+    Order(usize),
+    /// The pruning thresholds fall, or outnumber the orders.
+    #[error(
+        "cannot prune with the thresholds {0:?}; give at most one for each order, and none below \
+         the one before it, as in 0 0 1"
+    )]
+    Pruning(Vec<u64>),
+    /// The number of word classes is 0 or above [`Classes::MAX`].
+    #[error("cannot make {0} word classes; choose from 1 to {max}", max = Classes::MAX)]
+    Classes(usize),
+    /// There is no word to learn from.
+    #[error("the text for the language model has no words; check that it is the right file")]
+    NoText,
+    /// There are more words, or n-grams of one order, than a model can hold.
+    #[error(
+        "the text has {count} different {order}-grams, but a model holds at most {limit} of one \
+         order; prune, or use less text"
+    )]
+    TooLarge {
+        /// The order that has too many.
+        order: usize,
+        /// How many it has.
+        count: usize,
+        /// How many it may have.
+        limit: usize,
+    },
+    /// Reading the text, spilling or writing the model failed.
+    #[error(transparent)]
+    Io(#[from] mynah_io::Error),
+}
+
+impl TrainError {
+    pub(crate) fn check_size(order: usize, count: usize) -> Result<(), Self> {
+        if count > MAX_NGRAMS {
+            Err(Self::TooLarge { order, count, limit: MAX_NGRAMS })
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// A failure to interpolate models.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum MixError {
+    /// The list of models is empty.
+    #[error("there is no model to mix; name at least one")]
+    NoModels,
+    /// The model at this index is over word classes.
+    #[error("model {} is over word classes, which cannot be mixed; leave it out", .0 + 1)]
+    OverClasses(usize),
+    /// The weights are not one positive number for each model.
+    #[error("cannot mix {models} models with the weights {weights:?}; give each one above 0")]
+    Weights {
+        /// The weights given.
+        weights: Vec<f64>,
+        /// The number of models.
+        models: usize,
+    },
+    /// There is nothing to fit the weights on.
+    #[error("the held-out text has no words; check that it is the right file")]
+    NoText,
+    /// The models together are more than one can hold.
+    #[error("the models have about {limit} or more {order}-grams, which is the limit; prune them")]
+    TooLarge {
+        /// The order that has too many n-grams.
+        order: usize,
+        /// How many it may have.
+        limit: usize,
+    },
+    /// A model's content is inconsistent.
+    #[error("one of the models is damaged; copy or build it again")]
+    Damaged,
+}

@@ -1,0 +1,163 @@
+//! Interpolated modified Kneser-Ney estimation in bounded memory.
+//!
+//! 1. [`text`] holds the words and numbers them by frequency.
+//! 2. [`count`] sorts the n-grams of the top order once, and counts all orders in one scan.
+//! 3. [`trie`] holds those counts, and reads them back one order at a time.
+//! 4. [`tables`] joins each n-gram with its suffix, interpolates, and writes the buckets.
+
+mod budget;
+mod count;
+mod discount;
+mod tables;
+mod text;
+mod trie;
+
+use std::path::Path;
+
+use mynah_io::{Error, ModelWriter, Stored, TextReader};
+use mynah_vocab::{Corpus, OnProgress, Progress, Vocabulary};
+
+use crate::{MAX_ORDER, Model, TrainError, arpa, model::Members};
+use budget::Budget;
+use discount::Discounts;
+use tables::Estimator;
+use text::TextBuilder;
+
+/// How to estimate a model.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The longest n-gram, from 1 to [`MAX_ORDER`]. The default is 5.
+    pub order: usize,
+    /// For each order from the unigrams up, n-grams that occur at most this often are left out.
+    /// The last threshold also holds for the higher orders. The default keeps everything.
+    pub prune: Vec<u64>,
+    /// If given, n-grams with any other word are left out. Placeholders always stay.
+    pub vocabulary: Option<Vocabulary>,
+    /// The bytes that estimation may use before it spills to temporary files, which changes
+    /// nothing in the model. The default is 2 GiB.
+    pub memory: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { order: 5, prune: Vec::new(), vocabulary: None, memory: 2 << 30 }
+    }
+}
+
+impl Options {
+    /// The defaults, with this order.
+    pub fn of_order(order: usize) -> Self {
+        Self { order, ..Self::default() }
+    }
+
+    fn threshold(&self, order: usize) -> u64 {
+        self.prune.get(order - 1).or(self.prune.last()).copied().unwrap_or(0)
+    }
+}
+
+impl Model {
+    /// Estimates a model of a corpus, in memory. A [`Trainer`] takes more kinds of input, and
+    /// can write a model that is larger than memory.
+    pub fn train(
+        corpus: &Corpus,
+        options: &Options,
+        progress: OnProgress<'_>,
+    ) -> Result<Self, TrainError> {
+        let mut trainer = Trainer::new(options)?;
+        trainer.add_corpus(corpus)?;
+        trainer.build(progress)
+    }
+}
+
+/// Collects tokenised text, then estimates its model. Empty sentences are skipped, with a notice.
+pub struct Trainer {
+    options: Options,
+    pub(crate) text: TextBuilder,
+    /// Given if the text is of word classes: their names, and their words.
+    pub(crate) members: Option<(Vocabulary, Members)>,
+}
+
+impl Trainer {
+    /// A trainer with no text yet, if the options are sound.
+    pub fn new(options: &Options) -> Result<Self, TrainError> {
+        if !(1..=MAX_ORDER).contains(&options.order) {
+            return Err(TrainError::Order(options.order));
+        }
+        if options.prune.len() > options.order || !options.prune.is_sorted() {
+            return Err(TrainError::Pruning(options.prune.clone()));
+        }
+        let text = TextBuilder::new(Budget::for_text(options.memory));
+        Ok(Self { options: options.clone(), text, members: None })
+    }
+
+    /// Adds the sentences of a corpus.
+    pub fn add_corpus(&mut self, corpus: &Corpus) -> Result<(), TrainError> {
+        Ok(self.text.add_sentences(corpus.vocabulary(), corpus.sentences())?)
+    }
+
+    /// Adds text with one sentence on each line. It need not fit in memory.
+    pub fn add_text(
+        &mut self,
+        reader: TextReader<'_>,
+        progress: OnProgress<'_>,
+    ) -> Result<(), TrainError> {
+        Ok(self.text.add_text(reader, progress)?)
+    }
+
+    /// Estimates the model in memory, where it comes on top of [`Options::memory`].
+    pub fn build(self, progress: OnProgress<'_>) -> Result<Model, TrainError> {
+        Ok(self.count(progress)?.into_model()?)
+    }
+
+    /// Estimates the model straight into a file, which is ARPA text if its name ends in `.arpa`
+    /// or `.arpa.gz`. Returns the number of n-grams of each order.
+    pub fn save(
+        self,
+        path: impl AsRef<Path>,
+        progress: OnProgress<'_>,
+    ) -> Result<Vec<u64>, TrainError> {
+        let path = path.as_ref();
+        let Some(file) = arpa::create_if_named(path)? else {
+            let file = ModelWriter::create(path, Model::KIND)?;
+            return Ok(self.count(progress)?.write(file)?);
+        };
+        let folder = tempfile::tempdir().map_err(Error::at("the temporary folder".as_ref()))?;
+        let binary = folder.path().join("model");
+        let counts = self.save(&binary, progress)?;
+        let model = Model::open(binary)?;
+        // Where a mapped file can be removed, a kill from here on leaves nothing behind.
+        let _ = std::fs::remove_dir_all(folder.path());
+        model.save_arpa(file, path, progress)?;
+        Ok(counts)
+    }
+
+    fn count(self, progress: OnProgress<'_>) -> Result<Estimator<'_>, TrainError> {
+        let (vocabulary, text) = self.text.finish(&self.options, progress)?;
+        let budget = Budget::new(self.options.memory, &text, &vocabulary, progress);
+        let (trie, tallies) = count::count(text, &self.options, budget, progress)?;
+        let mut discounts = Vec::new();
+        for (tally, order) in tallies.iter().zip(1..) {
+            TrainError::check_size(order, tally.kept)?;
+            discounts.push(Discounts::estimate(tally.of_counts));
+        }
+        // The few unigrams of a class model never suffice, which is no news.
+        let unusual = discounts.iter().zip(1..).filter(|(found, _)| found.is_none());
+        let orders: Vec<_> = unusual.map(|(_, order): (_, usize)| order.to_string()).collect();
+        if !orders.is_empty() && self.members.is_none() {
+            progress(Progress::Notice(&format!(
+                "the text is too small or too repetitive to estimate the discounts of order {}; \
+                 using the fallback discounts 0.5, 1 and 1.5",
+                orders.join(", ")
+            )));
+        }
+        Ok(Estimator {
+            members: self.members.map(|(names, members)| members.renumbered(&names, &vocabulary)),
+            vocabulary,
+            trie,
+            counts: tallies.iter().map(|tally| tally.kept as u64).collect(),
+            discounts: discounts.iter().map(|found| found.unwrap_or(Discounts::FALLBACK)).collect(),
+            budget,
+            progress,
+        })
+    }
+}
