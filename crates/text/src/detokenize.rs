@@ -61,6 +61,7 @@ pub(crate) fn attachments<'a>(
             "(" | "[" | "{" | "¿" | "¡" => OPENS,
             "„" => double.set(true),
             "”" => double.set(false),
+            "\"" if previous == ":" && !is_final => double.set(true),
             "\"" | "“" => double.toggle(is_final),
             "«" | "»" | "‹" | "›" => angle.toggle(is_final),
             "‚" => single.set(true),
@@ -74,10 +75,7 @@ pub(crate) fn attachments<'a>(
             }
             "$" | "£" | "€" | "¥" if is_number(next) && !is_number(previous) => OPENS,
             "%" | "°" if is_number(previous) => CLOSES,
-            // The hyphen of `Ein- und Ausgang`.
-            "-" if language == Language::German && matches!(next, "und" | "oder" | "bzw.") => {
-                CLOSES
-            }
+
             "。" | "、" | "，" => JOINS,
             _ if is_closing(word) => CLOSES,
             _ if word.starts_with(is_east_asian) && matches!(previous, "！" | "？") => CLOSES,

@@ -63,6 +63,14 @@ impl Language {
         }
     }
 
+    /// Whether `rest` starts with a hyphen that ends the word before it: `Ein- und Ausgang`.
+    pub(crate) fn ends_with_hyphen(self, rest: &str) -> bool {
+        let sequels = ["-,", "-)", "- und ", "- oder ", "- bzw", "- sowie "];
+        self == Self::German
+            && rest.starts_with('-')
+            && sequels.iter().any(|sequel| rest.starts_with(sequel))
+    }
+
     /// Whether these letters, after an apostrophe, are a word of their own, as in `it's`.
     pub(crate) fn is_clitic(self, letters: &str) -> bool {
         let clitics: &[&str] = match self {

@@ -80,6 +80,11 @@ impl Preparation {
                 TokenKind::Word if raw.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
                     forms.push(form(raw.into()));
                 }
+                TokenKind::Word
+                    if self.hyphens && language != self.target && raw.ends_with('-') =>
+                {
+                    push_parts(text, start..start + raw.len() - 1, forms);
+                }
                 TokenKind::Word if self.hyphens && has_parts(raw) => {
                     push_parts(text, start..start + raw.len(), forms);
                 }
@@ -130,8 +135,8 @@ impl Numbering {
 
 /// Whether a word has hyphens between parts that can stand alone, unlike those of `e-mail`.
 fn has_parts(word: &str) -> bool {
-    let is_letter = |part: &str| matches!(part.as_bytes(), [byte] if byte.is_ascii_alphabetic());
-    word.contains(is_hyphen) && !word.split(is_hyphen).any(is_letter)
+    let is_bound = |part: &str| matches!(part.as_bytes(), [] | [b'a'..=b'z' | b'A'..=b'Z']);
+    word.contains(is_hyphen) && !word.split(is_hyphen).any(is_bound)
 }
 
 fn push_parts<'a>(text: &'a str, word: Range<usize>, forms: &mut Vec<Form<'a>>) {

@@ -217,6 +217,7 @@ impl Tokens<'_> {
             let language = self.tokenizer.language;
             len += usize::from(is_acronym(word) || language.abbreviates(&composed(word), after));
         }
+        len += usize::from(self.tokenizer.language.ends_with_hyphen(rest));
         (len, if word.contains(char::is_alphabetic) { TokenKind::Word } else { TokenKind::Number })
     }
 

@@ -42,7 +42,7 @@ fn splits_and_joins_standard_text() {
         (
             German,
             "Der Ein- und Ausgang kostet 5 €, Tür 12.",
-            "Der Ein - und Ausgang kostet 5 € , Tür 12 .",
+            "Der Ein- und Ausgang kostet 5 € , Tür 12 .",
         ),
         (Generic, "¿Qué tal? L'homme «dit» oui.", "¿ Qué tal ? L'homme « dit » oui ."),
     ] {

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::learn::{Entry, log2};
+use super::Unit;
+use crate::learn::log2;
+use crate::{Case, TokenKind};
 
 /// The evidence that a stretch needs, in the units of [`log2`].
 const THRESHOLD: i32 = 9 << 8;
@@ -12,9 +14,11 @@ const MOST: i32 = 6 << 8;
 const UNSEEN: i32 = 3 << 8;
 
 /// How much a word speaks for another language than the source's; negative if against.
-pub(super) fn evidence(entry: Entry, has_capital: bool) -> i32 {
-    match (entry.count, entry.target_count) {
-        (0, 0) if has_capital => 0,
+pub(super) fn evidence(unit: &Unit, has_stand_in: bool) -> i32 {
+    match (unit.entry.count, unit.entry.target_count) {
+        _ if unit.kind != TokenKind::Word => -1,
+        (_, 0) if has_stand_in => -1,
+        (0, 0) if unit.case != Case::Lower => 0,
         (0, 0) => UNSEEN,
         // A word that both languages have says little, however common it is in the target's.
         (count @ 1024.., target_count) => (log2(target_count) - log2(count)).min(0) - 256,

@@ -5,14 +5,17 @@ mod foreign;
 mod inflection;
 mod input;
 mod layout;
+mod place;
 mod prepare;
+mod prepared;
 mod spelling;
 mod word;
 
 pub(crate) use compound::split_seen;
 pub use input::{InlineMarkupError, Input};
-pub use prepare::Prepared;
-pub(crate) use prepare::{MOSES_ESCAPES, Preparer, Role, Unit};
+pub(crate) use prepare::Preparer;
+pub use prepared::Prepared;
+pub(crate) use prepared::{MOSES_ESCAPES, Role, Unit};
 pub(crate) use spelling::{Skeletons, Stretch};
 
 /// No longer word is split or corrected, which keeps the work for each word bounded.

@@ -1,130 +1,29 @@
-//! Building the request, and remembering where each of its words came from.
+//! Building the request for one input.
 
 use std::ops::Range;
 
-use mynah_vocab::{Forced, Request, Words, is_separator, split_words};
+use mynah_vocab::{Request, Words, is_separator, split_words};
 
 use super::input::Action;
-use super::word::{Reader, Word};
-use super::{Input, Stretch, foreign};
+use super::place::Place;
+use super::word::{Reader, StandIn};
+use super::{Input, MOSES_ESCAPES, Prepared, Role, Unit, foreign};
 use crate::chars::run_len;
-use crate::detokenize::JOINER;
-use crate::learn::Entry;
 use crate::preparation::{Form, Numbering};
 use crate::{
     Case, Language, Preparation, SentenceStarts, TextModel, TokenKind, Tokenizer, numbers,
 };
 
-/// How Moses' tokeniser writes some characters, and so how an imported system may know them.
-pub(crate) const MOSES_ESCAPES: [(&str, &str); 8] = [
-    ("&", "&amp;"),
-    ("|", "&#124;"),
-    ("<", "&lt;"),
-    (">", "&gt;"),
-    ("'", "&apos;"),
-    ("\"", "&quot;"),
-    ("[", "&#91;"),
-    ("]", "&#93;"),
-];
-
 /// A number or name that training saw less often than this is copied: what was learnt about it
 /// is more likely to be a slip of the aligner than a translation.
 const RARE: u32 = 8;
 
-/// Raw text that is ready for a translator. [`Pipeline::finish`](crate::Pipeline::finish) needs
-/// it again to turn a translation into text.
-#[derive(Clone, Debug, Default)]
-pub struct Prepared {
-    pub(crate) text: String,
-    pub(crate) request: Request,
-    /// One for each word of the request.
-    pub(crate) units: Vec<Unit>,
-    /// For each forced translation of the request, the text to write for a [`Role::Given`].
-    pub(crate) given: Vec<String>,
-    /// The translator's words have [`MOSES_ESCAPES`].
-    pub(crate) is_escaped: bool,
-}
-
-/// The origin of one word of a request.
-#[derive(Clone, Debug)]
-pub(crate) struct Unit {
-    /// Its bytes in the raw text. The parts of a compound share theirs.
-    pub(crate) range: Range<usize>,
-    pub(crate) kind: TokenKind,
-    pub(crate) role: Role,
-    /// What is known about the whole word.
-    pub(crate) entry: Entry,
-    pub(crate) case: Case,
-    pub(crate) starts_sentence: bool,
-    pub(crate) stretch: Option<Stretch>,
-    /// If it is copied, then with its case.
-    pub(crate) keeps_case: bool,
-    is_forced: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    /// The word is the text itself, in the form that models see.
-    Text,
-    /// It is a part of the text, or another form of it.
-    StandIn,
-    /// The text must come out byte for byte, exactly once.
-    Verbatim,
-    /// One of these forced translations must come out.
-    Given(Range<usize>),
-}
-
-impl Prepared {
-    /// What to translate.
-    pub fn request(&self) -> &Request {
-        &self.request
-    }
-
-    pub(crate) fn raw(&self, unit: &Unit) -> &str {
-        &self.text[unit.range.clone()]
-    }
-
-    /// Makes a word its own translation.
-    pub(super) fn force_copy(&mut self, at: usize) {
-        if !self.units[at].is_forced {
-            self.force(at, [&self.request.words[at]].into_iter().collect(), String::new());
-        }
-    }
-
-    fn force(&mut self, at: usize, words: Words, text: String) {
-        self.units[at].is_forced = true;
-        self.request.forced.push(Forced { span: (at..at + 1).into(), words });
-        self.given.push(text);
-    }
-
-    /// Adds a word, and returns its position.
-    fn push(&mut self, word: &str, unit: Unit) -> usize {
-        self.request.words.push(word);
-        self.units.push(unit);
-        self.units.len() - 1
-    }
-}
-
-impl Unit {
-    fn new(range: Range<usize>, kind: TokenKind, role: Role) -> Self {
-        let (entry, case) = (Entry::default(), Case::Lower);
-        Self {
-            range,
-            kind,
-            role,
-            entry,
-            case,
-            starts_sentence: false,
-            stretch: None,
-            keeps_case: true,
-            is_forced: false,
-        }
-    }
-
-    /// Whether it has a capital that no sentence start or shouting explains.
-    pub(crate) fn has_capital(&self) -> bool {
-        self.case == Case::Mixed || (self.case == Case::Title && !self.starts_sentence)
-    }
+/// What a form is translated as.
+enum Reading {
+    Itself,
+    Other(StandIn),
+    /// It is in a stretch of another language, and is copied.
+    Foreign,
 }
 
 /// Prepares one input.
@@ -231,22 +130,27 @@ impl<'a> Preparer<'a> {
         let mut forms = Vec::with_capacity(range.len().min(256) / 4);
         self.preparation.push_forms(self.preparation.source, text, range, &mut forms);
         let (lower, units) = self.describe(&forms);
-        let evidence = units.iter().map(|unit| match unit.kind {
-            TokenKind::Word if self.model.is_some() => {
-                foreign::evidence(unit.entry, unit.case != Case::Lower)
+        let place = |at| Place { forms: &forms, lower: &lower, units: &units, at };
+        let reader = self.model.map(|model| Reader { model, knows: self.knows });
+        let mut readings: Vec<_> = (0..units.len())
+            .map(|at| {
+                reader
+                    .as_ref()
+                    .and_then(|reader| reader.stand_in(place(at)))
+                    .map_or(Reading::Itself, Reading::Other)
+            })
+            .collect();
+        if self.preparation.repair {
+            let evidence = units.iter().zip(&readings).map(|(unit, reading)| {
+                foreign::evidence(unit, matches!(reading, Reading::Other(_)))
+            });
+            for stretch in foreign::stretches(evidence) {
+                readings[stretch].fill_with(|| Reading::Foreign);
             }
-            _ => -1,
-        });
-        let mut foreign = foreign::stretches(evidence).into_iter().peekable();
+        }
         let mut at = 0;
         while at < units.len() {
-            foreign.next_if(|stretch| stretch.end <= at);
-            let is_foreign = foreign.peek().is_some_and(|stretch| stretch.contains(&at));
-            at += self.add_form(
-                text,
-                Place { forms: &forms, lower: &lower, units: &units, at },
-                is_foreign,
-            );
+            at += self.add_form(text, place(at), &readings[at]);
         }
     }
 
@@ -283,7 +187,7 @@ impl<'a> Preparer<'a> {
     }
 
     /// Adds the form at a place, and returns how many forms that took.
-    fn add_form(&mut self, text: &str, place: Place<'_>, is_foreign: bool) -> usize {
+    fn add_form(&mut self, text: &str, place: Place<'_>, reading: &Reading) -> usize {
         let (word, unit) = (&place.lower[place.at], place.units[place.at].clone());
         if self.preparation.conventions
             && word.starts_with(|c: char| c.is_ascii_digit())
@@ -301,13 +205,20 @@ impl<'a> Preparer<'a> {
                 self.prepared.force_copy(at);
             }
             TokenKind::Markup(_) => drop(self.prepared.push(word, unit)),
-            _ if is_foreign => {
-                let at = self.prepared.push(word, unit);
-                self.prepared.force_copy(at);
-            }
-            _ => match self.model {
-                Some(model) => self.add_word(model, place),
-                None => self.add_in_known_case(&place.forms[place.at].text, word, unit),
+            _ => match (self.model, reading) {
+                (None, _) => self.add_in_known_case(&place.forms[place.at].text, word, unit),
+                (Some(_), Reading::Itself) => self.add_word(place),
+                (Some(_), Reading::Foreign) => {
+                    let at = self.prepared.push(word, unit);
+                    self.prepared.force_copy(at);
+                }
+                (Some(model), Reading::Other(StandIn { parts, stretch })) => {
+                    for (index, &part) in parts.iter().enumerate() {
+                        let stretch = stretch.filter(|_| index == 0);
+                        let unit = Unit { role: Role::StandIn, stretch, ..unit.clone() };
+                        self.prepared.push(model.lexicon.word(part), unit);
+                    }
+                }
             },
         }
         1
@@ -332,24 +243,9 @@ impl<'a> Preparer<'a> {
         Some(1 + usize::from(takes_next))
     }
 
-    fn add_word(&mut self, model: &TextModel, place: Place<'_>) {
+    fn add_word(&mut self, place: Place<'_>) {
         let (text, unit) = (&place.lower[place.at], place.units[place.at].clone());
         let Unit { entry, kind, .. } = unit;
-        let word =
-            Word { text, entry, has_capital: unit.has_capital(), is_in_name: place.is_in_name() };
-        let reader = Reader { model, knows: self.knows };
-        if kind == TokenKind::Word
-            && let Some(stand_in) = reader.stand_in(word)
-        {
-            for (index, &part) in stand_in.parts.iter().enumerate() {
-                let stretch = stand_in.stretch.filter(|_| index == 0);
-                self.prepared.push(
-                    model.lexicon.word(part),
-                    Unit { role: Role::StandIn, stretch, ..unit.clone() },
-                );
-            }
-            return;
-        }
         let is_kept = place.passes_through();
         let at = self.prepared.push(text, unit);
         let is_literal =
@@ -376,39 +272,5 @@ impl<'a> Preparer<'a> {
         let known = spellings.iter().find(|spelling| (self.knows)(spelling));
         let at = self.prepared.push(known.map_or(lower, |known| known), unit);
         self.prepared.request.keep.extend(is_kept.then_some(at as u32));
-    }
-}
-
-/// One form among its neighbours.
-#[derive(Clone, Copy)]
-struct Place<'a> {
-    forms: &'a [Form<'a>],
-    lower: &'a Words,
-    units: &'a [Unit],
-    at: usize,
-}
-
-impl Place<'_> {
-    /// Whether it is capitalised and follows a title or another name.
-    fn is_in_name(self) -> bool {
-        let Some(before) = self.at.checked_sub(1) else { return false };
-        let Unit { entry, case, kind, .. } = self.units[before];
-        let is_title = matches!(&self.lower[before], "herr" | "herrn" | "frau" | "dr." | "prof.");
-        let is_name =
-            entry.is_copied() && !entry.is_lower_case() && entry.target_count < 8 * entry.count;
-        self.units[self.at].case == Case::Title
-            && (is_title || (kind == TokenKind::Word && case == Case::Title && is_name))
-    }
-
-    /// Whether, if unknown, it is copied even when unknown words are dropped: anything but a
-    /// plain word in lower case that the target language lacks too.
-    fn passes_through(self) -> bool {
-        let unit = &self.units[self.at];
-        let is_hyphenated = |at: usize| self.forms.get(at).is_some_and(|form| form.text == JOINER);
-        unit.case != Case::Lower
-            || unit.entry.target_count > 0
-            || !self.lower[self.at].chars().all(|c| c.is_lowercase())
-            || is_hyphenated(self.at + 1)
-            || is_hyphenated(self.at.wrapping_sub(1))
     }
 }

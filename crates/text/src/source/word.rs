@@ -2,20 +2,19 @@
 
 use super::compound::{split_seen, split_unknown};
 use super::inflection::other_form;
+use super::place::Place;
 use super::spelling::for_each_correction;
 use super::{MAX_WORD_BYTES, Stretch};
 use crate::learn::Entry;
-use crate::{Language, TextModel};
+use crate::{Language, TextModel, TokenKind};
 
-/// A lower-cased source word in its context.
+/// A lower-cased source word.
 #[derive(Clone, Copy)]
-pub(super) struct Word<'a> {
-    pub(super) text: &'a str,
-    pub(super) entry: Entry,
+struct Word<'a> {
+    text: &'a str,
+    entry: Entry,
     /// It has a capital that no sentence start or shouting explains.
-    pub(super) has_capital: bool,
-    /// Its neighbours suggest a name.
-    pub(super) is_in_name: bool,
+    has_capital: bool,
 }
 
 /// Known words that stand in for a source word.
@@ -31,8 +30,14 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// What to translate in place of `word`, or `None` for the word itself.
-    pub(super) fn stand_in(&self, word: Word<'_>) -> Option<StandIn> {
+    /// What to translate for the word at `place`, or `None` for the word itself.
+    pub(super) fn stand_in(&self, place: Place<'_>) -> Option<StandIn> {
+        let unit = Some(&place.units[place.at]).filter(|unit| unit.kind == TokenKind::Word)?;
+        let word = Word {
+            text: &place.lower[place.at],
+            entry: unit.entry,
+            has_capital: unit.has_capital(),
+        };
         let TextModel { preparation, lexicon, .. } = self.model;
         if preparation.splits_compounds()
             && let Some(parts) = split_seen(lexicon, word.text, word.entry)
@@ -47,7 +52,7 @@ impl Reader<'_> {
                 Some(StandIn { parts: self.unstretched(word.text)?, stretch: Some(stretch) })
             });
         let is_name =
-            word.is_in_name || (word.has_capital && preparation.source != Language::German);
+            place.is_in_name() || (word.has_capital && preparation.source != Language::German);
         let is_loan = word.entry.is_copied() || word.entry.target_count > word.entry.count;
         if unstretched.is_some() || is_name || is_loan || word.text.len() > MAX_WORD_BYTES {
             return unstretched;
@@ -58,7 +63,7 @@ impl Reader<'_> {
         let parts = repaired(&|| self.respelt(word))
             .or_else(|| repaired(&|| self.inflected(word.text, word.has_capital)))
             .or_else(|| self.compound(word, |head| lexicon.get(head)))
-            .or_else(|| repaired(&|| self.corrected(word)))
+            .or_else(|| repaired(&|| self.corrected(word).filter(|_| !place.is_beside_unseen())))
             .or_else(|| self.compound(word, |head| self.any_head(head, word.has_capital)))?;
         Some(StandIn { parts, stretch: None })
     }

@@ -1,0 +1,117 @@
+//! A request, with where each of its words came from.
+
+use std::ops::Range;
+
+use mynah_vocab::{Forced, Request, Words};
+
+use super::Stretch;
+use crate::learn::Entry;
+use crate::{Case, TokenKind};
+
+/// How Moses' tokeniser writes some characters, and so how an imported system may know them.
+pub(crate) const MOSES_ESCAPES: [(&str, &str); 8] = [
+    ("&", "&amp;"),
+    ("|", "&#124;"),
+    ("<", "&lt;"),
+    (">", "&gt;"),
+    ("'", "&apos;"),
+    ("\"", "&quot;"),
+    ("[", "&#91;"),
+    ("]", "&#93;"),
+];
+
+/// Raw text that is ready for a translator. [`Pipeline::finish`](crate::Pipeline::finish) needs
+/// it again to turn a translation into text.
+#[derive(Clone, Debug, Default)]
+pub struct Prepared {
+    pub(crate) text: String,
+    pub(crate) request: Request,
+    /// One for each word of the request.
+    pub(crate) units: Vec<Unit>,
+    /// For each forced translation of the request, the text to write for a [`Role::Given`].
+    pub(crate) given: Vec<String>,
+    /// The translator's words have [`MOSES_ESCAPES`].
+    pub(crate) is_escaped: bool,
+}
+
+/// The origin of one word of a request.
+#[derive(Clone, Debug)]
+pub(crate) struct Unit {
+    /// Its bytes in the raw text. The parts of a compound share theirs.
+    pub(crate) range: Range<usize>,
+    pub(crate) kind: TokenKind,
+    pub(crate) role: Role,
+    /// What is known about the whole word.
+    pub(crate) entry: Entry,
+    pub(crate) case: Case,
+    pub(crate) starts_sentence: bool,
+    pub(crate) stretch: Option<Stretch>,
+    /// If it is copied, then with its case.
+    pub(crate) keeps_case: bool,
+    pub(super) is_forced: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// The word is the text itself, in the form that models see.
+    Text,
+    /// It is a part of the text, or another form of it.
+    StandIn,
+    /// The text must come out byte for byte, exactly once.
+    Verbatim,
+    /// One of these forced translations must come out.
+    Given(Range<usize>),
+}
+
+impl Prepared {
+    /// What to translate.
+    pub fn request(&self) -> &Request {
+        &self.request
+    }
+
+    pub(crate) fn raw(&self, unit: &Unit) -> &str {
+        &self.text[unit.range.clone()]
+    }
+
+    /// Makes a word its own translation.
+    pub(super) fn force_copy(&mut self, at: usize) {
+        if !self.units[at].is_forced {
+            self.force(at, [&self.request.words[at]].into_iter().collect(), String::new());
+        }
+    }
+
+    pub(super) fn force(&mut self, at: usize, words: Words, text: String) {
+        self.units[at].is_forced = true;
+        self.request.forced.push(Forced { span: (at..at + 1).into(), words });
+        self.given.push(text);
+    }
+
+    /// Adds a word, and returns its position.
+    pub(super) fn push(&mut self, word: &str, unit: Unit) -> usize {
+        self.request.words.push(word);
+        self.units.push(unit);
+        self.units.len() - 1
+    }
+}
+
+impl Unit {
+    pub(super) fn new(range: Range<usize>, kind: TokenKind, role: Role) -> Self {
+        let (entry, case) = (Entry::default(), Case::Lower);
+        Self {
+            range,
+            kind,
+            role,
+            entry,
+            case,
+            starts_sentence: false,
+            stretch: None,
+            keeps_case: true,
+            is_forced: false,
+        }
+    }
+
+    /// Whether it has a capital that no sentence start or shouting explains.
+    pub(crate) fn has_capital(&self) -> bool {
+        self.case == Case::Mixed || (self.case == Case::Title && !self.starts_sentence)
+    }
+}
