@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use mynah_io::{Error, Sorted, prefetch};
+use mynah_io::{Error, Sorted};
 use mynah_vocab::{PairObserver, WordId};
 
 use super::by_target::Census;
 use super::records::{Counted, LEXICAL_STEPS, Marginal, PairCount, take_in_order};
-use super::{Output, PhraseTrainer};
+use super::{Output, Places, PhraseTrainer};
 use crate::{Smoothing, extract::LinkGrid};
 
 /// The scores that every trained table has.
@@ -69,6 +69,7 @@ impl PhraseTrainer<'_> {
         &self,
         counted: &Sorted<Counted>,
         partition: usize,
+        places: &Places,
         estimator: &Estimator,
         observer: &O,
         output: &T,
@@ -88,16 +89,16 @@ impl PhraseTrainer<'_> {
             let mut marginal = Marginal::default();
             pairs.clear();
             for pair in phrase.chunk_by(|a, b| target_of(a) == target_of(b)) {
-                ahead.by_ref().take(pair.len()).for_each(|record| self.prefetch_words(record));
+                ahead.by_ref().take(pair.len()).for_each(|record| places.prefetch(&record.tally));
                 let count = PairCount::of(pair.iter().map(|record| &record.tally), weight);
                 marginal.add(count);
                 pairs.push((count, pair));
             }
             choose_and_order(&mut pairs, self.options.max_translations);
 
-            let source = self.source_words(&phrase[0].tally);
+            let source = places.source(&phrase[0].tally);
             for &(count, pair) in &pairs {
-                let scored = self.score(&pair[0], count, marginal, estimator);
+                let scored = self.score(&pair[0], count, marginal, places, estimator);
                 labels.clear();
                 labels.extend(pair.iter().map(|record| (record.tally.label, record.tally.count)));
                 labels.sort_unstable();
@@ -111,20 +112,20 @@ impl PhraseTrainer<'_> {
     }
 
     #[inline]
-    fn score(
+    fn score<'w>(
         &self,
         &Counted { tally, target }: &Counted,
         count: PairCount,
         source: Marginal,
+        places: &'w Places,
         estimator: &Estimator,
-    ) -> ScoredPair<'_> {
+    ) -> ScoredPair<'w> {
         let [inverse, direct] = tally.lexical.map(|steps| f64::from(steps) / LEXICAL_STEPS);
         let low_counts = self.options.low_counts as u64;
         let is_rare = count.occurrences <= low_counts;
         let has_provenance = count.in_domain > 0 && self.options.has_provenance();
         ScoredPair {
-            target: &self.target.sentences().items()[tally.target_at as usize..]
-                [..tally.target_len.into()],
+            target: places.target(&tally),
             links: tally.links,
             scores: [
                 estimator.log_probability(count, source, target),
@@ -135,18 +136,6 @@ impl PhraseTrainer<'_> {
             indicators: if is_rare { 1 << (count.occurrences - 1) } else { 0 }
                 | u8::from(has_provenance) << low_counts,
             counts: [target.count, source.count, count.weighted],
-        }
-    }
-
-    #[inline]
-    fn prefetch_words(&self, Counted { tally, .. }: &Counted) {
-        let sides = [
-            (self.source, tally.source_at, tally.source_len),
-            (self.target, tally.target_at, tally.target_len),
-        ];
-        for (corpus, at, len) in sides {
-            prefetch(corpus.sentences().items(), at as usize);
-            prefetch(corpus.sentences().items(), at as usize + usize::from(len) - 1);
         }
     }
 }

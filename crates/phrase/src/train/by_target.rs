@@ -4,7 +4,7 @@
 use mynah_io::{Sorted, Sorter};
 
 use super::records::{Counted, Extracted, Marginal, PairCount, Tally, take_in_order};
-use super::{Output, PhraseTrainer, Stage};
+use super::{Output, Places, PhraseTrainer, Stage};
 use crate::TrainError;
 
 /// How many distinct pairs there are.
@@ -20,6 +20,7 @@ impl PhraseTrainer<'_> {
         &self,
         extracted: &Sorted<Extracted>,
         sorter: &Sorter<Counted>,
+        places: &Places,
         output: &impl Output,
     ) -> Result<Census, TrainError> {
         let stage = Stage::new("counting phrase pairs", self.partitions(), self.on_progress);
@@ -42,7 +43,7 @@ impl PhraseTrainer<'_> {
                     }
                     for pair in phrase.chunk_by_mut(same_pair) {
                         let tally = &pair[0].tally;
-                        let partition = output.partition(tally.source, || self.source_words(tally));
+                        let partition = output.partition(tally.source, || places.source(tally));
                         merge(pair, |tally| {
                             let tally = Tally { target_at, ..tally };
                             input.push(partition, Counted { tally, target });

@@ -24,10 +24,11 @@ impl PhraseTrainer<'_> {
     /// The sorters get what is left after all that cannot be spilled.
     pub(super) fn plan_memory(&self, lexicon_bytes: usize, bytes_per_pair: usize) -> MemoryPlan {
         let words = self.source.vocabulary().len() + self.target.vocabulary().len();
-        let data = lexicon_bytes
+        let text: usize = [self.source, self.target].map(|side| size_of_val(side.sentences().items())).iter().sum();
+        // A copy of the text takes the lexicon's place after extraction.
+        let data = text
+            + lexicon_bytes.max(text)
             + words * BYTES_PER_WORD
-            + size_of_val(self.source.sentences().items())
-            + size_of_val(self.target.sentences().items())
             + size_of_val(self.links.items())
             + 3 * size_of::<usize>() * self.links.len();
         // The allocator keeps some of what reading and counting have freed.

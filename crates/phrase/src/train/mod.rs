@@ -5,6 +5,7 @@ mod by_target;
 mod lexicon;
 mod memory;
 mod occurrences;
+mod places;
 mod records;
 mod stage;
 
@@ -20,7 +21,7 @@ use crate::{PhraseOptions, PhraseTable, TrainError, extract::is_inside, fingerpr
 pub(crate) use by_source::ScoredPair;
 use by_source::{Estimator, TEXTBOOK_SCORES};
 use lexicon::Lexicon;
-use records::Tally;
+use places::Places;
 use stage::Stage;
 
 /// Trains a phrase table from a word-aligned corpus.
@@ -137,14 +138,15 @@ impl<'a> PhraseTrainer<'a> {
             let notes = self.extract_all(&lexicon, observer, &by_target)?;
             drop(lexicon);
             observer.gather(notes);
+            let places = Places::new(self.source, self.target);
 
             let by_source = Sorter::new(self.partitions(), bytes_per_sorter);
-            let census = self.count_targets(&by_target.finish(), &by_source, output)?;
+            let census = self.count_targets(&by_target.finish(), &by_source, &places, output)?;
 
             let (counted, observer) = (by_source.finish(), &*observer);
             let estimator = Estimator::new(self.options.smoothing, census);
             Ok(Stage::new("scoring phrase pairs", self.partitions(), self.on_progress).in_order(
-                |partition| self.score_partition(&counted, partition, &estimator, observer, output),
+                |partition| self.score_partition(&counted, partition, &places, &estimator, observer, output),
                 |(piece, observed)| write(observer, piece, &observed),
             )?)
         })
@@ -191,11 +193,6 @@ impl<'a> PhraseTrainer<'a> {
     fn weighted_sentences(&self) -> impl Iterator<Item = (AlignedSentence<'_>, u64)> {
         let weighted = |n| (self.sentence(n), self.options.weight(self.options.is_in_domain(n)));
         (0..self.source.len()).map(weighted).filter(|&(sentence, _)| !has_empty_side(sentence))
-    }
-
-    #[inline]
-    fn source_words(&self, tally: &Tally) -> &[WordId] {
-        &self.source.sentences().items()[tally.source_at as usize..][..tally.source_len.into()]
     }
 }
 
