@@ -1,1 +1,205 @@
-fn main() {}
+//! Phrase and reordering tables: training beside Moses, look-ups, Moses' text format, and scale.
+//!
+//! Cases: `train`, `moses`, `text` and `lookup`; on request, `scale`.
+
+#[path = "shared/generated_pairs.rs"]
+mod generated_pairs;
+mod shared;
+
+use std::{
+    collections::HashSet,
+    fs::{self, File},
+    hint::black_box,
+    io::{BufRead, BufReader, BufWriter, Write},
+    path::{Path, PathBuf},
+    thread,
+};
+
+use mynah_io::{ModelFile, Stored, TextOptions, TextReader};
+use mynah_phrase::PhraseTable;
+use mynah_reorder::{ReorderingModel, ReorderingTable};
+use mynah_vocab::{PhraseSource, Translations, WordId, split_words};
+use shared::{Cost, corpora, measure, ours, peer, row, table, timed, unpack, wanted};
+
+/// The source words of the corpus when there is no real one.
+const SMALL_SIZE: usize = 200_000;
+const EVERY_OPTION: &str = "--kneser-ney --low-counts 3 --hierarchical --orientation-back-off";
+const COLUMNS: [&str; 5] = ["Run", "Time", "Memory", "Pairs", "Files"];
+
+/// Source, target and links.
+type Files = [PathBuf; 3];
+
+fn main() {
+    let scratch = tempfile::tempdir().expect("a scratch folder");
+    let folder = scratch.path();
+    let (corpus, new_text) = input(folder);
+
+    if wanted("train", true) || wanted("moses", true) {
+        table("From links to tables that are ready for decoding", &COLUMNS);
+        let (cost, expected) = train("mynah-phrases", &corpus, "", folder);
+        if wanted("train", true) {
+            let (_, spilled) = train("with `--memory 256M`", &corpus, "--memory 256M", folder);
+            assert_eq!(spilled, expected, "spilling changes no byte");
+            train("with every quality option", &corpus, EVERY_OPTION, folder);
+        }
+        if let Some(theirs) = wanted("moses", true).then(|| moses(&corpus, folder)).flatten() {
+            println!("\nmynah is {:.1} times as fast.", theirs.seconds / cost.seconds);
+        }
+    }
+    if wanted("scale", false) {
+        scale(folder);
+    }
+    // These hold tables in this process, so they follow every measurement of a child's memory.
+    if wanted("text", true) {
+        text_format(&corpus, folder);
+    }
+    if wanted("lookup", true) {
+        look_up(&corpus, &new_text, folder);
+    }
+}
+
+/// The corpus, and source text that is not in it.
+fn input(folder: &Path) -> (Files, PathBuf) {
+    let corpus = ["corpus.f", "corpus.e", "corpus.links"].map(|name| folder.join(name));
+    let Some(data) = corpora().map(|data| data.join("de-en")) else {
+        let new = ["new.f", "new.e", "new.links"].map(|name| folder.join(name));
+        generated_pairs::write(&corpus, SMALL_SIZE, 1);
+        generated_pairs::write(&new, SMALL_SIZE / 4, 2);
+        return (corpus, new[0].clone());
+    };
+    for (name, file) in ["train.tok.de.gz", "train.tok.en.gz", "train.links.gz"].iter().zip(&corpus)
+    {
+        unpack(&[data.join(name)], file.clone());
+    }
+    (corpus, data.join("news-test.tok.de.gz"))
+}
+
+/// Runs our command into a fresh `out`, and returns its cost and the number of pairs.
+fn run(corpus: &Files, options: &str, out: &Path) -> (Cost, String) {
+    let _ = fs::remove_dir_all(out);
+    let mut command = ours("mynah-phrases");
+    for (flag, file) in ["--source", "--target", "--links"].iter().zip(corpus) {
+        command.arg(flag).arg(file);
+    }
+    let (cost, log) =
+        measure(command.arg("--out").arg(out).args(options.split_whitespace()), None, None);
+    let pairs = log.split_whitespace().skip_while(|&word| word != "wrote").nth(1);
+    (cost, pairs.expect("the number of pairs").to_owned())
+}
+
+/// Prints a row, and returns the cost and the names of the files, which hold their checksums.
+fn train(name: &str, corpus: &Files, options: &str, folder: &Path) -> (Cost, HashSet<PathBuf>) {
+    let out = folder.join("tables");
+    let (cost, pairs) = run(corpus, options, &out);
+    row(name, cost, &[pairs, size_of_folder(&out)]);
+    (cost, files_in(&out).collect())
+}
+
+fn scale(folder: &Path) {
+    table("Generated text, at 1 and 10 times the German-English corpus", &COLUMNS);
+    let corpus = ["large.f", "large.e", "large.links"].map(|name| folder.join(name));
+    for (times, budgets) in [(1, ["16G", "256M"]), (10, ["16G", "2G"])] {
+        generated_pairs::write(&corpus, times * generated_pairs::FULL_SIZE, 1);
+        let [roomy, tight] = budgets.map(|budget| {
+            let option = format!("--memory {budget}");
+            train(&format!("{times}x, `{option}`"), &corpus, &option, folder).1
+        });
+        assert_eq!(roomy, tight, "spilling changes no byte");
+    }
+}
+
+/// Moses' training steps 4 to 7 and its binariser, if they are on the path.
+fn moses(corpus: &Files, folder: &Path) -> Option<Cost> {
+    let (mut training, mut binarising) = (peer("train-model.perl")?, peer("CreateProbingPT")?);
+    let (model, probing) = (folder.join("model"), folder.join("probing"));
+    fs::create_dir(&model).expect("a scratch folder");
+    fs::copy(&corpus[2], model.join("aligned.grow-diag-final-and")).expect("a scratch file");
+    let options = "-f f -e e -alignment grow-diag-final-and -max-phrase-length 7 -first-step 4 \
+                   -last-step 7 -reordering msd-bidirectional-fe -parallel -sort-buffer-size 1G -cores";
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    training.env("LC_ALL", "C").args(options.split_whitespace()).arg(cores.to_string());
+    training.arg("-root-dir").arg(folder).arg("-corpus").arg(folder.join("corpus"));
+    let cost = measure(&mut training, None, None).0;
+
+    // The binariser wants both tables in one file. Joining them is left out of Moses' time.
+    let [phrases, reordering] = ["phrase-table.gz", "reordering-table.wbe-msd-bidirectional-fe.gz"]
+        .map(|name| File::open(model.join(name)).expect("Moses' table"))
+        .map(|file| BufReader::new(flate2::read::MultiGzDecoder::new(file)).lines())
+        .map(|lines| lines.map(|line| line.expect("Moses' table")));
+    let (path, mut pairs) = (model.join("joined"), 0);
+    let mut joined = BufWriter::new(File::create(&path).expect("a scratch file"));
+    for (pair, orientations) in phrases.zip(reordering) {
+        let scores = orientations.rsplit("|||").next().unwrap_or_default().trim();
+        writeln!(joined, "{pair} {{{{LexRO {scores}}}}}").expect("a scratch file");
+        pairs += 1;
+    }
+    joined.flush().expect("a scratch file");
+    binarising.args("--num-scores 4 --num-lex-scores 6 --log-prob --input-pt".split(' ')).arg(path);
+    let cost = cost.then(measure(binarising.arg("--output-dir").arg(&probing), None, None).0);
+    row("Moses", cost, &[pairs.to_string(), size_of_folder(&probing)]);
+    Some(cost)
+}
+
+fn text_format(corpus: &Files, folder: &Path) {
+    let out = folder.join("text");
+    let (cost, pairs) = run(corpus, "--moses", &out);
+    let (phrases, first) = timed(|| PhraseTable::from_moses(open(&out.join("phrase-table"))));
+    let phrases = phrases.expect("the export");
+    let (reordering, second) = timed(|| {
+        let scores = phrases.read_moses_scores(open(&out.join("reordering-table")));
+        ReorderingTable::from_scores(ReorderingModel::WordBased, scores.expect("the export"))
+    });
+    table(&format!("Moses' text tables ({})", size_of_folder(&out)), &["Step", "Time", "Pairs"]);
+    println!("| from links to both tables as text | {:.2} s | {pairs} |", cost.seconds);
+    println!("| importing the phrase table | {first:.2} s | {} |", phrases.pair_count());
+    println!("| importing the reordering table | {second:.2} s | {} |", reordering.pair_count());
+}
+
+/// As a decoder with a cache does it: every span is searched for, and each phrase is read once.
+fn look_up(corpus: &Files, new_text: &Path, folder: &Path) {
+    let out = folder.join("tables");
+    run(corpus, "", &out);
+    let is_table =
+        |file: &PathBuf| ModelFile::open(file).is_ok_and(|f| f.kind() == PhraseTable::KIND.name);
+    let path = files_in(&out).find(is_table).expect("the table");
+    let (phrases, opening) = timed(|| PhraseTable::open(path).expect("the table"));
+    let id = |word| phrases.source_vocabulary().id(word).unwrap_or(WordId::UNKNOWN);
+    let lines = open(new_text).read_lines().expect("the text");
+    let sentences: Vec<Vec<_>> =
+        lines.iter().map(|line| split_words(line).map(id).collect()).collect();
+    let mut seen = HashSet::new();
+    let spans: Vec<_> = sentences
+        .iter()
+        .flat_map(|words| (0..words.len()).map(|start| &words[start..]))
+        .flat_map(|rest| (1..=rest.len().min(phrases.max_source_len())).map(|len| &rest[..len]))
+        .map(|span| (span, phrases.find(span).is_some_and(|entry| seen.insert(entry))))
+        .collect();
+
+    table("Look-ups in new text, on one thread", &["Step", "Time", "Spans", "Translations read"]);
+    println!("| opening the table | {:.1} ms | | |", opening * 1e3);
+    for (name, reads) in [("finding every span", false), ("and reading each phrase once", true)] {
+        let (mut translations, mut read) = (Translations::default(), 0);
+        let ((), seconds) = timed(|| {
+            for &(span, is_new) in &spans {
+                if let Some(entry) = black_box(phrases.find(span)).filter(|_| reads && is_new) {
+                    phrases.read(entry, &mut translations);
+                    read += black_box(&translations).pairs.len();
+                }
+            }
+        });
+        println!("| {name} | {:.1} ms | {} | {read} |", seconds * 1e3, spans.len());
+    }
+}
+
+fn open(path: &Path) -> TextReader<'static> {
+    TextReader::open(path, TextOptions::default()).expect("a text file")
+}
+
+fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).expect("the output").map(|entry| entry.expect("the output").path())
+}
+
+fn size_of_folder(folder: &Path) -> String {
+    let bytes: u64 = files_in(folder).map(|file| file.metadata().expect("the output").len()).sum();
+    format!("{:.0} MB", bytes as f64 / 1e6)
+}

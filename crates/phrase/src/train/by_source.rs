@@ -7,7 +7,7 @@ use mynah_vocab::{PairObserver, WordId};
 
 use super::by_target::Census;
 use super::records::{Counted, LEXICAL_STEPS, Marginal, PairCount, take_in_order};
-use super::{Output, Places, PhraseTrainer};
+use super::{Output, PhraseTrainer, Places};
 use crate::{Smoothing, extract::LinkGrid};
 
 /// The scores that every trained table has.

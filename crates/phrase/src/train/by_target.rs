@@ -4,7 +4,7 @@
 use mynah_io::{Sorted, Sorter};
 
 use super::records::{Counted, Extracted, Marginal, PairCount, Tally, take_in_order};
-use super::{Output, Places, PhraseTrainer, Stage};
+use super::{Output, PhraseTrainer, Places, Stage};
 use crate::TrainError;
 
 /// How many distinct pairs there are.

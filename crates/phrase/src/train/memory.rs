@@ -24,7 +24,10 @@ impl PhraseTrainer<'_> {
     /// The sorters get what is left after all that cannot be spilled.
     pub(super) fn plan_memory(&self, lexicon_bytes: usize, bytes_per_pair: usize) -> MemoryPlan {
         let words = self.source.vocabulary().len() + self.target.vocabulary().len();
-        let text: usize = [self.source, self.target].map(|side| size_of_val(side.sentences().items())).iter().sum();
+        let text: usize = [self.source, self.target]
+            .map(|side| size_of_val(side.sentences().items()))
+            .iter()
+            .sum();
         // A copy of the text takes the lexicon's place after extraction.
         let data = text
             + lexicon_bytes.max(text)

@@ -146,7 +146,9 @@ impl<'a> PhraseTrainer<'a> {
             let (counted, observer) = (by_source.finish(), &*observer);
             let estimator = Estimator::new(self.options.smoothing, census);
             Ok(Stage::new("scoring phrase pairs", self.partitions(), self.on_progress).in_order(
-                |partition| self.score_partition(&counted, partition, &places, &estimator, observer, output),
+                |partition| {
+                    self.score_partition(&counted, partition, &places, &estimator, observer, output)
+                },
                 |(piece, observed)| write(observer, piece, &observed),
             )?)
         })
