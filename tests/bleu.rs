@@ -1,0 +1,152 @@
+//! `mynah-bleu`: the command, and conformance with published scores.
+
+mod shared;
+
+use std::{fs, io::Write, process::Stdio};
+
+use assert_cmd::Command;
+use mynah_bleu::{Bleu, Chrf, Measure, Nist, Scorer, Tokenizer};
+use mynah_io::{TextOptions, TextReader};
+use mynah_mert::NbestLists;
+use shared::{command, command_path, error_of, output_of, outside, outside_lines};
+use tempfile::TempDir;
+
+const REFERENCE: &str = "The cat sat on the mat.\n\nIt was not unexpected, Zoë.\n";
+const OUTPUT: &str = "the cat sat on a mat.\n\nIt was not unexpected, Zoë.\n";
+
+/// A folder with the files `ref` and `hyp`.
+fn folder() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("ref"), REFERENCE).unwrap();
+    fs::write(folder.path().join("hyp"), OUTPUT).unwrap();
+    folder
+}
+
+fn bleu(folder: &TempDir, arguments: &str) -> Command {
+    let mut bleu = command("mynah-bleu");
+    bleu.current_dir(folder.path()).args(arguments.split(' '));
+    bleu
+}
+
+/// The expected numbers are sacreBLEU's.
+#[test]
+fn options_choose_the_score_and_its_form() {
+    let folder = folder();
+    let output = |arguments| output_of(bleu(&folder, arguments).write_stdin(OUTPUT));
+    let line = output("ref");
+    assert!(line.starts_with("BLEU|nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:mynah-"));
+    assert!(
+        line.ends_with(
+            "= 67.61 92.9/75.0/60.0/50.0 (BP = 1.000 ratio = 1.000 hyp_len = 14 ref_len = 14)\n"
+        ),
+        "{line}"
+    );
+    assert_eq!(output("ref -i hyp ref --score-only --lowercase"), "76.28\n100.00\n");
+    assert_eq!(output("ref --score-only --metric chrf --chrf-word-order 2 -w 4"), "84.0501\n");
+    assert_eq!(
+        output("ref --score-only --sentence-level --tokenize none"),
+        "34.33\n0.00\n100.00\n"
+    );
+    assert_eq!(output("ref hyp --score-only --metric bleu,nist").len(), "100.00\n4.0000\n".len());
+}
+
+#[test]
+fn the_paired_bootstrap_is_written_as_json() {
+    let output = output_of(&mut bleu(&folder(), "ref -i hyp ref hyp --paired-bs --json"));
+    let rows: Vec<serde_json::Value> = output.lines().map(|line| line.parse().unwrap()).collect();
+    assert!(rows[0]["p_value"].is_null() && rows[0]["interval"]["low"].is_f64());
+    assert_eq!((&rows[1]["system"], &rows[1]["score"]), (&"ref".into(), &100.0.into()));
+    assert_eq!(rows[2]["p_value"], 1.0);
+}
+
+#[test]
+fn the_form_of_a_file_does_not_matter() {
+    let folder = folder();
+    let clean = output_of(&mut bleu(&folder, "ref -i hyp"));
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(OUTPUT.as_bytes()).unwrap();
+    for form in [
+        OUTPUT.replace('\n', "\r\n").into_bytes(),
+        OUTPUT.trim_end().into(),
+        format!("\u{feff}{OUTPUT}").into(),
+        format!("\u{feff}{OUTPUT}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        OUTPUT.replace(' ', "\r\u{2028}\t\u{a0}\u{3000}").into(),
+        gzip.finish().unwrap(),
+    ] {
+        assert_eq!(output_of(bleu(&folder, "ref").write_stdin(form)), clean);
+    }
+}
+
+#[test]
+fn bad_input_is_refused_with_its_place() {
+    let folder = folder();
+    let error = |arguments, input: &[u8]| error_of(bleu(&folder, arguments).write_stdin(input));
+    assert!(error("ref", b"one\n").contains("ref has 3 lines but standard input has 1"));
+    let message = error("ref", b"a\nb\nZo\xeb\n");
+    assert!(message.contains("line 3") && message.contains("--encoding"), "{message}");
+    assert!(error("ref -i missing", b"").contains("missing"));
+    assert!(error("ref -i hyp --tokenize zh", b"").contains("13a, intl, char or none"));
+    assert!(error("ref -i hyp --paired-bs --samples 0", b"").contains("from 1 to"));
+}
+
+#[test]
+fn a_closed_output_ends_it_quietly() {
+    let mut bleu = std::process::Command::new(command_path("mynah-bleu"));
+    let (folder, (reader, writer)) = (folder(), std::io::pipe().unwrap());
+    drop(reader);
+    bleu.current_dir(folder.path()).args(["ref", "-i", "hyp"]).stdout(writer).stdin(Stdio::null());
+    let result = bleu.output().unwrap();
+    assert!(result.status.success() && result.stderr.is_empty());
+}
+
+/// The rows of a table under `MYNAH_DATA`, without its header.
+fn table<const COLUMNS: usize>(path: &str) -> Vec<[String; COLUMNS]> {
+    let row = |line: &String| line.split('\t').map(String::from).collect::<Vec<_>>().try_into();
+    outside_lines(path)[1..].iter().map(row).map(Result::unwrap).collect()
+}
+
+#[test]
+#[ignore = "needs MYNAH_DATA"]
+fn the_published_wmt21_scores_are_reproduced() {
+    let text = |kind, name: &str| {
+        outside_lines(&format!("data/scoring/newstest2021.de-en.{kind}.{name}.en"))
+    };
+    let rows = table("data/scoring/scores.tsv");
+    assert_eq!(rows.len(), 24);
+    for [system, metric, references, published, signature] in rows {
+        let references: Vec<_> = references.split(',').map(|name| text("ref", name)).collect();
+        let measure: Measure =
+            if metric == "bleu" { Bleu::default().into() } else { Chrf::default().into() };
+        let scorer = Scorer::new(measure, &references).unwrap();
+        let score = scorer.corpus_score(&text("hyp", &system)).unwrap();
+        assert!((score.value - published.parse::<f64>().unwrap()).abs() < 1e-10, "{score}");
+        assert_eq!(score.signature.split("version").next(), signature.split("version").next());
+    }
+}
+
+#[test]
+#[ignore = "needs MYNAH_DATA"]
+fn the_scores_of_sacrebleu_nltk_and_mteval_are_reproduced() {
+    let references = [outside_lines("reference/input.en")];
+    let rows = table("reference/bleu.tsv");
+    assert_eq!(rows.len(), 12);
+    for [list, metric, expected] in rows {
+        let file = outside(&format!("reference/{list}.txt.gz"));
+        let file = TextReader::open(file, TextOptions::default()).unwrap();
+        let nbest = NbestLists::read([file], references[0].len()).unwrap();
+        let best: Vec<_> = nbest.lists().iter().map(|list| &list[0].text).collect();
+        let (tokenizer, lowercase) = (Tokenizer::None, true);
+        let (measure, scale): (Measure, _) = match &metric[..] {
+            "sacrebleu-bleu-tok-none" => (Bleu { tokenizer, ..Bleu::default() }.into(), 1.0),
+            "sacrebleu-bleu-13a" => (Bleu::default().into(), 1.0),
+            "sacrebleu-chrf2" => (Chrf::default().into(), 1.0),
+            "nltk-nist5" => (Nist { tokenizer, ..Nist::default() }.into(), 1.0),
+            "mteval-v13a-bleu" => (Bleu { lowercase, ..Bleu::default() }.into(), 0.01),
+            "mteval-v13a-nist" => (Nist { lowercase, ..Nist::default() }.into(), 1.0),
+            _ => panic!("unknown metric {metric}"),
+        };
+        let score = Scorer::new(measure, &references).unwrap().corpus_score(&best).unwrap();
+        let decimals = expected.split_once('.').unwrap().1.len();
+        assert_eq!(format!("{:.decimals$}", score.value * scale), expected, "{list} {metric}");
+    }
+}
