@@ -23,10 +23,10 @@ const SHARPNESS: f64 = 6.0;
 pub(crate) fn peak(pool: &Pool, space: &Space, halves: &[Vec<usize>], start: &[f64]) -> Vec<f64> {
     let mut expectation =
         Expectation { pool, space, halves, probabilities: vec![Vec::new(); pool.lists.len()] };
-    let mut start = start.to_vec();
-    if length(&start) == 0.0 {
-        start = unit(&expectation.at(&start).1);
-    }
+    // The way up from no weights at all is the better start if the given one is poor, or zero.
+    let fresh = unit(&expectation.at(&vec![0.0; start.len()]).1);
+    let [old, new] = [start, &fresh].map(|point| expectation.at(&scaled(point, SHARPNESS)).0);
+    let start = if new > old || length(start) == 0.0 { fresh } else { start.to_vec() };
     // Only a point's direction counts, so the part of the gradient along it is taken out.
     unit(&ascend(start, |point| {
         let direction = unit(point);
