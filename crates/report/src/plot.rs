@@ -27,7 +27,7 @@ const CHARACTER: f64 = 7.2;
 /// ```
 /// use mynah_report::{Axis, Plot, Point, Series};
 ///
-/// let runs = [(0.9, -226.42, "100"), (2.8, -226.22, "400"), (12.0, -226.15, "2000")];
+/// let runs = [(1.0, -20.4, 100), (3.0, -20.2, 400), (12.0, -20.1, 2000)];
 /// let plot = Plot {
 ///     title: "Model score against time".into(),
 ///     x: Axis::logarithmic("seconds"),
