@@ -72,12 +72,21 @@ fn multiply(blocks: &[Lanes], weights: &[f32], products: &mut [Lanes]) {
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn add_rows(blocks: &[Lanes], shares: &[Lanes], sums: &mut [Lanes]) {
-    for (index, &share) in shares.iter().enumerate() {
-        if share.iter().fold(false, |any, &share| any | (share != 0.0)) {
-            let block = &blocks[index * sums.len()..];
-            for (sum, column) in sums.iter_mut().zip(block) {
-                *sum = array::from_fn(|lane| sum[lane] + share[lane] * column[lane]);
+    // A few blocks at a time stay in the cache while each column's sum stays in a register.
+    const GROUP: usize = 8;
+    let width = sums.len();
+    for (group, shares) in shares.chunks(GROUP).enumerate() {
+        let is_zero = |lanes: &Lanes| lanes.iter().fold(true, |all, &share| all & (share == 0.0));
+        if shares.iter().all(is_zero) {
+            continue;
+        }
+        for (column, total) in sums.iter_mut().enumerate() {
+            let mut sum = *total;
+            for (index, share) in shares.iter().enumerate() {
+                let values = &blocks[(group * GROUP + index) * width + column];
+                sum = array::from_fn(|lane| sum[lane] + share[lane] * values[lane]);
             }
+            *total = sum;
         }
     }
 }
