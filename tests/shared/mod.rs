@@ -2,7 +2,13 @@
 
 #![allow(dead_code, reason = "each test file uses a part of this module")]
 
-use std::{env, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    env,
+    ffi::OsString,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use assert_cmd::Command;
 use mynah_io::{TextOptions, TextReader};
@@ -43,4 +49,26 @@ pub fn outside(path: &str) -> PathBuf {
 /// The lines of a file under `MYNAH_DATA`.
 pub fn outside_lines(path: &str) -> Vec<String> {
     TextReader::open(outside(path), TextOptions::default()).unwrap().read_lines().unwrap()
+}
+
+/// Writes the German and the English side of the first `count` pairs of the sample's `train`,
+/// `dev` or `test` into `folder`.
+pub fn write_sample(part: &str, count: usize, folder: &Path) -> [PathBuf; 2] {
+    let table = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("examples/sample/{part}.tsv"));
+    let pairs = fs::read_to_string(table).unwrap();
+    [(0, "de"), (1, "en")].map(|(column, language)| {
+        let side = pairs
+            .lines()
+            .take(count)
+            .flat_map(|pair| [pair.split('\t').nth(column).unwrap(), "\n"]);
+        let path = folder.join(format!("{part}.{language}"));
+        fs::write(&path, side.collect::<String>()).unwrap();
+        path
+    })
+}
+
+/// Every file of a folder, by name.
+pub fn contents(folder: &Path) -> BTreeMap<OsString, Vec<u8>> {
+    let entries = fs::read_dir(folder).unwrap().map(Result::unwrap);
+    entries.map(|entry| (entry.file_name(), fs::read(entry.path()).unwrap())).collect()
 }

@@ -42,10 +42,8 @@ impl<M: Manifest> Folder<M> {
         let path = path.as_ref();
         let mut text = read_manifest::<M>(path)?;
         loop {
-            let manifest: M = parse_manifest(path, &text)?;
-            let open = |name: &str| Ok((name.to_owned(), ModelFile::open(path.join(name))?));
-            let error = match manifest.files().into_iter().map(open).collect() {
-                Ok(files) => return Ok(Self { path: path.to_owned(), manifest, files }),
+            let error = match Self::with_manifest(path, parse_manifest(path, &text)?) {
+                Ok(folder) => return Ok(folder),
                 Err(error) => error,
             };
             // A writer may have replaced the folder between the manifest and its files.
@@ -53,6 +51,12 @@ impl<M: Manifest> Folder<M> {
                 return Err(error);
             }
         }
+    }
+
+    fn with_manifest(path: &Path, manifest: M) -> Result<Self, Error> {
+        let open = |name: &str| Ok((name.to_owned(), ModelFile::open(path.join(name))?));
+        let files = manifest.files().into_iter().map(open).collect::<Result<_, Error>>()?;
+        Ok(Self { path: path.to_owned(), manifest, files })
     }
 
     /// Where it was opened.
@@ -188,6 +192,11 @@ impl<M: Manifest> FolderWriter<M> {
             }
         }
         Ok(())
+    }
+
+    /// The folder as it would be with this manifest, for checking or tuning it before the commit.
+    pub fn preview(&self, manifest: M) -> Result<Folder<M>, Error> {
+        Folder::with_manifest(&self.path, manifest)
     }
 
     /// Makes `manifest` and its files the folder's content.

@@ -22,6 +22,26 @@ pub struct SystemManifest {
 }
 
 impl SystemManifest {
+    /// Adds a feature under the name that Moses would give it, such as `LM1`.
+    pub fn add_feature(&mut self, kind: FeatureKind, file: Option<String>, weights: Vec<f32>) {
+        let stem = match kind {
+            FeatureKind::WordPenalty => "WordPenalty",
+            FeatureKind::PhrasePenalty => "PhrasePenalty",
+            FeatureKind::PhraseTable => "TranslationModel",
+            FeatureKind::Reordering => "LexicalReordering",
+            FeatureKind::Distortion => "Distortion",
+            FeatureKind::LanguageModel => "LM",
+        };
+        let mut names = (0..=self.features.len()).map(|number| format!("{stem}{number}"));
+        let name = names.find(|name| self.features.iter().all(|feature| feature.name != *name));
+        self.features.push(FeatureEntry { name: name.unwrap_or_default(), kind, file, weights });
+    }
+
+    /// The first feature of a kind.
+    pub fn feature_mut(&mut self, kind: FeatureKind) -> Option<&mut FeatureEntry> {
+        self.features.iter_mut().find(|feature| feature.kind == kind)
+    }
+
     /// Replaces the weights of all features, in order.
     pub fn set_weights(&mut self, weights: &[f32]) {
         let own = self.features.iter_mut().flat_map(|feature| &mut feature.weights);
@@ -86,6 +106,18 @@ pub enum UnknownWords {
     Pass,
     /// It is left out.
     Drop,
+}
+
+impl std::str::FromStr for UnknownWords {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        match name {
+            "pass" => Ok(Self::Pass),
+            "drop" => Ok(Self::Drop),
+            _ => Err("choose `pass` or `drop`"),
+        }
+    }
 }
 
 /// One feature of a system.

@@ -1,0 +1,137 @@
+//! Trains, tunes, translates and scores on a small embedded corpus.
+
+mod shared;
+mod system;
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+    time::Instant,
+};
+
+use anyhow::Result;
+use clap::Parser;
+use mynah_decoder::{Decoder, Scratch};
+use mynah_io::System;
+use mynah_text::{Count, Fit, LengthLimit, TrainingText};
+use shared::{Common, Memory, progress};
+use system::{
+    train::{Material, Recipe, SystemWriter},
+    tune,
+};
+
+const TRAIN: &str = include_str!("sample/train.tsv");
+const DEV: &str = include_str!("sample/dev.tsv");
+const TEST: &str = include_str!("sample/test.tsv");
+
+const SENTENCES: [&str; 3] = [
+    "Ich habe einen kleinen Hund.",
+    "Wo ist der Bahnhof?",
+    "Meine Schwester liest heute ein gutes Buch.",
+];
+const TWEET: &str =
+    "RT @user12: Das Wetter ist heute suuuper, DANKE! #Sommer https://example.org/foto 😀";
+
+/// Trains, tunes, translates and scores on a small, model-written German-English corpus.
+#[derive(Parser)]
+#[command(name = "mynah-demo", version)]
+struct Arguments {
+    /// Your own German sentences to translate
+    sentences: Vec<String>,
+    /// Keep the system in this folder, for mynah-translate
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    memory: Memory,
+    #[command(flatten)]
+    common: Common,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    arguments.common.run(|| run(&arguments))
+}
+
+fn pairs(table: &str) -> impl Iterator<Item = (&str, &str)> {
+    table.lines().filter_map(|line| line.split_once('\t'))
+}
+
+fn sides(table: &str) -> (Vec<String>, Vec<String>) {
+    pairs(table).map(|(german, english)| (german.to_owned(), english.to_owned())).unzip()
+}
+
+fn run(arguments: &Arguments) -> Result<()> {
+    let (temporary, start, mut out) = (tempfile::tempdir()?, Instant::now(), io::stdout());
+    let path = arguments.out.as_deref().unwrap_or(temporary.path());
+    let (folder, recipe) = (SystemWriter::create(path)?, Recipe::default());
+    writeln!(
+        out,
+        "Training on {} model-written sentence pairs, and tuning on {}.",
+        pairs(TRAIN).count(),
+        pairs(DEV).count()
+    )?;
+    let mut text = TrainingText::raw(recipe.preparation());
+    text.add_pairs(pairs(TRAIN));
+    let material = Material {
+        corpora: text.finish(&progress),
+        in_domain: None,
+        lm_texts: Vec::new(),
+        links: None,
+    };
+    let mut manifest = recipe.train(material, arguments.memory.bytes(), &folder)?;
+    let (source, reference) = sides(DEV);
+    tune::tune(
+        &folder,
+        &mut manifest,
+        (&source, false),
+        &tune::bleu(&[reference], false)?,
+        &Default::default(),
+    )?;
+    folder.commit(&manifest)?;
+
+    let (decoder, pipeline) = system::open(&System::open(path)?, false)?;
+    let (source, reference) = sides(TEST);
+    let translations = Decoder::map_with_scratch(&source, |line, scratch| {
+        pipeline.translate(&decoder, line.as_str(), scratch).text
+    });
+    let score = tune::bleu(&[reference], false)?.corpus_score(&translations)?.value;
+    let seconds = start.elapsed().as_secs_f64();
+    writeln!(
+        out,
+        "BLEU on {} unseen sentences: {score:.1}. All that took {seconds:.1} s.",
+        source.len()
+    )?;
+
+    let mut scratch = Scratch::default();
+    let own: Vec<_> = arguments.sentences.iter().map(String::as_str).collect();
+    for &sentence in if own.is_empty() { &SENTENCES[..] } else { &own } {
+        writeln!(
+            out,
+            "\n  {sentence}\n  {}",
+            pipeline.translate(&decoder, sentence, &mut scratch).text
+        )?;
+    }
+    if own.is_empty() {
+        writeln!(
+            out,
+            "\nA tweet keeps its markup:\n\n  {TWEET}\n  {}",
+            pipeline.translate(&decoder, TWEET, &mut scratch).text
+        )?;
+        let pipeline = pipeline.with_limit(Some(LengthLimit {
+            max: 70,
+            count: Count::Chars,
+            fit: Fit::Search,
+        }));
+        writeln!(
+            out,
+            "\nThe same within 70 characters:\n\n  {}",
+            pipeline.translate(&decoder, TWEET, &mut scratch).text
+        )?;
+        writeln!(
+            out,
+            "\nTo try your own sentence, give it as an argument: mynah-demo \"Der Zug ist spät.\""
+        )?;
+    }
+    Ok(())
+}

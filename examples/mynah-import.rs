@@ -1,0 +1,73 @@
+//! Turns a Moses system with text tables and ARPA files into a system folder.
+
+mod shared;
+mod system;
+
+use std::{path::PathBuf, process::ExitCode};
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use mynah_decoder::{MosesFeature, MosesIni};
+use mynah_io::{FeatureKind, SystemManifest, TextSettings};
+use mynah_phrase::PhraseTable;
+use mynah_reorder::{ReorderingModel, ReorderingTable};
+use shared::{Common, progress, tell};
+use system::train::SystemWriter;
+
+/// Turns a Moses system with text tables and ARPA files into a system folder.
+#[derive(Parser)]
+#[command(name = "mynah-import", version)]
+struct Arguments {
+    /// The configuration; its relative paths start from its folder
+    moses_ini: PathBuf,
+    /// The folder of the system: new, empty, or a system to replace
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The language of the source, for translating raw text
+    #[arg(long, value_name = "CODE", default_value = "de")]
+    source_lang: String,
+    /// The language of the target
+    #[arg(long, value_name = "CODE", default_value = "en")]
+    target_lang: String,
+    #[command(flatten)]
+    common: Common,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    arguments.common.run(|| run(arguments))
+}
+
+fn run(Arguments { moses_ini, out, source_lang, target_lang, common }: Arguments) -> Result<()> {
+    let ini = MosesIni::read(common.open(&moses_ini)?)?;
+    let folder = SystemWriter::create(&out)?;
+    let table = ini.features.iter().find(|feature| feature.entry.kind == FeatureKind::PhraseTable);
+    let table = table.and_then(|feature| feature.path.as_ref()).context("no phrase table")?;
+    let table = PhraseTable::from_moses(common.open(table)?)?;
+
+    let text = TextSettings { source_lang, target_lang, ..TextSettings::default() };
+    let mut manifest = SystemManifest { text, search: ini.search, features: Vec::new() };
+    for MosesFeature { mut entry, path } in ini.features {
+        entry.file = match (entry.kind, path) {
+            (FeatureKind::PhraseTable, _) => Some(folder.add("phrases", &table)?),
+            (FeatureKind::Reordering, Some(path)) => {
+                let scores = table.read_moses_scores(common.open(path)?)?;
+                Some(folder.add(
+                    "reordering",
+                    &ReorderingTable::from_scores(ReorderingModel::WordBased, scores),
+                )?)
+            }
+            (FeatureKind::LanguageModel, Some(path)) => Some(
+                folder
+                    .add("lm", &mynah_lm::Model::load(path, common.text_options(), &progress)?)?,
+            ),
+            _ => None,
+        };
+        manifest.features.push(entry);
+    }
+    system::open(&folder.preview(manifest.clone())?, true)
+        .with_context(|| format!("the weights of {} do not fit its tables", moses_ini.display()))?;
+    folder.commit(&manifest)?;
+    tell(format_args!("wrote the system to {}", out.display()));
+    Ok(())
+}

@@ -1,0 +1,115 @@
+//! Trains a translation system from parallel text, and tunes it if given a tuning set.
+
+mod shared;
+mod system;
+
+use std::{path::PathBuf, process::ExitCode};
+
+use anyhow::Result;
+use clap::Parser;
+use mynah_io::check_same_length;
+use mynah_text::{TrainingCorpora, TrainingText};
+use shared::{Common, Memory, progress, tell};
+use system::{
+    train::{Material, Recipe, SystemWriter},
+    tune::{self, TuningSet},
+};
+
+/// Trains a translation system from parallel text, and tunes it if given a tuning set.
+#[derive(Parser)]
+#[command(name = "mynah-train", version)]
+struct Arguments {
+    /// Source sentences, one to a line
+    #[arg(long, value_name = "FILE")]
+    source: PathBuf,
+    /// Their translations
+    #[arg(long, value_name = "FILE")]
+    target: PathBuf,
+    /// The folder of the system: new, empty, or a system to replace
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// All text is split on spaces already, and is used as it is
+    #[arg(long)]
+    tokenized: bool,
+    /// More target text for the language model
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    lm_text: Vec<PathBuf>,
+    /// A small parallel corpus like the text to be translated, which gets more weight
+    #[arg(long, num_args = 2, value_names = ["SOURCE", "TARGET"], action = clap::ArgAction::Set)]
+    in_domain: Option<Vec<PathBuf>>,
+    /// Use these word links and not the aligner; no pair is skipped then
+    #[arg(long, value_name = "FILE", requires = "tokenized", conflicts_with = "in_domain")]
+    links: Option<PathBuf>,
+    /// Source sentences to tune on
+    #[arg(long, value_name = "FILE", requires = "tune_target")]
+    tune_source: Option<PathBuf>,
+    /// Their translations: one file for each reference
+    #[arg(long, value_name = "FILE", num_args = 1.., requires = "tune_source")]
+    tune_target: Vec<PathBuf>,
+    /// Fixes the random choices of tuning
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    recipe: Recipe,
+    #[command(flatten)]
+    memory: Memory,
+    #[command(flatten)]
+    common: Common,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    arguments.common.run(|| run(&arguments))
+}
+
+fn run(arguments: &Arguments) -> Result<()> {
+    let &Arguments { common, tokenized, seed, .. } = arguments;
+    // Whatever can be refused is refused before the long work.
+    let folder = SystemWriter::create(&arguments.out)?;
+    let read_set = |source: &PathBuf| TuningSet::read(common, source, &arguments.tune_target);
+    let tuning_set = arguments.tune_source.as_ref().map(read_set).transpose()?;
+
+    let mut manifest =
+        arguments.recipe.train(read(arguments)?, arguments.memory.bytes(), &folder)?;
+    if let Some(TuningSet { source, references }) = tuning_set {
+        let options = mynah_mert::Options { seed, ..Default::default() };
+        tune::tune(
+            &folder,
+            &mut manifest,
+            (&source, tokenized),
+            &tune::bleu(&references, tokenized)?,
+            &options,
+        )?;
+    }
+    folder.commit(&manifest)?;
+    tell(format_args!("wrote the system to {}", arguments.out.display()));
+    Ok(())
+}
+
+fn read(arguments: &Arguments) -> Result<Material> {
+    let open = |path| arguments.common.open(path);
+    let (mut in_domain, mut links) = (None, None);
+    let corpora = if let Some(path) = &arguments.links {
+        let (source, target) =
+            (open(&arguments.source)?.read_corpus()?, open(&arguments.target)?.read_corpus()?);
+        check_same_length((&arguments.source, source.len()), (&arguments.target, target.len()))?;
+        links = Some(open(path)?.read_links(&source, &target)?);
+        TrainingCorpora { source, target, cased: None, model: None, skipped: Default::default() }
+    } else {
+        let mut text = match arguments.tokenized {
+            true => TrainingText::tokenized(),
+            false => TrainingText::raw(arguments.recipe.preparation()),
+        };
+        text.add_files(open(&arguments.source)?, open(&arguments.target)?, &progress)?;
+        if let Some([source, target]) = arguments.in_domain.as_deref() {
+            in_domain = Some(text.add_files(open(source)?, open(target)?, &progress)?);
+        }
+        text.finish(&progress)
+    };
+    let read_target = |path| match &corpora.model {
+        Some(model) => model.read_target(open(path)?),
+        None => open(path)?.read_corpus(),
+    };
+    let lm_texts = arguments.lm_text.iter().map(read_target).collect::<Result<_, _>>()?;
+    Ok(Material { corpora, in_domain, lm_texts, links })
+}

@@ -1,0 +1,103 @@
+//! Translates standard input, line by line.
+
+mod shared;
+mod system;
+
+use std::{num::NonZeroUsize, path::PathBuf, process::ExitCode};
+
+use anyhow::Result;
+use clap::Parser;
+use mynah_decoder::{Scratch, Translator};
+use mynah_io::{System, Unit};
+use mynah_text::{Count, Fit, Input, LengthLimit};
+use mynah_vocab::split_words;
+use shared::Common;
+use system::SearchOptions;
+
+/// Translates standard input, line by line.
+#[derive(Parser)]
+#[command(name = "mynah-translate", version)]
+// The search takes memory for each word, so a file without line ends is refused early.
+#[command(mut_arg("max_line_bytes", |limit| limit.default_value("128K")))]
+struct Arguments {
+    /// The folder of the system
+    #[arg(long, value_name = "DIR")]
+    system: PathBuf,
+    /// The input is split on spaces already; it is used, and the output written, as it is
+    #[arg(long)]
+    tokenized: bool,
+    #[command(flatten)]
+    search: SearchOptions,
+    /// Write up to N distinct translations of each line, in Moses' n-best format
+    #[arg(long, value_name = "N", conflicts_with_all = ["json", "max_chars"])]
+    nbest: Option<NonZeroUsize>,
+    /// No translation is longer than this
+    #[arg(long, value_name = "N")]
+    max_chars: Option<usize>,
+    /// How length is counted
+    #[arg(long, value_name = "chars|twitter", default_value = "chars", requires = "max_chars")]
+    count: Count,
+    /// Read tags in the input that force or protect a translation
+    #[arg(long)]
+    inline_markup: bool,
+    /// Write one JSON object for each line, with alignments, unknown words and omissions
+    #[arg(long)]
+    json: bool,
+    /// Check every byte of the system against its checksums first
+    #[arg(long)]
+    verify: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    arguments.common.run(|| run(&arguments))
+}
+
+fn run(arguments: &Arguments) -> Result<()> {
+    let system = System::open(&arguments.system)?;
+    if arguments.verify {
+        system.verify()?;
+    }
+    let (decoder, pipeline) = system::open(&system, arguments.tokenized)?;
+    let decoder = decoder.with_settings(arguments.search.over(system.manifest().search))?;
+    let limit = |max| LengthLimit { max, count: arguments.count, fit: Fit::Search };
+    let pipeline = pipeline.with_limit(arguments.max_chars.map(limit));
+
+    let filler = if arguments.nbest.is_some() {
+        ""
+    } else if arguments.json {
+        "null\n"
+    } else {
+        "\n"
+    };
+    arguments.common.stream(Unit::Line, filler, |line, scratch: &mut Scratch, out| {
+        let input = match arguments.inline_markup {
+            true => Input::parse(line.text).map_err(|error| line.error(error.to_string()))?,
+            false => Input::new(line.text),
+        };
+        if let Some(n) = arguments.nbest {
+            let prepared = pipeline.prepare(input, |word| decoder.knows(word));
+            for entry in decoder.n_best(prepared.request(), n.get(), scratch) {
+                if arguments.tokenized {
+                    decoder.write_n_best_entry(out, line.number - 1, entry.words.iter(), &entry);
+                } else {
+                    let text = pipeline.finish(&prepared, &entry).text;
+                    decoder.write_n_best_entry(out, line.number - 1, split_words(&text), &entry);
+                }
+            }
+            return Ok(());
+        }
+        let output = pipeline.translate(&decoder, input, scratch);
+        match arguments.json {
+            true => {
+                *out += &serde_json::to_string(&output)
+                    .map_err(|error| line.error(error.to_string()))?
+            }
+            false => *out += &output.text,
+        }
+        out.push('\n');
+        Ok(())
+    })
+}

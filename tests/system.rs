@@ -1,0 +1,246 @@
+//! Training, tuning and translating through the commands, on the sample corpus.
+
+mod shared;
+
+use std::{fs, path::Path};
+
+use assert_cmd::Command;
+use shared::{command, contents, error_of, output_of, write_sample};
+use tempfile::TempDir;
+
+/// A scratch folder with `train`, `dev` and `test` in both languages.
+fn sample(pairs: usize) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (part, count) in [("train", pairs), ("dev", 60), ("test", 100)] {
+        write_sample(part, count, folder.path());
+    }
+    folder
+}
+
+/// A command line, run in `folder`.
+fn run(folder: &TempDir, line: &str) -> Command {
+    let mut words = line.split(' ');
+    let mut command = command(words.next().unwrap());
+    command.args(words).current_dir(folder);
+    command
+}
+
+const TRAIN: &str = "mynah-train --source train.de --target train.en --out system";
+const TUNE: &str = "mynah-tune --system system --source dev.de --reference dev.en";
+const TRANSLATE: &str = "mynah-translate --system system";
+
+fn trained(pairs: usize) -> TempDir {
+    let folder = sample(pairs);
+    output_of(&mut run(&folder, TRAIN));
+    folder
+}
+
+fn append(path: &Path, text: &str) {
+    fs::write(path, fs::read_to_string(path).unwrap() + text).unwrap();
+}
+
+#[test]
+fn the_demo_translates_a_visitors_sentence() {
+    let output = output_of(command("mynah-demo").arg("Ich habe einen kleinen Hund."));
+    assert!(
+        output.contains("I have a small dog.") || output.contains("I have a little dog."),
+        "{output}"
+    );
+    let bleu = output.split("sentences: ").nth(1).and_then(|rest| rest.split(". ").next()).unwrap();
+    assert!(bleu.parse::<f64>().unwrap() > 50.0, "{output}");
+}
+
+#[test]
+fn any_number_of_threads_gives_the_same_bytes() {
+    let folder = sample(1500);
+    let [one, three] = [1, 3].map(|threads| {
+        output_of(&mut run(
+            &folder,
+            &format!("{TRAIN} --tune-source dev.de --tune-target dev.en --threads {threads}"),
+        ));
+        let mut translate = run(&folder, &format!("{TRANSLATE} --nbest 5 --threads {threads}"));
+        let lists = output_of(translate.pipe_stdin(folder.path().join("test.de")).unwrap());
+        (contents(&folder.path().join("system")), lists)
+    });
+    assert!(one == three);
+}
+
+#[test]
+fn the_saved_weights_give_the_score_that_tuning_reports() {
+    let folder = trained(1500);
+    let before = contents(&folder.path().join("system"));
+    let log = run(&folder, &format!("{TUNE} --add-lm test.en --mix-lm dev.en --out tuned"))
+        .assert()
+        .success();
+    let log = String::from_utf8_lossy(&log.get_output().stderr);
+    let scores = log
+        .lines()
+        .find_map(|line| line.strip_prefix("tuned from BLEU ")?.split_once(" to "))
+        .unwrap();
+    assert!(scores.1.parse::<f64>().unwrap() > scores.0.parse().unwrap());
+    assert!(before == contents(&folder.path().join("system")));
+
+    fs::remove_dir_all(folder.path().join("system")).unwrap();
+    fs::rename(folder.path().join("tuned"), folder.path().join("system")).unwrap();
+    let translation =
+        output_of(run(&folder, TRANSLATE).pipe_stdin(folder.path().join("dev.de")).unwrap());
+    let score = output_of(
+        run(&folder, "mynah-bleu dev.en --lowercase --score-only").write_stdin(translation),
+    );
+    assert_eq!(score.trim(), scores.1);
+}
+
+#[test]
+fn n_best_lists_tune_without_a_system() {
+    let folder = trained(1000);
+    let lists = output_of(
+        run(&folder, &format!("{TRANSLATE} --nbest 20"))
+            .pipe_stdin(folder.path().join("dev.de"))
+            .unwrap(),
+    );
+    fs::write(folder.path().join("lists"), &lists).unwrap();
+    let weights = output_of(&mut run(&folder, "mynah-tune --nbest lists --reference dev.en"));
+    let names = |text: &str| {
+        text.split_whitespace()
+            .filter(|field| field.ends_with('='))
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(names(&weights), names(lists.lines().next().unwrap()));
+}
+
+#[test]
+fn words_that_look_like_markup_survive_training_and_n_best_lists() {
+    let (folder, awkward) = (sample(300), "<s> </s> <unk> [X] | ||| &amp; <url1>");
+    append(&folder.path().join("train.de"), &format!("{awkward}\n").repeat(5));
+    append(&folder.path().join("train.en"), &format!("{awkward}\n").repeat(5));
+    output_of(&mut run(&folder, &format!("{TRAIN} --tokenized")));
+    let translate = |options: &str| {
+        output_of(run(&folder, &format!("{TRANSLATE} --tokenized {options}")).write_stdin(awkward))
+    };
+    assert_eq!(translate("--unknown drop").trim_end(), awkward);
+    let entry = translate("--nbest 1");
+    let words: Vec<_> =
+        entry.split(" ||| ").nth(1).unwrap().split(' ').map(mynah_vocab::unescape).collect();
+    assert_eq!(words.join(" "), awkward);
+}
+
+#[test]
+fn every_line_keeps_its_place() {
+    let folder = trained(1000);
+    let input = [
+        b"Hund\r\n\n\xff\n",
+        "x".repeat(1 << 20).as_bytes(),
+        "\nmu\u{308}de\nm\u{fc}de".as_bytes(),
+    ]
+    .concat();
+    let result = run(&folder, TRANSLATE).write_stdin(input).assert().failure();
+    let (output, messages) =
+        (&result.get_output().stdout, String::from_utf8_lossy(&result.get_output().stderr));
+    assert_eq!(String::from_utf8_lossy(output).to_lowercase(), "dog\n\n\n\ntired\ntired\n");
+    assert!(
+        messages.contains("line 3: not UTF-8") && messages.contains("line 4: longer than"),
+        "{messages}"
+    );
+}
+
+#[test]
+fn bad_input_is_named_and_leaves_the_system_alone() {
+    let folder = trained(300);
+    let before = contents(&folder.path().join("system"));
+    fs::write(folder.path().join("empty"), "").unwrap();
+    fs::write(folder.path().join("latin"), b"gut\nsch\xf6n\n").unwrap();
+    let cases = [
+        (
+            "mynah-train --source train.de --target dev.en --out system",
+            "300 lines but dev.en has 60",
+        ),
+        ("mynah-train --source latin --target latin --out system", "latin, line 2"),
+        ("mynah-train --source empty --target empty --out system", "no sentence pair"),
+        ("mynah-train --source train.de --target train.en --out .", "choose another path"),
+        (
+            &format!("{TRAIN} --tune-source dev.de --tune-target test.en"),
+            "60 lines but test.en has 100",
+        ),
+        (&format!("{TRAIN} --lm-text absent"), "absent"),
+        (&format!("{TUNE} --add-lm test.en latin"), "latin, line 2"),
+        (&format!("{TUNE} --distortion-limit 65"), "choose 0 to 64"),
+        ("mynah-import train.de --out system", "train.de, line 1"),
+        ("mynah-translate --system absent", "system.toml"),
+        (&format!("{TRANSLATE} --pop-limit 0"), "pop limit"),
+    ];
+    for (line, expected) in cases {
+        let message = error_of(&mut run(&folder, line));
+        assert!(message.contains(expected), "{line}: {message}");
+    }
+    assert!(before == contents(&folder.path().join("system")));
+}
+
+#[cfg(unix)]
+mod faults {
+    use std::{process, time::Instant};
+
+    use super::*;
+
+    fn raw(folder: &TempDir, line: &str) -> process::Command {
+        let mut words = line.split(' ');
+        let mut command = process::Command::new(shared::command_path(words.next().unwrap()));
+        command.args(words).current_dir(folder).stderr(process::Stdio::piped());
+        command
+    }
+
+    fn translation(folder: &TempDir) -> String {
+        output_of(run(folder, &format!("{TRANSLATE} --verify")).write_stdin("Hund")).to_lowercase()
+    }
+
+    #[test]
+    fn a_kill_at_any_moment_leaves_a_whole_system() {
+        let (folder, mut rng) = (trained(1000), fastrand::Rng::with_seed(1));
+        for line in
+            [format!("{TRAIN} --textbook"), format!("{TUNE} --add-lm test.en --iterations 2")]
+        {
+            let start = Instant::now();
+            output_of(&mut run(
+                &folder,
+                &line
+                    .replace("--out system", "--out other")
+                    .replace("--add-lm", "--out other --add-lm"),
+            ));
+            let duration = start.elapsed();
+            for _ in 0..8 {
+                let mut child = raw(&folder, &line).spawn().unwrap();
+                std::thread::sleep(duration.mul_f64(rng.f64()));
+                child.kill().and_then(|()| child.wait()).unwrap();
+                assert_eq!(translation(&folder), "dog\n");
+            }
+        }
+        // The next whole run clears away what the killed ones left.
+        output_of(&mut run(&folder, TRAIN));
+        output_of(&mut run(&folder, &TRAIN.replace("--out system", "--out other")));
+        assert!(contents(&folder.path().join("system")) == contents(&folder.path().join("other")));
+    }
+
+    #[test]
+    fn a_write_that_fails_half_way_leaves_the_system_as_it_was() {
+        let folder = trained(1000);
+        let before = contents(&folder.path().join("system"));
+        // A limit on the size of files makes writes fail as a full disk does.
+        let mut limited = Command::new("sh");
+        limited
+            .args(["-c", "trap '' XFSZ; ulimit -f 400; exec \"$@\"", "sh"])
+            .arg(shared::command_path("mynah-train"));
+        let message =
+            error_of(limited.args(TRAIN.split(' ').skip(1)).arg("--textbook").current_dir(&folder));
+        assert!(message.contains("File too large"), "{message}");
+        assert!(before == contents(&folder.path().join("system")));
+    }
+
+    #[test]
+    fn a_closed_output_ends_translation_quietly() {
+        let (folder, (reader, writer)) = (trained(300), std::io::pipe().unwrap());
+        drop(reader);
+        let input = fs::File::open(folder.path().join("test.de")).unwrap();
+        let output = raw(&folder, TRANSLATE).stdin(input).stdout(writer).output().unwrap();
+        assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]));
+    }
+}
