@@ -138,6 +138,25 @@ fn bad_input_is_named_and_leaves_the_old_tables() {
 }
 
 #[test]
+#[cfg(unix)]
+fn only_a_tight_budget_needs_temporary_files_and_it_changes_no_byte() {
+    let line = |n: u32| format!("{} {} {} {} {}\n", n % 7, n % 11, n % 13, n % 17, n % 19);
+    let text: String = (0..5000).map(line).collect();
+    let links = "0-0 1-1 2-2 3-3 4-4\n".repeat(5000);
+    let texts = [&text, &text, &links].map(String::as_str);
+    let folder = TempDir::new().unwrap();
+    let (out, missing) = (folder.path().join("out"), folder.path().join("missing"));
+    let tight = ["--memory", "1M"];
+    output_of(phrases_of(&folder, texts).env("TMPDIR", &missing));
+    let expected = files_in(&out);
+
+    let message = error_of(phrases_of(&folder, texts).args(tight).env("TMPDIR", &missing));
+    assert!(message.contains("TMPDIR") && files_in(&out) == expected, "{message}");
+    output_of(phrases_of(&folder, texts).args(tight));
+    assert!(files_in(&out) == expected);
+}
+
+#[test]
 fn other_files_are_not_overwritten() {
     let folder = TempDir::new().unwrap();
     let out = folder.path().join("out");

@@ -99,15 +99,17 @@ impl ReorderingTrainer {
 
     #[inline]
     fn flat(&self, counts: [u64; 3]) -> [f32; 3] {
-        let log = |count: u64| {
-            self.logarithms.get(count as usize).copied().unwrap_or_else(|| log_of_smoothed(count))
+        let log = |count: u64| match self.logarithms.get(count as usize) {
+            Some(&logarithm) => logarithm,
+            None => log_of_smoothed(count),
         };
-        // Three halves are one and a half.
+        // The pair's count plus 1.5.
         let total = log(counts.iter().sum::<u64>() + 1);
         counts.map(|count| (log(count) - total) as f32)
     }
 }
 
+#[cold]
 fn log_of_smoothed(count: u64) -> f64 {
     libm::log(count as f64 + FLAT_COUNT)
 }
@@ -161,10 +163,10 @@ impl PairObserver for ReorderingTrainer {
             counts[1][usize::from(label % 3)] += u64::from(count);
         }
         let [[a, b, c], [d, e, f]] = match self.options.smoothing {
-            OrientationSmoothing::Flat => counts.map(|counts| self.flat(counts)),
+            OrientationSmoothing::Flat => [self.flat(counts[0]), self.flat(counts[1])],
             OrientationSmoothing::BackOff => {
                 let back_off = self.back_off.of(source, target);
-                [0, 1].map(|side| backed_off(counts[side], back_off[side]))
+                [backed_off(counts[0], back_off[0]), backed_off(counts[1], back_off[1])]
             }
         };
         [a, b, c, d, e, f]
