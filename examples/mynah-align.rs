@@ -4,13 +4,15 @@ mod shared;
 
 use std::{
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::ExitCode,
 };
 
 use anyhow::Result;
 use clap::{ArgGroup, Parser};
-use mynah_align::{Aligner, Decoding, Gold, Linking, Scratch, Symmetrization, TrainOptions};
+use mynah_align::{
+    Aligner, Decoding, Gold, Linking, Scratch, Symmetrization, TrainOptions, write_links,
+};
 use mynah_io::{ModelWriter, Stored, Unit, check_same_length};
 use mynah_vocab::{Corpus, Link, Rows, split_words};
 use shared::{Common, progress, tell};
@@ -63,7 +65,7 @@ struct Training {
     /// Plain Model 1 and HMM in each direction, with Viterbi links
     #[arg(long)]
     textbook: bool,
-    /// Iterations of Model 1 [default: 4, or 2 above a million words]
+    /// Iterations of Model 1 [default: 5, or 2 above a million words]
     #[arg(long, value_name = "N")]
     model1_iterations: Option<usize>,
     /// Iterations of the HMM [default: 4, or 3 above a million words]
@@ -86,10 +88,8 @@ impl Arguments {
     fn run(&self) -> Result<()> {
         let gold =
             self.gold.as_ref().map(|path| Gold::read(self.common.open(path)?)).transpose()?;
-        let saved = self.model.as_ref().map(Aligner::open).transpose()?;
-        let saved = saved
-            .map(|model| model.clone().with_linking(self.linking(model.linking())))
-            .transpose()?;
+
+        let saved = self.model.as_deref().map(|path| self.open_model(path)).transpose()?;
         if let (Some(model), None) = (&saved, &gold)
             && self.input.as_deref() == Some("-".as_ref())
         {
@@ -128,6 +128,12 @@ impl Arguments {
                 .unwrap_or(base.decoding),
             symmetrization: self.symmetrize.unwrap_or(base.symmetrization),
         }
+    }
+
+    fn open_model(&self, path: &Path) -> Result<Aligner> {
+        let model = Aligner::open(path)?;
+        let linking = self.linking(model.linking());
+        Ok(model.with_linking(linking)?)
     }
 
     fn read_text(&self) -> Result<(Corpus, Corpus)> {
@@ -179,12 +185,4 @@ impl Arguments {
             .map(|(forward, reverse)| way.join(forward, reverse))
             .collect())
     }
-}
-
-fn write_links(links: &[Link], out: &mut String) {
-    use std::fmt::Write;
-    for (index, link) in links.iter().enumerate() {
-        let _ = write!(out, "{}{link}", if index == 0 { "" } else { " " });
-    }
-    out.push('\n');
 }

@@ -5,7 +5,7 @@ use std::{fmt, path::PathBuf};
 use mynah_io::{Error, TextReader};
 use mynah_vocab::{Corpus, Link, Rows};
 
-use crate::input::parse_links;
+use crate::formats::parse_links;
 
 /// Reference links for the first pairs of a corpus, each sure or merely possible.
 ///

@@ -9,7 +9,7 @@ use crate::jumps::JumpCounts;
 use crate::matrix::{self, Matrix};
 
 /// The odds of the empty word against a jump.
-const NULL_ODDS: f32 = 0.15;
+pub(crate) const NULL_ODDS: f32 = 0.15;
 
 /// Matrices have a row for each step and a column for each state, unless they say otherwise.
 #[derive(Clone, Debug, Default)]

@@ -40,7 +40,8 @@ impl Jumps {
         let total = |at: usize| from_fixed(counts.iter().map(|class| class[at]).sum());
         let initial = Self::initial().0[0];
         let overall = smoothed(std::array::from_fn(total), &initial);
-        let classes = &counts[..if by_word { CLASSES } else { WordId::START.index() + 1 }];
+        let last_used = counts.iter().rposition(|class| by_word && *class != [0; WIDTH]);
+        let classes = &counts[..=last_used.unwrap_or(0).max(WordId::START.index())];
         let own = classes.iter().map(|class| smoothed(class.map(from_fixed), &overall));
         Self(own.collect::<Vec<_>>().into())
     }

@@ -13,7 +13,7 @@ use crate::table::{PairTable, TablePart};
 use crate::{SIDES, SOURCE};
 
 /// Pairs whose probability is below this in both directions are dropped.
-pub(crate) const MIN_PROBABILITY: f32 = 0.001;
+const MIN_PROBABILITY: f32 = 0.001;
 /// How many occurrences of a word weigh as much as the back-off, in its rate of being unlinked.
 const NULL_STRENGTH: f32 = 5.0;
 

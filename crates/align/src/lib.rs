@@ -5,14 +5,16 @@ mod counts;
 mod decode;
 mod error;
 mod expect;
+mod formats;
 mod gold;
 mod hmm;
-mod input;
 mod jumps;
 mod lattice;
 mod lexicon;
 mod matrix;
 mod options;
+#[cfg(test)]
+mod oracles;
 mod seed;
 mod spelling;
 mod stored;
@@ -22,8 +24,8 @@ mod train;
 
 pub use aligner::{Aligner, Scratch};
 pub use error::Error;
+pub use formats::{read_links, read_pairs, split_pair, write_links};
 pub use gold::{Accuracy, Gold};
-pub use input::{read_links, read_pairs, split_pair};
 pub use options::{Decoding, Linking, TrainOptions};
 pub use symmetrize::Symmetrization;
 

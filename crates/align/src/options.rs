@@ -8,11 +8,11 @@ pub(crate) const LONGEST: usize = 2048;
 /// How to train an [`Aligner`](crate::Aligner).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TrainOptions {
-    /// Iterations of IBM Model 1, at least 1. `None` means 4, or 2 above a million source words.
+    /// Iterations of IBM Model 1, at least 1. `None` means 5, or 2 above a million source words.
     pub model1_iterations: Option<usize>,
     /// Iterations of the HMM. `None` means 4, or 3 above a million source words.
     pub hmm_iterations: Option<usize>,
-    /// Whether a link counts only as far as both directions believe in it.
+    /// Whether the HMM counts a link only as far as both directions believe in it.
     pub agreement: bool,
     /// Words back off to this many first characters, without case and accents; 0 for no back-off.
     pub prefix_length: usize,

@@ -18,11 +18,12 @@ const LARGE_CORPUS: usize = 1_000_000;
 /// There are few jump parameters, and about this many words are enough to estimate them.
 const JUMP_SAMPLE: usize = 120_000;
 
-const STRENGTH: f32 = 1.0;
-const WORD_STRENGTH: f32 = 5.0;
-const LEAVE_OUT: f32 = 0.9;
-const MODEL1_LEAVE_OUT: f32 = 0.9;
-const SAME_SPELLING: f32 = 1.0;
+/// See [`Smoothing`].
+const PRIORS: Smoothing = Smoothing { strength: 1.0, leave_out: 0.9, same_spelling: 1.0 };
+/// Just enough that no word is impossible.
+const NO_PRIORS: Smoothing = Smoothing { strength: 1e-3, leave_out: 0.0, same_spelling: 0.0 };
+/// Prefixes are a far better back-off than word frequencies, so they get more weight.
+const PREFIX_STRENGTH: f32 = 4.0;
 
 pub(crate) fn train(
     corpora: [&Corpus; 2],
@@ -130,7 +131,7 @@ impl Trainer<'_> {
             };
             self.model.lexicons.clear();
             for (level, (evidence, view)) in evidence.into_iter().zip(views).enumerate() {
-                let smoothing = self.smoothing(level, is_hmm);
+                let smoothing = self.smoothing(level);
                 self.model.lexicons.push(Lexicon::estimate(evidence, &view.frequencies, smoothing));
             }
         }
@@ -143,7 +144,7 @@ impl Trainer<'_> {
     /// Of Model 1 and of the HMM. The more text there is, the fewer it takes to converge.
     fn iterations(&self) -> (usize, usize) {
         let is_large = self.text.sentences[SOURCE].items().len() > LARGE_CORPUS;
-        let (model1, hmm) = if is_large { (2, 3) } else { (4, 4) };
+        let (model1, hmm) = if is_large { (2, 3) } else { (5, 4) };
         (
             self.options.model1_iterations.unwrap_or(model1),
             self.options.hmm_iterations.unwrap_or(hmm),
@@ -155,14 +156,8 @@ impl Trainer<'_> {
         self.model.jumps = counts.map(|counts| Jumps::estimate(&counts, self.options.word_jumps));
     }
 
-    fn smoothing(&self, level: usize, is_hmm: bool) -> Smoothing {
-        let strength = if level > 0 { WORD_STRENGTH } else { STRENGTH };
-        let leave_out = if is_hmm { LEAVE_OUT } else { MODEL1_LEAVE_OUT };
-        match self.options.priors {
-            true => Smoothing { strength, leave_out, same_spelling: SAME_SPELLING },
-            // Just enough that no word is impossible.
-            false if level == 0 => Smoothing { strength: 1e-3, leave_out: 0.0, same_spelling: 0.0 },
-            false => Smoothing { strength, leave_out: 0.0, same_spelling: 0.0 },
-        }
+    fn smoothing(&self, level: usize) -> Smoothing {
+        let smoothing = if self.options.priors { PRIORS } else { NO_PRIORS };
+        if level == 0 { smoothing } else { Smoothing { strength: PREFIX_STRENGTH, ..smoothing } }
     }
 }

@@ -56,6 +56,26 @@ pub fn read_links(mut reader: TextReader<'_>) -> Result<Rows<Link>, Error> {
     Ok(rows)
 }
 
+/// Appends a line such as `0-0 1-2`, with its line end.
+pub fn write_links(links: &[Link], out: &mut String) {
+    // Several times faster than `Display`, which would show in the time of a whole run.
+    fn push_number(number: u32, out: &mut String) {
+        if number >= 10 {
+            push_number(number / 10, out);
+        }
+        out.push(char::from(b'0' + (number % 10) as u8));
+    }
+    for (index, link) in links.iter().enumerate() {
+        if index > 0 {
+            out.push(' ');
+        }
+        push_number(link.source, out);
+        out.push('-');
+        push_number(link.target, out);
+    }
+    out.push('\n');
+}
+
 /// A line's distinct links in order, each with whether it is sure, which the mark `-` says.
 pub(crate) fn parse_links(
     line: &Line<'_>,
