@@ -2,6 +2,7 @@
 
 mod ascent;
 mod error;
+mod halves;
 mod line;
 mod matrix;
 mod nbest;
@@ -12,6 +13,7 @@ mod search;
 mod smooth;
 mod space;
 mod tune;
+mod tuner;
 mod vector;
 
 pub use error::Error;

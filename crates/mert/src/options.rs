@@ -7,12 +7,10 @@ pub struct Options {
     pub seed: u64,
     /// The most times to decode, the first time included. The default is 10.
     pub max_iterations: usize,
-    /// Tuning ends when a step would move the weights by less than this share of their length,
-    /// with each weight measured by its effect on model scores. The default is 0.02.
+    /// A gain below this many standard errors of the score is noise, and ends tuning. The default
+    /// is 0.2, which is about 0.1 BLEU on 1,000 sentences of news.
     pub tolerance: f64,
-    /// Tuning ends after this many iterations in a row without a better score. The default is 3.
-    pub patience: usize,
-    /// The number of searches from random points in each iteration. The default is 16.
+    /// The number of searches from random points. The default is 16.
     pub restarts: usize,
     /// The random directions that each round of a search tries, besides one for each feature.
     /// The default is 10.
@@ -26,8 +24,7 @@ impl Default for Options {
         Self {
             seed: 1,
             max_iterations: 10,
-            tolerance: 0.02,
-            patience: 3,
+            tolerance: 0.2,
             restarts: 16,
             random_directions: 10,
             strategy: Strategy::default(),
@@ -38,9 +35,9 @@ impl Default for Options {
 /// How weights are chosen for the lists at hand.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Strategy {
-    /// Climbs the expected score, which is smooth, restarts Och's search around that point on
-    /// halves of the sentences, and averages the results. The weights depend little on the seed
-    /// and carry over to other text.
+    /// Climbs the expected score, which is smooth, in damped steps. When they stop paying, it
+    /// restarts Och's search around the peak on halves of the sentences, and averages the results.
+    /// The weights depend little on the seed.
     #[default]
     Stable,
     /// Och's procedure: searches on all sentences from the current weights and from random points,

@@ -38,7 +38,7 @@ impl List {
     }
 
     /// The row that `weights` rank first.
-    pub(crate) fn best(&self, weights: &[f32]) -> usize {
+    fn best(&self, weights: &[f32]) -> usize {
         let mut scores = Vec::new();
         self.values.multiply(weights, &mut scores);
         matrix::highest(&scores, &scores, 0.0)
@@ -122,15 +122,15 @@ impl<'a> Pool<'a> {
         Ok(())
     }
 
-    /// The score of the candidates that `weights` rank first.
+    /// The statistics of the candidates that `weights` rank first.
+    pub(crate) fn winners(&self, weights: &[f32]) -> Vec<Vec<f64>> {
+        let winner = |list: &List| list.statistics.row(list.best(weights)).map(f64::from).collect();
+        self.lists.par_iter().map(winner).collect()
+    }
+
+    /// The score of those candidates.
     pub(crate) fn score(&self, weights: &[f32]) -> f64 {
-        let rows: Vec<_> = self.lists.par_iter().map(|list| list.best(weights)).collect();
-        let mut sums = vec![0.0; self.metric.statistic_count()];
-        self.lists
-            .iter()
-            .zip(rows)
-            .for_each(|(list, row)| list.add_statistics(row, 1.0, &mut sums));
-        self.metric.score(&sums)
+        self.metric.score(&vector::sum(self.metric.statistic_count(), self.winners(weights)))
     }
 
     /// The score of the first candidate of each of `lists`, in full precision.

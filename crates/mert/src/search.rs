@@ -1,21 +1,17 @@
-//! Choosing weights for the lists at hand.
+//! Och's search: line searches in many directions, from many points.
 
 use fastrand::Rng;
 use rayon::prelude::*;
 
 use crate::{
-    Options, Strategy,
+    Options,
+    halves::Half,
     line::LineSearch,
     pool::{List, Pool},
-    smooth,
     space::Space,
     vector::{self, moved, unit},
 };
 
-/// Fewer sentences are too few to halve.
-const MIN_TO_HALVE: usize = 40;
-/// The halves over which the expected score is averaged.
-const SMOOTHING_HALVES: usize = 64;
 /// Near the smooth peak, only this many of a sentence's candidates have a chance to win.
 const SHORTLIST: usize = 64;
 /// How far from the smooth peak the restarts begin.
@@ -38,39 +34,26 @@ pub(crate) struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// A point of length 1 that does well on the pool.
-    pub(crate) fn run(&self, start: &[f64], random: &mut Rng) -> Vec<f64> {
-        match self.options.strategy {
-            _ if start.is_empty() => Vec::new(),
-            Strategy::Stable => self.average_of_peaks(start, random),
-            Strategy::Classic => self.highest_peak(start, random),
-        }
-    }
-
-    fn average_of_peaks(&self, start: &[f64], random: &mut Rng) -> Vec<f64> {
-        let sentences = self.pool.lists.len();
-        // These halves only shape the smooth function, which is the same for every seed.
-        let smoothing = halves(sentences, SMOOTHING_HALVES, &mut Rng::with_seed(0));
-        let centre = smooth::peak(self.pool, self.space, &smoothing, start);
-
-        let factors = self.space.factors(&centre);
+    /// The mean of `centre` and the peaks around it on halves of the sentences.
+    pub(crate) fn average_of_peaks(&self, centre: &[f64], random: &mut Rng) -> Vec<f64> {
+        let factors = self.space.factors(centre);
         let lists: Vec<_> =
             self.pool.lists.par_iter().map(|list| list.shortlist(&factors, SHORTLIST)).collect();
-        let restarts: Vec<_> = halves(sentences, self.options.restarts, random)
-            .into_iter()
-            .map(|half| (half, random.fork()))
-            .collect();
+        let halves = Half::draw(self.options.restarts, lists.len(), random);
+        let restarts: Vec<_> = halves.into_iter().map(|half| (half, random.fork())).collect();
         let peaks: Vec<_> = restarts
             .into_par_iter()
             .map(|(half, mut random)| {
-                let start = moved(&centre, SCATTER, &random_direction(centre.len(), &mut random));
-                self.climb(half.iter().map(|&at| &lists[at]).collect(), &start, NEARBY, random).0
+                let start = moved(centre, SCATTER, &random_direction(centre.len(), &mut random));
+                let lists = half.sentences.iter().map(|&at| &lists[at]).collect();
+                self.climb(lists, &start, NEARBY, random).0
             })
             .collect();
-        unit(&vector::sum(centre.len(), peaks.iter().chain([&centre])))
+        unit(&vector::sum(centre.len(), peaks.iter().map(Vec::as_slice).chain([centre])))
     }
 
-    fn highest_peak(&self, start: &[f64], random: &mut Rng) -> Vec<f64> {
+    /// The highest of the peaks that are reached from `start` and from random points.
+    pub(crate) fn highest_peak(&self, start: &[f64], random: &mut Rng) -> Vec<f64> {
         let mut starts = vec![(start.to_vec(), random.fork())];
         for _ in 0..self.options.restarts {
             starts.push((random_direction(start.len(), random), random.fork()));
@@ -123,24 +106,4 @@ impl Search<'_> {
 
 fn random_direction(axes: usize, random: &mut Rng) -> Vec<f64> {
     unit(&(0..axes).map(|_| random.f64() - 0.5).collect::<Vec<_>>())
-}
-
-/// Random halves of the sentences. Every second one is the rest of the one before, so that all
-/// sentences count equally.
-fn halves(sentences: usize, count: usize, random: &mut Rng) -> Vec<Vec<usize>> {
-    let mut order: Vec<_> = (0..sentences).collect();
-    if sentences < MIN_TO_HALVE {
-        return vec![order; count];
-    }
-    let half = |index: usize| {
-        let mut half = if index.is_multiple_of(2) {
-            random.shuffle(&mut order);
-            order[..sentences / 2].to_vec()
-        } else {
-            order[sentences / 2..].to_vec()
-        };
-        half.sort_unstable();
-        half
-    };
-    (0..count).map(half).collect()
 }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use crate::{
     ascent::ascend,
+    halves::Half,
     matrix::{self, Lanes},
     pool::{List, Pool},
     space::Space,
@@ -17,33 +18,51 @@ use crate::{
 
 /// The length of a point when its scores become log probabilities. The higher it is, the closer
 /// the expected score comes to the real one, and the rougher it is.
-const SHARPNESS: f64 = 6.0;
+const SHARPNESS: f64 = 40.0;
+/// The sharpness at which a climb from no weights begins.
+const FIRST_SHARPNESS: f64 = 8.0;
 
-/// The peak of the expected score that is reached from `start`.
-pub(crate) fn peak(pool: &Pool, space: &Space, halves: &[Vec<usize>], start: &[f64]) -> Vec<f64> {
-    let mut expectation =
-        Expectation { pool, space, halves, probabilities: vec![Vec::new(); pool.lists.len()] };
-    // The way up from no weights at all is the better start if the given one is poor, or zero.
-    let fresh = unit(&expectation.at(&vec![0.0; start.len()]).1);
-    let [old, new] = [start, &fresh].map(|point| expectation.at(&scaled(point, SHARPNESS)).0);
-    let start = if new > old || length(start) == 0.0 { fresh } else { start.to_vec() };
-    // Only a point's direction counts, so the part of the gradient along it is taken out.
-    unit(&ascend(start, |point| {
-        let direction = unit(point);
-        let (score, gradient) = expectation.at(&scaled(&direction, SHARPNESS));
-        let across = moved(&gradient, -dot(&gradient, &direction), &direction);
-        (score, scaled(&across, SHARPNESS / length(point)))
-    }))
-}
-
-struct Expectation<'a> {
+pub(crate) struct Expectation<'a> {
     pool: &'a Pool<'a>,
     space: &'a Space,
-    halves: &'a [Vec<usize>],
+    halves: &'a [Half],
     probabilities: Vec<Vec<Lanes>>,
 }
 
-impl Expectation<'_> {
+impl<'a> Expectation<'a> {
+    pub(crate) fn new(pool: &'a Pool<'a>, space: &'a Space, halves: &'a [Half]) -> Self {
+        Self { pool, space, halves, probabilities: vec![Vec::new(); pool.lists.len()] }
+    }
+
+    /// The expected score at a point of length 1.
+    pub(crate) fn score(&mut self, point: &[f64]) -> f64 {
+        self.at(&scaled(point, SHARPNESS)).0
+    }
+
+    /// The peak that is reached from `start`, when turning from it by a right angle costs `pull`.
+    pub(crate) fn peak_near(&mut self, start: &[f64], pull: f64) -> Vec<f64> {
+        self.climb(start, SHARPNESS, pull)
+    }
+
+    /// The higher of the peaks that are reached from `start` and from no weights at all.
+    pub(crate) fn peak(&mut self, start: &[f64]) -> Vec<f64> {
+        let way_up = unit(&self.at(&vec![0.0; start.len()]).1);
+        let rough = self.climb(&way_up, FIRST_SHARPNESS, 0.0);
+        let [near, far] = [start, &rough].map(|point| self.peak_near(point, 0.0));
+        if length(&near) == 0.0 || self.score(&far) > self.score(&near) { far } else { near }
+    }
+
+    fn climb(&mut self, start: &[f64], sharpness: f64, pull: f64) -> Vec<f64> {
+        unit(&ascend(start.to_vec(), |point| {
+            let direction = unit(point);
+            let (score, gradient) = self.at(&scaled(&direction, sharpness));
+            let gradient = moved(&scaled(&gradient, sharpness), pull, start);
+            // Only a point's direction counts, so the part of the gradient along it is taken out.
+            let across = moved(&gradient, -dot(&gradient, &direction), &direction);
+            (score + pull * dot(start, &direction), scaled(&across, 1.0 / length(point)))
+        }))
+    }
+
     /// The expected score and its gradient.
     fn at(&mut self, point: &[f64]) -> (f64, Vec<f64>) {
         let factors = self.space.factors(point);
@@ -55,7 +74,7 @@ impl Expectation<'_> {
                 list.statistics.column_sums(probabilities)
             })
             .collect();
-        let (score, prices) = self.score(&expected);
+        let (score, prices) = self.appraise(&expected);
         let lists = (&self.pool.lists, &self.probabilities, &expected, &prices).into_par_iter();
         let gradients: Vec<_> = lists
             .map_init(Vec::new, |gains, (list, probabilities, expected, prices)| {
@@ -66,16 +85,15 @@ impl Expectation<'_> {
     }
 
     /// The mean score of the halves, and what each statistic of each sentence is worth to it.
-    fn score(&self, statistics: &[Vec<f64>]) -> (f64, Vec<Vec<f64>>) {
+    fn appraise(&self, statistics: &[Vec<f64>]) -> (f64, Vec<Vec<f64>>) {
         let (metric, halves) = (self.pool.metric, self.halves.len() as f64);
         let width = metric.statistic_count();
         let (mut score, mut prices) = (0.0, vec![vec![0.0; width]; statistics.len()]);
         for half in self.halves {
-            let share = statistics.len() as f64 / half.len() as f64;
-            let sums = scaled(&vector::sum(width, half.iter().map(|&at| &statistics[at])), share);
+            let sums = half.sums(statistics);
             score += metric.score(&sums) / halves;
-            let slopes = slopes(metric, sums);
-            half.iter().for_each(|&at| add_scaled(&mut prices[at], share / halves, &slopes));
+            let slopes = scaled(&slopes(metric, sums), half.share / halves);
+            half.sentences.iter().for_each(|&at| add_scaled(&mut prices[at], 1.0, &slopes));
         }
         (score, prices)
     }

@@ -2,16 +2,9 @@
 
 use std::fmt;
 
-use fastrand::Rng;
 use mynah_vocab::{Candidate, Metric, OnProgress, Progress};
 
-use crate::{
-    Error, Options,
-    pool::Pool,
-    search::Search,
-    space::Space,
-    vector::{length, moved},
-};
+use crate::{Error, Options, Strategy, tuner::Tuner};
 
 /// The result of [`tune`].
 #[derive(Clone, Debug, PartialEq)]
@@ -43,9 +36,9 @@ pub struct Iteration {
 pub enum Stop {
     /// The decoder found no new candidate.
     NothingNew,
-    /// The next step was below [`Options::tolerance`].
+    /// No better weights were found for the lists.
     WeightsSettled,
-    /// [`Options::patience`] ran out.
+    /// The gain, both promised and real, was below [`Options::tolerance`].
     ScoreSettled,
     /// [`Options::max_iterations`] was reached.
     IterationLimit,
@@ -89,32 +82,36 @@ pub fn tune(
 ) -> Result<Tuned, Error> {
     let mut tuner = Tuner::new(initial, metric, options)?;
     let (mut history, mut best) = (Vec::<Iteration>::new(), 0);
-    let mut weights = initial.to_vec();
+    let (mut weights, mut is_final) = (initial.to_vec(), false);
     let total = options.max_iterations.max(1) as u64;
     let stop = loop {
         progress(Progress::Advance { stage: "tuning", done: history.len() as u64, total });
-        let lists = decode(&weights);
-        tuner.add(&lists)?;
-        let (score, candidates) = (tuner.pool.score_of_first(&lists), tuner.pool.candidates());
-        drop(lists);
-        let known = history.last().map_or(0, |previous| previous.candidates);
+        let score = tuner.add(&decode(&weights))?;
+        let candidates = tuner.pool.candidates();
+        let is_complete = history.last().is_some_and(|previous| previous.candidates == candidates);
         history.push(Iteration { weights: weights.clone(), score, candidates });
-        if score > history[best].score || history[best].score.is_nan() {
+        let gain = score - history[best].score;
+        if gain > 0.0 || history[best].score.is_nan() {
             best = history.len() - 1;
         }
         let notice = format!("iteration {}: {score:.2}, {candidates} candidates", history.len());
         progress(Progress::Notice(&notice));
 
-        if candidates == known {
+        let error = tuner.standard_error(&weights);
+        if is_complete && (is_final || options.strategy == Strategy::Classic) {
             break Stop::NothingNew;
+        } else if is_final && (-error..=options.tolerance * error).contains(&gain) {
+            // A greater loss is no noise: the lists misled, and have now been corrected.
+            break Stop::ScoreSettled;
         } else if history.len() >= options.max_iterations {
             break Stop::IterationLimit;
-        } else if best > 0 && history.len() - best > options.patience.max(1) {
-            // Early steps can overshoot, so patience counts only from the first gain.
-            break Stop::ScoreSettled;
         }
-        let (next, distance) = tuner.step(&weights);
-        if distance <= options.tolerance {
+        let next;
+        (next, is_final) = match is_complete {
+            true => (tuner.optimum(&weights), true),
+            false => tuner.step(&weights, error, history.len() + 1 == options.max_iterations),
+        };
+        if next == weights {
             break Stop::WeightsSettled;
         }
         weights = next;
@@ -135,42 +132,10 @@ pub fn optimize(
 ) -> Result<Optimum, Error> {
     let mut tuner = Tuner::new(initial, metric, options)?;
     tuner.add(lists)?;
-    let (weights, _) = tuner.step(initial);
+    let weights = tuner.optimum(initial);
     let (score, initial_score) = (tuner.pool.score(&weights), tuner.pool.score(initial));
     Ok(match score > initial_score || initial.iter().all(|&weight| weight == 0.0) {
         true => Optimum { weights, score, initial_score },
         false => Optimum { weights: initial.to_vec(), score: initial_score, initial_score },
     })
-}
-
-/// What lasts from one iteration to the next.
-struct Tuner<'a> {
-    pool: Pool<'a>,
-    space: Space,
-    options: &'a Options,
-    random: Rng,
-}
-
-impl<'a> Tuner<'a> {
-    fn new(initial: &[f32], metric: &'a dyn Metric, options: &'a Options) -> Result<Self, Error> {
-        if let Some(at) = initial.iter().position(|weight| !weight.is_finite()) {
-            return Err(Error::Weight(at));
-        }
-        let (pool, space) = (Pool::new(metric, initial.len())?, Space::new(initial));
-        Ok(Self { pool, space, options, random: Rng::with_seed(options.seed) })
-    }
-
-    fn add(&mut self, lists: &[Vec<Candidate>]) -> Result<(), Error> {
-        self.pool.merge(lists)?;
-        self.space.observe(lists);
-        Ok(())
-    }
-
-    /// The weights to try after these, and how far away they are.
-    fn step(&mut self, weights: &[f32]) -> (Vec<f32>, f64) {
-        let start = self.space.point(weights);
-        let search = Search { pool: &self.pool, space: &self.space, options: self.options };
-        let end = search.run(&start, &mut self.random);
-        (self.space.weights(&end), length(&moved(&end, -1.0, &start)))
-    }
 }

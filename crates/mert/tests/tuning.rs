@@ -139,7 +139,7 @@ fn tuning_stops_when_nothing_new_comes_or_at_the_limit() {
     let lists = dev.decode(&INITIAL);
     let tuned = tune(&INITIAL, &Quality(50), &Options::default(), |_| lists.clone(), &|_| {});
     let Tuned { history, stop, .. } = tuned.unwrap();
-    assert_eq!((history.len(), history[1].candidates, stop), (2, 50 * 15, Stop::NothingNew));
+    assert_eq!((history.len(), history[2].candidates, stop), (3, 50 * 15, Stop::NothingNew));
     let tuned = dev.tune(&INITIAL, &Options { max_iterations: 2, ..Options::default() });
     assert_eq!((tuned.history.len(), tuned.stop), (2, Stop::IterationLimit));
 }
