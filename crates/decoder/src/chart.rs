@@ -3,11 +3,11 @@
 use std::iter::once;
 
 use mynah_io::UnknownWords;
-use mynah_vocab::{Forced, Origin, Placeholder, Request, Rows, Span, WordId};
+use mynah_vocab::{Forced, Orientation, Origin, Placeholder, Request, Rows, Span, WordId};
 
 use crate::{
     budget::Budget,
-    future::Future,
+    future::GapTable,
     model::{Model, UNKNOWN_PENALTY},
     options::{Group, Options},
     scorer::Scorers,
@@ -31,7 +31,7 @@ pub(crate) struct Chart {
     pub(crate) cells: Rows<Cell>,
     /// For each position, the first wall after it, or the end of the sentence.
     pub(crate) next_wall: Vec<u32>,
-    pub(crate) future: Future,
+    pub(crate) future: GapTable,
     pub(crate) budget: Option<Budget>,
 }
 
@@ -59,7 +59,8 @@ impl Chart {
             cell.best = [0, 1, 2]
                 .map(|orientation| options.ranked(cell.group, orientation)[0].gain + cell.bonus);
         }
-        self.future.fill(model, &self.cells, options);
+        let monotone = |cell: usize| self.cells.items()[cell].best[Orientation::Monotone as usize];
+        self.future.fill(&self.cells, model.settings.distortion_limit, monotone);
         self.place_walls(request);
         true
     }

@@ -13,8 +13,8 @@ use crate::{
     scorer::{Context, Scorers},
 };
 
-/// The cache is emptied past this many options, which take about 50 MB.
-const CACHED_OPTIONS: usize = 200_000;
+/// The cache is emptied past this many options, which take about 75 MB.
+const CACHED_OPTIONS: usize = 300_000;
 
 #[derive(Clone)]
 pub(crate) struct PhraseOption {

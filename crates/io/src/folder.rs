@@ -184,7 +184,11 @@ impl<M: Manifest> FolderWriter<M> {
         for name in manifest.files() {
             let path = self.path.join(name);
             let Some(file) = other.files.get(name) else { continue };
-            if !ModelFile::open(&path).is_ok_and(|here| here.checksum() == file.checksum()) {
+            let is_here =
+                || ModelFile::open(&path).is_ok_and(|here| here.checksum() == file.checksum());
+            // Model files never change in place, so two folders can share one.
+            let is_linked = || fs::hard_link(file.path(), &path).is_ok() && is_here();
+            if !is_here() && !is_linked() {
                 let mut copy = replace(&path, "a mynah model", || ModelFile::is_at(&path))?;
                 copy.write_all(file.bytes())
                     .and_then(|()| copy.commit())

@@ -93,7 +93,7 @@ pub struct SearchSettings {
 
 impl Default for SearchSettings {
     fn default() -> Self {
-        Self { pop_limit: 200, table_limit: 20, distortion_limit: 6, unknown: UnknownWords::Pass }
+        Self { pop_limit: 100, table_limit: 20, distortion_limit: 6, unknown: UnknownWords::Pass }
     }
 }
 

@@ -5,7 +5,13 @@ use std::ops::Range;
 use mynah_vocab::{Coverage, Orientation, Span};
 
 use super::{Edge, Member, NONE, Search};
-use crate::{chart::Chart, future::gaps, model::Model, options::Options, scorer::mix};
+use crate::{
+    chart::Chart,
+    future::{gaps, jumps_left},
+    model::Model,
+    options::Options,
+    scorer::mix,
+};
 
 /// Hypotheses for which every span has the same jump, orientation and future cost.
 #[derive(Clone, Copy)]
@@ -39,9 +45,9 @@ impl Search {
             // A phrase that leaves the first gap open must be able to jump back to it.
             let horizon = (first_gap + limit).min(chart.next_wall[first_gap as usize]);
             let all_gaps = gaps(coverage, len);
-            let all_costs: f32 = all_gaps.clone().map(|gap| future.gap(gap.start, gap.end)).sum();
+            let all_costs: f32 = all_gaps.clone().map(|gap| future.get(gap.start, gap.end)).sum();
             for gap in all_gaps.clone() {
-                let other_costs = all_costs - future.gap(gap.start, gap.end);
+                let other_costs = all_costs - future.get(gap.start, gap.end);
                 for start in gap.start..gap.end.min(horizon.max(first_gap + 1)) {
                     let jump = start.abs_diff(previous.end);
                     let cells = &chart.cells[start as usize];
@@ -49,20 +55,19 @@ impl Search {
                         continue;
                     }
                     let distortion = -distortion_weight * jump as f32;
-                    let before = distortion + other_costs + future.gap(gap.start, start);
+                    let before = distortion + other_costs + future.get(gap.start, start);
                     let last_end = if start == first_gap { gap.end } else { gap.end.min(horizon) };
                     for cell in cells.iter().take_while(|cell| cell.end <= last_end) {
                         let span = Span::new(start, cell.end);
                         let stack = done + span.len();
-                        let outlook = before
-                            + future.after(span.end, gap.end, coverage.with(span), stack as u32);
+                        let jumps = jumps_left(coverage.with(span), span.end, stack as u32, len);
+                        let outlook = before + future.get(span.end, gap.end)
+                            - distortion_weight * jumps as f32;
                         let mut room = u32::MAX;
                         if let Some(budget) = &chart.budget {
-                            let least = gaps(coverage.with(span), len)
+                            let mut least = gaps(coverage.with(span), len)
                                 .map(|gap| budget.least_width(gap.start, gap.end));
-                            let Some(left) =
-                                least.into_iter().try_fold(budget.limit, u32::checked_sub)
-                            else {
+                            let Some(left) = least.try_fold(budget.limit, u32::checked_sub) else {
                                 continue;
                             };
                             room = left;

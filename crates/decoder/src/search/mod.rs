@@ -23,8 +23,8 @@ use table::HashTable;
 /// Marks the end of a list.
 pub(crate) const NONE: u32 = u32::MAX;
 
-/// How many moves the first language model scores for each that is kept.
-const MOVES_PER_POP: f32 = 3.0;
+/// How many further moves the first language model scores for each that is kept.
+const SURPLUS_MOVES: usize = 2;
 
 /// A partial translation, with all that recombined into it.
 #[derive(Clone, Copy)]
@@ -201,36 +201,19 @@ impl Search {
     ) {
         let pop_limit = context.model.settings.pop_limit;
         let language_models = context.model.language_models.len();
-        // Each language model passes on fewer moves, by the same factor.
-        let wanted = |models_left: usize| match models_left {
-            0 => pop_limit,
-            left => {
-                (pop_limit as f32
-                    * (1.0
-                        + (MOVES_PER_POP - 1.0) * (left * left) as f32
-                            / (language_models * language_models) as f32)) as usize
-            }
+        // Most of the surplus goes after the first language model, which tells the most.
+        let wanted = |models_done: usize| {
+            let left = language_models.saturating_sub(models_done);
+            pop_limit + SURPLUS_MOVES * pop_limit * left.pow(2) / language_models.max(1).pow(2)
         };
-        self.gather_moves(
-            context.options,
-            incoming,
-            chart.budget.is_some(),
-            wanted(language_models),
-        );
+        self.gather_moves(context.options, incoming, chart.budget.is_some(), wanted(0));
         let slots = self.moves.len();
         for (index, scorer) in scorers.iter_mut().enumerate() {
-            if index < language_models {
-                scorer.extend(
-                    context,
-                    Batch { moves: &mut self.moves, edges: &incoming.edges, slots, is_last },
-                );
-                self.keep_best_moves(wanted(language_models - index - 1));
-            } else {
-                scorer.extend(
-                    context,
-                    Batch { moves: &mut self.moves, edges: &incoming.edges, slots, is_last },
-                );
-            }
+            scorer.extend(
+                context,
+                Batch { moves: &mut self.moves, edges: &incoming.edges, slots, is_last },
+            );
+            self.keep_best_moves(wanted(index + 1));
         }
     }
 
