@@ -16,6 +16,7 @@ use std::{
 
 use mynah_decoder::{Decoder, Request, Scratch, Translator};
 use mynah_io::System;
+use mynah_report::{Axis, Plot, Series};
 use shared::{measure, ours, peer, table, timed, unpack, wanted};
 use wait4::Wait4;
 
@@ -132,7 +133,7 @@ fn curve(translate: &dyn Fn() -> Command, text: &str) {
         (second, mean_score)
     };
     let threads = rayon::current_num_threads().to_string();
-    let _theirs: Vec<_> = MOSES2_POP_LIMITS
+    let theirs: Vec<_> = MOSES2_POP_LIMITS
         .into_iter()
         .filter_map(|limit| {
             let mut moses2 = peer("moses2")?;
@@ -149,11 +150,18 @@ fn curve(translate: &dyn Fn() -> Command, text: &str) {
             ))
         })
         .collect();
-    let _ours = OUR_POP_LIMITS.map(|limit| {
+    let own = OUR_POP_LIMITS.map(|limit| {
         let mut command = translate();
         command.args(["--nbest", "1", "--pop-limit", &limit.to_string()]);
         report("mynah", limit, two_passes(&mut command, text, |line| line.rsplit(' ').next()))
     });
+
+    let series = vec![Series::new("mynah", own), Series::new("Moses2", theirs)];
+    let (x, y) = (Axis::logarithmic("Seconds for a warm pass"), Axis::linear("Mean model score"));
+    let plot = Plot { title: "Model score against time".into(), x, y, series };
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("decoder.svg");
+    fs::write(&path, plot.to_svg()).expect("a file in the target folder");
+    println!("\nThe plot is {}", path.display());
 }
 
 /// The value below which this share of the values lies.

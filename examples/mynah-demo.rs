@@ -17,7 +17,7 @@ use mynah_io::System;
 use mynah_text::{Count, Fit, LengthLimit, TrainingText};
 use shared::{Common, Memory, progress};
 use system::{
-    train::{Material, Recipe, SystemWriter},
+    train::{Recipe, SystemWriter},
     tune,
 };
 
@@ -73,13 +73,8 @@ fn run(arguments: &Arguments) -> Result<()> {
     )?;
     let mut text = TrainingText::raw(recipe.preparation());
     text.add_pairs(pairs(TRAIN));
-    let material = Material {
-        corpora: text.finish(&progress),
-        in_domain: None,
-        lm_texts: Vec::new(),
-        links: None,
-    };
-    let mut manifest = recipe.train(material, arguments.memory.bytes(), &folder)?;
+    let mut manifest =
+        recipe.train(text.finish(&progress).into(), arguments.memory.bytes(), &folder)?;
     let (source, reference) = sides(DEV);
     tune::tune(
         &folder,

@@ -9,7 +9,7 @@ use anyhow::Result;
 use clap::Parser;
 use mynah_io::check_same_length;
 use mynah_text::{TrainingCorpora, TrainingText};
-use shared::{Common, Memory, progress, tell};
+use shared::{Common, Memory, tell};
 use system::{
     train::{Material, Recipe, SystemWriter},
     tune::{self, TuningSet},
@@ -87,29 +87,34 @@ fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn read(arguments: &Arguments) -> Result<Material> {
-    let open = |path| arguments.common.open(path);
-    let (mut in_domain, mut links) = (None, None);
-    let corpora = if let Some(path) = &arguments.links {
-        let (source, target) =
-            (open(&arguments.source)?.read_corpus()?, open(&arguments.target)?.read_corpus()?);
-        check_same_length((&arguments.source, source.len()), (&arguments.target, target.len()))?;
-        links = Some(open(path)?.read_links(&source, &target)?);
-        TrainingCorpora { source, target, cased: None, model: None, skipped: Default::default() }
+    let Arguments { source, target, common, .. } = arguments;
+    let open = |path| common.open(path);
+    let mut material = if let Some(links) = &arguments.links {
+        let sides = (open(source)?.read_corpus()?, open(target)?.read_corpus()?);
+        check_same_length((source, sides.0.len()), (target, sides.1.len()))?;
+        let (source, target) = sides;
+        let links = Some(open(links)?.read_links(&source, &target)?);
+        let corpora = TrainingCorpora {
+            source,
+            target,
+            cased: None,
+            model: None,
+            skipped: Default::default(),
+        };
+        Material { links, ..corpora.into() }
     } else {
-        let mut text = match arguments.tokenized {
+        let text = match arguments.tokenized {
             true => TrainingText::tokenized(),
             false => TrainingText::raw(arguments.recipe.preparation()),
         };
-        text.add_files(open(&arguments.source)?, open(&arguments.target)?, &progress)?;
-        if let Some([source, target]) = arguments.in_domain.as_deref() {
-            in_domain = Some(text.add_files(open(source)?, open(target)?, &progress)?);
-        }
-        text.finish(&progress)
+        let in_domain = arguments.in_domain.as_ref().map(|files| [&*files[0], &*files[1]]);
+        Material::read(*common, text, [source, target], in_domain)?
     };
-    let read_target = |path| match &corpora.model {
-        Some(model) => model.read_target(open(path)?),
-        None => open(path)?.read_corpus(),
-    };
-    let lm_texts = arguments.lm_text.iter().map(read_target).collect::<Result<_, _>>()?;
-    Ok(Material { corpora, in_domain, lm_texts, links })
+    for path in &arguments.lm_text {
+        material.lm_texts.push(match &material.corpora.model {
+            Some(model) => model.read_target(open(path)?)?,
+            None => open(path)?.read_corpus()?,
+        });
+    }
+    Ok(material)
 }

@@ -98,7 +98,7 @@ fn tune_system(arguments: &Arguments, path: &Path, source: &Path, options: &Opti
         let text = pipeline.read_target(common.open(text)?)?;
         adaptation.apply(
             (&system, &folder, &mut manifest),
-            &text,
+            &[text],
             &held_out,
             arguments.memory.bytes(),
         )?;

@@ -19,7 +19,7 @@ pub fn open(system: &System, tokenized: bool) -> Result<(Decoder, Pipeline)> {
 }
 
 /// Search settings that replace the system's own.
-#[derive(clap::Args, Clone, Copy, Default)]
+#[derive(clap::Args, Clone, Copy, Debug, Default)]
 #[command(about = None, long_about = None)]
 pub struct SearchOptions {
     /// Hypotheses made for each number of translated words

@@ -1,17 +1,17 @@
 //! Which components make up a system, and with which options.
 
-use std::ops::Range;
+use std::{ops::Range, path::Path};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use mynah_align::{Aligner, TrainOptions};
 use mynah_io::{FeatureKind, FolderWriter, SystemManifest};
 use mynah_lm::{Classes, Trainer};
 use mynah_phrase::{InDomain, PhraseOptions, PhraseTrainer, Smoothing};
 use mynah_reorder::{OrientationSmoothing, ReorderingModel, ReorderingOptions, ReorderingTrainer};
-use mynah_text::{Language, Preparation, TrainingCorpora};
+use mynah_text::{Language, Preparation, TrainingCorpora, TrainingText};
 use mynah_vocab::{Corpus, Link, PhraseSource, Rows};
 
-use crate::shared::progress;
+use crate::shared::{Common, progress};
 
 pub type SystemWriter = FolderWriter<SystemManifest>;
 
@@ -52,7 +52,7 @@ pub enum Extra {
 }
 
 /// How to train a system.
-#[derive(clap::Args, Clone)]
+#[derive(clap::Args, Clone, Debug)]
 #[command(about = None, long_about = None)]
 pub struct Recipe {
     /// The language of the source, such as de
@@ -95,6 +95,29 @@ pub struct Material {
     pub links: Option<Rows<Link>>,
 }
 
+impl Material {
+    /// Prepares a source and a target file, and those of an in-domain corpus.
+    pub fn read(
+        common: Common,
+        mut text: TrainingText,
+        general: [&Path; 2],
+        in_domain: Option<[&Path; 2]>,
+    ) -> Result<Self> {
+        let mut add = |[source, target]: [&Path; 2]| {
+            text.add_files(common.open(source)?, common.open(target)?, &progress)
+        };
+        add(general)?;
+        let in_domain = in_domain.map(add).transpose()?;
+        Ok(Self { in_domain, ..text.finish(&progress).into() })
+    }
+}
+
+impl From<TrainingCorpora> for Material {
+    fn from(corpora: TrainingCorpora) -> Self {
+        Self { corpora, in_domain: None, lm_texts: Vec::new(), links: None }
+    }
+}
+
 impl Recipe {
     fn has(&self, extra: Extra) -> bool {
         (!self.textbook || extra == Extra::Placeholders) && !self.without.contains(&extra)
@@ -126,12 +149,13 @@ impl Recipe {
             lm_texts,
             links,
         } = material;
+        ensure!(!source.sentences().items().is_empty(), "there is no sentence pair to train on");
         let mut manifest = SystemManifest::default();
         (manifest.text.source_lang, manifest.text.target_lang) =
             (self.source_lang.clone(), self.target_lang.clone());
         manifest.text.file = model.map(|model| folder.add("text", &model)).transpose()?;
         manifest.text.casing_file = cased
-            .map(|cased| add_language_model(folder, "casing", &[&cased], 3, memory))
+            .map(|cased| add_language_model(folder, "casing", &[cased], 3, memory))
             .transpose()?;
 
         let links = links.map_or_else(|| self.align(&source, &target), Ok)?;
@@ -158,14 +182,15 @@ impl Recipe {
         );
         manifest.add_feature(FeatureKind::Distortion, None, vec![0.3]);
 
-        let texts: Vec<_> = std::iter::once(&target).chain(&lm_texts).collect();
+        let texts: Vec<_> = std::iter::once(target).chain(lm_texts).collect();
+        let target = &texts[0];
         let words = add_language_model(folder, "lm", &texts, self.lm_order.into(), memory)?;
         manifest.add_feature(FeatureKind::LanguageModel, Some(words), vec![0.5]);
         if self.has(Extra::WordClasses) {
-            let classes = Classes::cluster(&target, knob("CLASSES", 200), &progress)?;
+            let classes = Classes::cluster(target, knob("CLASSES", 200), &progress)?;
             let options =
                 mynah_lm::Options { memory, ..mynah_lm::Options::of_order(knob("CLASS_ORDER", 7)) };
-            Trainer::of_classes(&target, &classes, &options)?
+            Trainer::of_classes(target, &classes, &options)?
                 .save(folder.staging_path("classes"), &progress)?;
             manifest.add_feature(
                 FeatureKind::LanguageModel,
@@ -217,17 +242,21 @@ impl Recipe {
     }
 }
 
+pub fn language_model_trainer(texts: &[Corpus], order: usize, memory: usize) -> Result<Trainer> {
+    let mut trainer =
+        Trainer::new(&mynah_lm::Options { memory, ..mynah_lm::Options::of_order(order) })?;
+    texts.iter().try_for_each(|text| trainer.add_corpus(text))?;
+    Ok(trainer)
+}
+
 /// Trains one model of all `texts` into the folder, and returns its file's name.
 pub fn add_language_model(
     folder: &SystemWriter,
     stem: &str,
-    texts: &[&Corpus],
+    texts: &[Corpus],
     order: usize,
     memory: usize,
 ) -> Result<String> {
-    let mut trainer =
-        Trainer::new(&mynah_lm::Options { memory, ..mynah_lm::Options::of_order(order) })?;
-    texts.iter().try_for_each(|text| trainer.add_corpus(text))?;
-    trainer.save(folder.staging_path(stem), &progress)?;
+    language_model_trainer(texts, order, memory)?.save(folder.staging_path(stem), &progress)?;
     Ok(folder.adopt(stem)?)
 }

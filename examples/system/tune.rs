@@ -13,7 +13,7 @@ use mynah_lm::Model;
 use mynah_mert::Tuned;
 use mynah_vocab::{Candidate, Corpus, LanguageModel, Metric};
 
-use super::train::{SystemWriter, add_language_model};
+use super::train::{SystemWriter, add_language_model, language_model_trainer};
 use crate::shared::{Common, progress, tell};
 
 const LIST_LENGTH: usize = 100;
@@ -28,11 +28,7 @@ pub struct TuningSet {
 impl TuningSet {
     pub fn read(common: Common, source: &Path, references: &[PathBuf]) -> Result<Self> {
         let lines = common.open(source)?.read_lines()?;
-        ensure!(
-            !lines.is_empty(),
-            "{} is empty; tuning needs some hundreds of lines",
-            source.display()
-        );
+        ensure!(!lines.is_empty(), "{} has no lines", source.display());
         Ok(Self {
             references: read_references(common, references, Some((source, lines.len())))?,
             source: lines,
@@ -90,7 +86,9 @@ pub fn tune(
 }
 
 /// A way to bring a language model of in-domain text into a system.
-#[derive(serde::Deserialize, serde::Serialize, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(
+    serde::Deserialize, serde::Serialize, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Adaptation {
     /// As a feature of its own.
@@ -106,12 +104,12 @@ impl Adaptation {
     pub fn apply(
         self,
         (system, folder, manifest): (&System, &SystemWriter, &mut SystemManifest),
-        text: &Corpus,
+        texts: &[Corpus],
         held_out: &Corpus,
         memory: usize,
     ) -> Result<()> {
         if self == Self::Add {
-            let file = Some(add_language_model(folder, "lm", &[text], ADDED_LM_ORDER, memory)?);
+            let file = Some(add_language_model(folder, "lm", texts, ADDED_LM_ORDER, memory)?);
             // Running the same command again must not add the same model again.
             if manifest.features.iter().all(|feature| feature.file != file) {
                 manifest.add_feature(FeatureKind::LanguageModel, file, vec![0.0]);
@@ -124,13 +122,9 @@ impl Adaptation {
         let file = first.context("the system has no language model; use --add-lm")?;
         let old: Model = system.load(file)?;
         *file = if self == Self::Replace {
-            add_language_model(folder, "lm", &[text], old.order(), memory)?
+            add_language_model(folder, "lm", texts, old.order(), memory)?
         } else {
-            let new = Model::train(
-                text,
-                &mynah_lm::Options { memory, ..mynah_lm::Options::of_order(old.order()) },
-                &progress,
-            )?;
+            let new = language_model_trainer(texts, old.order(), memory)?.build(&progress)?;
             let weights = Model::fit_mix(&[&old, &new], held_out)?;
             tell(format_args!("the new text has a share of {:.2} in the mixture", weights[1]));
             folder.add("lm", &Model::mix(&[&old, &new], &weights, &progress)?)?

@@ -140,13 +140,7 @@ impl<M: Manifest> FolderWriter<M> {
             let expected = format!("a folder with a valid {}", M::FILE_NAME);
             return Err(Error::Occupied { path: path.to_owned(), expected });
         }
-        fs::create_dir_all(path).map_err(Error::at(path))?;
-        let lock = if cfg!(unix) { File::open(path) } else { File::create(path.join(LOCK_FILE)) };
-        let lock = lock.map_err(Error::at(path))?;
-        // A file system without locks is still usable by one writer.
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(Error::Busy { path: path.to_owned() });
-        }
+        let lock = lock_folder(path)?;
         Ok(Self { path: path.to_owned(), is_new, _lock: lock, manifest: std::marker::PhantomData })
     }
 
@@ -232,6 +226,18 @@ impl<M: Manifest> Drop for FolderWriter<M> {
             let _ = fs::remove_dir(&self.path);
         }
     }
+}
+
+/// Makes a folder if need be, and keeps other writers out until the file is closed.
+pub(crate) fn lock_folder(path: &Path) -> Result<File, Error> {
+    fs::create_dir_all(path).map_err(Error::at(path))?;
+    let lock = if cfg!(unix) { File::open(path) } else { File::create(path.join(LOCK_FILE)) };
+    let lock = lock.map_err(Error::at(path))?;
+    // A file system without locks is still usable by one writer.
+    if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+        return Err(Error::Busy { path: path.to_owned() });
+    }
+    Ok(lock)
 }
 
 fn file_name(stem: &str, checksum: u64) -> String {

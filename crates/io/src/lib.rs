@@ -9,6 +9,8 @@ mod links;
 mod memory;
 mod output;
 mod sort;
+#[cfg(feature = "folder")]
+mod steps;
 mod stream;
 #[cfg(feature = "folder")]
 mod system;
@@ -22,6 +24,8 @@ pub use folder::{Folder, FolderWriter, Manifest};
 pub use memory::{LargeArray, parse_size, prefetch};
 pub use output::TextWriter;
 pub use sort::{Sorted, Sorter, SorterInput};
+#[cfg(feature = "folder")]
+pub use steps::{StepKey, Steps};
 pub use stream::{LineMapper, Unit};
 #[cfg(feature = "folder")]
 pub use system::{

@@ -94,7 +94,7 @@ impl Feature for ReorderingTable {
         6
     }
 
-    #[inline]
+    #[inline(always)]
     fn extend(&self, state: &mut u32, step: &Step<'_>, values: &mut [f32]) {
         let &Step { span, previous, coverage, .. } = step;
         let [entering, leaving] = match self.model {

@@ -1,6 +1,8 @@
 //! What a report is made from.
 
-use mynah_vocab::Link;
+use std::collections::BTreeSet;
+
+use mynah_vocab::{Link, split_words};
 
 /// The results of an experiment. Parts that are left empty are left out.
 #[derive(Clone, Debug, PartialEq)]
@@ -139,6 +141,30 @@ pub struct Alignment {
     pub target: Vec<String>,
     /// The links. One past the end of either side is not drawn.
     pub links: Vec<Link>,
+}
+
+impl Alignment {
+    /// The alignment of two raw texts, whose words are what lies between white space. Each pair of
+    /// byte offsets links the words that they fall in.
+    ///
+    /// ```
+    /// let alignment = mynah_report::Alignment::from_offsets("ja, gut", "good, yes", [(0, 6), (4, 0)]);
+    /// assert_eq!(alignment.links, [mynah_vocab::Link::new(0, 1), mynah_vocab::Link::new(1, 0)]);
+    /// ```
+    pub fn from_offsets(
+        source: &str,
+        target: &str,
+        offsets: impl IntoIterator<Item = (usize, usize)>,
+    ) -> Self {
+        let word_at = |text: &str, offset: usize| {
+            let starts = split_words(text).map(|word| word.as_ptr().addr() - text.as_ptr().addr());
+            starts.skip(1).take_while(|&start| start <= offset).count() as u32
+        };
+        let link = |(from, to)| Link::new(word_at(source, from), word_at(target, to));
+        let links: BTreeSet<_> = offsets.into_iter().map(link).collect();
+        let words = |text| split_words(text).map(str::to_owned).collect();
+        Self { source: words(source), target: words(target), links: links.into_iter().collect() }
+    }
 }
 
 /// The scores of one tuning run.

@@ -15,7 +15,7 @@ use crate::{Fit, Input, Language, LengthLimit, Preparation, Prepared, Recaser, T
 const MAX_SEARCHES: u32 = 4;
 
 /// The final text of a translation, and how it came about.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Output {
     /// The text.
@@ -33,7 +33,7 @@ pub struct Output {
 }
 
 /// A word of the input and a word of its translation, by their bytes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
 pub struct Alignment {
     /// In the raw input.
     pub source: Range<usize>,

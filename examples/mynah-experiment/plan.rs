@@ -1,0 +1,124 @@
+//! The experiment's TOML file.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use mynah_decoder::UnknownWords;
+use mynah_text::{Count, Fit, LengthLimit};
+use serde::Deserialize;
+
+use crate::{
+    shared::Common,
+    system::{train::Extra, tune::Adaptation},
+};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Plan {
+    pub title: String,
+    #[serde(default)]
+    pub description: String,
+    pub source_lang: String,
+    pub target_lang: String,
+    /// The corpora to score on.
+    pub tests: Vec<String>,
+    /// The limit that the report counts overlong output against, and that variants may fit.
+    pub max_chars: Option<usize>,
+    #[serde(default)]
+    pub count: Count,
+    /// By name, then by language.
+    corpora: BTreeMap<String, BTreeMap<String, PathBuf>>,
+    /// The first is the baseline.
+    pub variants: Vec<Variant>,
+}
+
+/// One system. Its corpora are named as in the plan.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Variant {
+    pub name: String,
+    pub train: String,
+    pub in_domain: Option<String>,
+    #[serde(default)]
+    pub textbook: bool,
+    #[serde(default)]
+    pub without: Vec<Extra>,
+    /// The corpora whose target sides, together, make a language model.
+    #[serde(default)]
+    pub lm: BTreeMap<Adaptation, Vec<String>>,
+    pub tune: Option<String>,
+    pub seed: Option<u64>,
+    /// Tune on a BLEU that penalises overlong output.
+    #[serde(default)]
+    pub penalize_overlong: bool,
+    pub pop_limit: Option<usize>,
+    pub distortion_limit: Option<usize>,
+    pub unknown: Option<UnknownWords>,
+    pub fit: Option<Fit>,
+}
+
+impl Plan {
+    /// Reads a plan, and checks that every file that it uses is there.
+    pub fn read(common: Common, path: &Path, data: Option<&Path>, reverse: bool) -> Result<Self> {
+        let mut plan: Self = toml::from_str(&common.open(path)?.read_lines()?.join("\n"))?;
+        if reverse {
+            std::mem::swap(&mut plan.source_lang, &mut plan.target_lang);
+        }
+        let root = data.or(path.parent()).unwrap_or(Path::new(""));
+        plan.corpora
+            .values_mut()
+            .flat_map(BTreeMap::values_mut)
+            .for_each(|file| *file = root.join(&file));
+
+        ensure!(
+            !plan.tests.is_empty() && !plan.variants.is_empty(),
+            "`tests` and `variants` need an entry each"
+        );
+        plan.tests.iter().try_for_each(|corpus| plan.pair(corpus).map(drop))?;
+        for variant @ Variant { name, train, in_domain, tune, lm, .. } in &plan.variants {
+            std::iter::once(train)
+                .chain(in_domain)
+                .chain(tune)
+                .try_for_each(|corpus| plan.pair(corpus).map(drop))?;
+            lm.values()
+                .flatten()
+                .try_for_each(|corpus| plan.file(corpus, &plan.target_lang).map(drop))?;
+            ensure!(
+                lm.is_empty() || tune.is_some(),
+                "variant `{name}` changes a language model, so it needs `tune`"
+            );
+            let needs_limit = variant.fit.is_some() || variant.penalize_overlong;
+            ensure!(
+                !needs_limit || plan.max_chars.is_some(),
+                "variant `{name}` needs the plan's `max-chars`"
+            );
+        }
+        Ok(plan)
+    }
+
+    pub fn file(&self, corpus: &str, language: &str) -> Result<&Path> {
+        let files =
+            self.corpora.get(corpus).with_context(|| format!("`{corpus}` is not in [corpora]"))?;
+        let file = files
+            .get(language)
+            .with_context(|| format!("corpus `{corpus}` has no `{language}` file"))?;
+        ensure!(
+            file.is_file(),
+            "{} of corpus `{corpus}` is not a file; --data says where paths start",
+            file.display()
+        );
+        Ok(file)
+    }
+
+    /// A corpus' source and target file.
+    pub fn pair(&self, corpus: &str) -> Result<[&Path; 2]> {
+        Ok([self.file(corpus, &self.source_lang)?, self.file(corpus, &self.target_lang)?])
+    }
+
+    pub fn limit(&self, fit: Fit) -> Option<LengthLimit> {
+        self.max_chars.map(|max| LengthLimit { max, count: self.count, fit })
+    }
+}
