@@ -35,10 +35,9 @@ impl Bootstrap {
         // For each sentence, how often each sample of a group has it.
         let groups = (0..self.samples.div_ceil(GROUP)).map(|_| {
             let mut counts = vec![[0_u32; GROUP]; sentences];
-            for sample in 0..GROUP {
-                (0..sentences)
-                    .for_each(|_| counts[random.below(sentences as u32) as usize][sample] += 1);
-            }
+            let mut draw =
+                |sample: usize| counts[random.below(sentences as u32) as usize][sample] += 1;
+            (0..GROUP).for_each(|sample| (0..sentences).for_each(|_| draw(sample)));
             counts
         });
         // The generator is sequential, so threads take turns at it and sum side by side.

@@ -236,7 +236,7 @@ mod tests {
             let (step, score) = search.best_step(&direction, 2.0);
 
             // The offset keeps the grid off the corners, which are fractions.
-            let grid = (-2000..2000).map(|at| (f64::from(at) + 0.318_309_886) / 1000.0);
+            let grid = (-2000..2000).map(|at| (f64::from(at) + std::f64::consts::FRAC_1_PI) / 1000.0);
             let scores = grid.map(|step| score_at(&lists, &point, &direction, step));
             prop_assert_eq!(score, scores.fold(f64::MIN, f64::max));
             prop_assert_eq!(score, score_at(&lists, &point, &direction, step.into()));
