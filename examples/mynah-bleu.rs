@@ -13,6 +13,8 @@ use clap::{Parser, ValueEnum};
 use mynah_bleu::{Bleu, Bootstrap, Chrf, Measure, Nist, Score, Scorer, Smoothing, Tokenizer};
 use mynah_io::check_same_length;
 use serde_json::json;
+use shared::tell;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// Scores translations against references, with the numbers of sacreBLEU and mteval-v13a
 #[derive(Parser)]
@@ -33,6 +35,9 @@ struct Arguments {
     /// Ignore case
     #[arg(long)]
     lowercase: bool,
+    /// Compose accents first, which sacreBLEU does not do
+    #[arg(long)]
+    nfc: bool,
     /// BLEU's smoothing: exp, floor, add-k or none
     #[arg(short, long, value_name = "NAME", default_value_t)]
     smooth_method: Smoothing,
@@ -97,9 +102,18 @@ impl Arguments {
         for path in self.references.iter().chain(&self.input) {
             let reader = self.common.open(path)?;
             let name = reader.path().to_owned();
-            texts.push(reader.read_lines()?);
-            let lines = texts[texts.len() - 1].len();
-            check_same_length((&self.references[0], texts[0].len()), (&name, lines))?;
+            let mut lines = reader.read_lines()?;
+            let expected = texts.first().unwrap_or(&lines).len();
+            check_same_length((&self.references[0], expected), (&name, lines.len()))?;
+            if self.nfc {
+                lines.iter_mut().for_each(|line| *line = line.nfc().collect());
+            } else if let Some(at) = lines.iter().position(|l| !l.is_ascii() && !is_nfc(l)) {
+                let (name, line) = (name.display(), at + 1);
+                tell(format_args!(
+                    "{name}, line {line}: decomposed accents match composed ones only with --nfc"
+                ));
+            }
+            texts.push(lines);
         }
         let (references, systems) = texts.split_at(self.references.len());
         let mut out = BufWriter::new(io::stdout().lock());

@@ -78,6 +78,15 @@ fn the_form_of_a_file_does_not_matter() {
 }
 
 #[test]
+fn decomposed_accents_are_composed_on_request_and_otherwise_pointed_out() {
+    let (folder, decomposed) = (folder(), REFERENCE.replace('ë', "e\u{308}"));
+    assert_eq!(output_of(bleu(&folder, "ref -b --nfc").write_stdin(&*decomposed)), "100.00\n");
+    let plain = bleu(&folder, "ref -b").write_stdin(decomposed).output().unwrap();
+    assert!(plain.status.success() && plain.stdout != b"100.00\n");
+    assert!(String::from_utf8(plain.stderr).unwrap().contains("line 3: decomposed accents"));
+}
+
+#[test]
 fn bad_input_is_refused_with_its_place() {
     let folder = folder();
     let error = |arguments, input: &[u8]| error_of(bleu(&folder, arguments).write_stdin(input));
