@@ -1,23 +1,25 @@
 //! The decoder on the textbook German-English system, beside Moses2.
 //!
-//! Moses2 runs if `moses2` is on the path and `MOSES2_INI` names its configuration for the same
-//! tables and language model. Cases: `curve`, `start`, `latency`, `n-best`, `length`.
+//! Cases: `curve`, `start`, `latency`, `n-best` and `length`.
 
-#[path = "../tests/shared/mod.rs"]
-mod fixtures;
+#[path = "shared/german_english.rs"]
+mod german_english;
+#[path = "shared/moses.rs"]
+mod moses;
 mod shared;
 
 use std::{
-    env, fs,
+    fs,
     io::{BufRead, BufReader, Write},
-    path::{Path, PathBuf},
+    path::Path,
     process::{Command, Stdio},
 };
 
+use german_english::GermanEnglish;
 use mynah_decoder::{Decoder, Request, Scratch, Translator};
 use mynah_io::System;
 use mynah_report::{Axis, Plot, Series};
-use shared::{measure, ours, peer, table, timed, unpack, wanted};
+use shared::{measure, ours, peer, table, timed, wanted};
 use wait4::Wait4;
 
 const MOSES2_POP_LIMITS: [usize; 3] = [100, 400, 2000];
@@ -25,7 +27,9 @@ const OUR_POP_LIMITS: [usize; 8] = [15, 25, 50, 100, 200, 400, 800, 1600];
 
 fn main() {
     let folder = tempfile::tempdir().expect("a scratch folder");
-    let (system, input) = prepare(folder.path());
+    let data = GermanEnglish::unpack(folder.path(), true);
+    let (system, input) = (folder.path().join("system"), data.test[0].clone());
+    measure(&mut data.train(&system), None, None);
     let text = fs::read_to_string(&input).expect("the input");
     let translate = || {
         let mut command = ours("mynah-translate");
@@ -33,7 +37,7 @@ fn main() {
         command
     };
     if wanted("curve", true) {
-        curve(&translate, &text);
+        curve(&translate, data.moses_ini().as_deref(), &text);
     }
     if wanted("start", true) {
         start(&translate, &text, folder.path());
@@ -56,28 +60,6 @@ fn main() {
     if wanted("length", true) {
         length(&decoder, &text);
     }
-}
-
-/// Trains the system, and returns its folder and the text to translate.
-fn prepare(folder: &Path) -> (PathBuf, PathBuf) {
-    let system = folder.join("system");
-    let mut train = ours("mynah-train");
-    train.args(["--tokenized", "--textbook", "--out"]).arg(&system);
-    let input = if let Some(data) = shared::corpora().map(|data| data.join("de-en")) {
-        train
-            .arg("--source")
-            .arg(data.join("train.tok.de.gz"))
-            .arg("--target")
-            .arg(data.join("train.tok.en.gz"));
-        train.arg("--links").arg(data.join("train.links.gz"));
-        unpack(&[data.join("news-test.tok.de.gz")], folder.join("input"))
-    } else {
-        let [source, target] = fixtures::write_sample("train", usize::MAX, folder);
-        train.arg("--source").arg(&source).arg("--target").arg(target);
-        source
-    };
-    measure(&mut train, None, None);
-    (system, input)
 }
 
 /// One process that translated the text twice.
@@ -120,7 +102,7 @@ fn two_passes(command: &mut Command, text: &str, score_of: fn(&str) -> Option<&s
     }
 }
 
-fn curve(translate: &dyn Fn() -> Command, text: &str) {
+fn curve(translate: &dyn Fn() -> Command, moses_ini: Option<&Path>, text: &str) {
     table(
         "Model score against time",
         &["Decoder", "Pop limit", "Loading", "First pass", "Warm pass", "Memory", "Mean score"],
@@ -132,16 +114,12 @@ fn curve(translate: &dyn Fn() -> Command, text: &str) {
         );
         (second, mean_score)
     };
-    let threads = rayon::current_num_threads().to_string();
+    let threads = moses::threads();
     let theirs: Vec<_> = MOSES2_POP_LIMITS
         .into_iter()
         .filter_map(|limit| {
             let mut moses2 = peer("moses2")?;
-            moses2.arg("-f").arg(env::var_os("MOSES2_INI")?).args([
-                "-threads",
-                &threads,
-                "-output-hypo-score",
-            ]);
+            moses2.arg("-f").arg(moses_ini?).args(["-threads", &threads, "-output-hypo-score"]);
             moses2.args(["-cube-pruning-pop-limit", &limit.to_string()]);
             Some(report(
                 "Moses2",

@@ -4,22 +4,22 @@
 
 #[path = "shared/generated_pairs.rs"]
 mod generated_pairs;
+#[path = "shared/moses.rs"]
+mod moses;
 mod shared;
 
 use std::{
     collections::HashSet,
-    fs::{self, File},
+    fs,
     hint::black_box,
-    io::{BufRead, BufReader, BufWriter, Write},
     path::{Path, PathBuf},
-    thread,
 };
 
 use mynah_io::{ModelFile, Stored, TextOptions, TextReader};
 use mynah_phrase::PhraseTable;
 use mynah_reorder::{ReorderingModel, ReorderingTable};
 use mynah_vocab::{PhraseSource, Translations, WordId, split_words};
-use shared::{Cost, corpora, measure, ours, peer, row, table, timed, unpack, wanted};
+use shared::{Cost, corpora, measure, ours, row, table, timed, unpack, wanted};
 
 /// The source words of the corpus when there is no real one.
 const SMALL_SIZE: usize = 200_000;
@@ -42,7 +42,10 @@ fn main() {
             assert_eq!(spilled, expected, "spilling changes no byte");
             train("with every quality option", &corpus, EVERY_OPTION, folder);
         }
-        if let Some(theirs) = wanted("moses", true).then(|| moses(&corpus, folder)).flatten() {
+        if wanted("moses", true)
+            && let Some((theirs, pairs)) = moses::train_tables(&corpus)
+        {
+            row("Moses", theirs, &[pairs.to_string(), size_of_folder(&moses::tables())]);
             println!("\nmynah is {:.1} times as fast.", theirs.seconds / cost.seconds);
         }
     }
@@ -106,38 +109,6 @@ fn scale(folder: &Path) {
         });
         assert_eq!(roomy, tight, "spilling changes no byte");
     }
-}
-
-/// Moses' training steps 4 to 7 and its binariser, if they are on the path.
-fn moses(corpus: &Files, folder: &Path) -> Option<Cost> {
-    let (mut training, mut binarising) = (peer("train-model.perl")?, peer("CreateProbingPT")?);
-    let (model, probing) = (folder.join("model"), folder.join("probing"));
-    fs::create_dir(&model).expect("a scratch folder");
-    fs::copy(&corpus[2], model.join("aligned.grow-diag-final-and")).expect("a scratch file");
-    let options = "-f f -e e -alignment grow-diag-final-and -max-phrase-length 7 -first-step 4 \
-                   -last-step 7 -reordering msd-bidirectional-fe -parallel -sort-buffer-size 1G -cores";
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    training.env("LC_ALL", "C").args(options.split_whitespace()).arg(cores.to_string());
-    training.arg("-root-dir").arg(folder).arg("-corpus").arg(folder.join("corpus"));
-    let cost = measure(&mut training, None, None).0;
-
-    // The binariser wants both tables in one file. Joining them is left out of Moses' time.
-    let [phrases, reordering] = ["phrase-table.gz", "reordering-table.wbe-msd-bidirectional-fe.gz"]
-        .map(|name| File::open(model.join(name)).expect("Moses' table"))
-        .map(|file| BufReader::new(flate2::read::MultiGzDecoder::new(file)).lines())
-        .map(|lines| lines.map(|line| line.expect("Moses' table")));
-    let (path, mut pairs) = (model.join("joined"), 0);
-    let mut joined = BufWriter::new(File::create(&path).expect("a scratch file"));
-    for (pair, orientations) in phrases.zip(reordering) {
-        let scores = orientations.rsplit("|||").next().unwrap_or_default().trim();
-        writeln!(joined, "{pair} {{{{LexRO {scores}}}}}").expect("a scratch file");
-        pairs += 1;
-    }
-    joined.flush().expect("a scratch file");
-    binarising.args("--num-scores 4 --num-lex-scores 6 --log-prob --input-pt".split(' ')).arg(path);
-    let cost = cost.then(measure(binarising.arg("--output-dir").arg(&probing), None, None).0);
-    row("Moses", cost, &[pairs.to_string(), size_of_folder(&probing)]);
-    Some(cost)
 }
 
 fn text_format(corpus: &Files, folder: &Path) {
