@@ -122,7 +122,7 @@ fn tune_lists(arguments: &Arguments, options: &Options) -> Result<()> {
     let files: Result<Vec<_>, _> =
         arguments.nbest.iter().map(|path| arguments.common.open(path)).collect();
     let lists = NbestLists::read(files?, references[0].len())?;
-    let metric = tune::bleu(&references, arguments.tokenized)?;
+    let metric = tune::plain_bleu(&references, arguments.tokenized)?;
     let best =
         mynah_mert::optimize(&vec![0.0; lists.value_count()], &metric, options, lists.lists())?;
     tell(format_args!("tuned from BLEU {:.2} to {:.2}", best.initial_score, best.score));

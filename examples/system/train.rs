@@ -13,6 +13,9 @@ use mynah_vocab::{Corpus, Link, PhraseSource, Rows};
 
 use crate::shared::{Common, progress};
 
+const WORD_CLASSES: usize = 200;
+const CLASS_LM_ORDER: usize = 7;
+
 pub type SystemWriter = FolderWriter<SystemManifest>;
 
 pub fn knob<T: std::str::FromStr>(name: &str, default: T) -> T {
@@ -187,9 +190,9 @@ impl Recipe {
         let words = add_language_model(folder, "lm", &texts, self.lm_order.into(), memory)?;
         manifest.add_feature(FeatureKind::LanguageModel, Some(words), vec![0.5]);
         if self.has(Extra::WordClasses) {
-            let classes = Classes::cluster(target, knob("CLASSES", 200), &progress)?;
+            let classes = Classes::cluster(target, WORD_CLASSES, &progress)?;
             let options =
-                mynah_lm::Options { memory, ..mynah_lm::Options::of_order(knob("CLASS_ORDER", 7)) };
+                mynah_lm::Options { memory, ..mynah_lm::Options::of_order(CLASS_LM_ORDER) };
             Trainer::of_classes(target, &classes, &options)?
                 .save(folder.staging_path("classes"), &progress)?;
             manifest.add_feature(
@@ -202,14 +205,11 @@ impl Recipe {
     }
 
     fn align(&self, source: &Corpus, target: &Corpus) -> Result<Rows<Link>> {
-        let mut options = if self.has(Extra::Agreement) {
+        let options = if self.has(Extra::Agreement) {
             TrainOptions::default()
         } else {
             TrainOptions::textbook()
         };
-        if let mynah_align::Decoding::Posterior { threshold } = &mut options.linking.decoding {
-            *threshold = knob("THRESHOLD", *threshold);
-        }
         Ok(Aligner::train(source, target, &options, &progress)?
             .align_corpus(source, target, &progress)?)
     }

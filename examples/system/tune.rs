@@ -12,6 +12,7 @@ use mynah_io::{FeatureKind, System, SystemManifest, TextOptions, TextReader, che
 use mynah_lm::Model;
 use mynah_mert::Tuned;
 use mynah_vocab::{Candidate, Corpus, LanguageModel, Metric};
+use unicode_normalization::UnicodeNormalization;
 
 use super::train::{SystemWriter, add_language_model, language_model_trainer};
 use crate::shared::{Common, progress, tell};
@@ -50,8 +51,15 @@ pub fn read_references(
     Ok(texts)
 }
 
-/// BLEU of tokenised text as it is, or of raw text as `sacrebleu -lc` scores it.
+/// [`plain_bleu`] for a system's output. That has composed accents unless it is tokenised.
 pub fn bleu(references: &[Vec<String>], tokenized: bool) -> Result<Scorer> {
+    let like_output = |line: &String| if tokenized { line.clone() } else { line.nfc().collect() };
+    let references = references.iter().map(|lines| lines.iter().map(like_output).collect());
+    plain_bleu(&references.collect::<Vec<_>>(), tokenized)
+}
+
+/// BLEU of tokenised text as it is, or of raw text as `sacrebleu -lc` scores it.
+pub fn plain_bleu(references: &[Vec<String>], tokenized: bool) -> Result<Scorer> {
     let tokenizer = if tokenized { Tokenizer::None } else { Tokenizer::default() };
     Ok(Scorer::new(Bleu { tokenizer, lowercase: !tokenized, ..Bleu::default() }, references)?)
 }

@@ -1,0 +1,5 @@
+//! Holds no code: it makes `cargo test` run the programs in the manual.
+
+#[cfg(doctest)]
+#[doc = include_str!("crates.md")]
+struct UsingTheCrates;
