@@ -88,7 +88,10 @@ fn main() -> ExitCode {
     common.run(|| match command {
         Command::Build(arguments) => build(arguments, common),
         Command::Query { model } => query(&load(model)?, common),
-        Command::Convert { input, output } => Ok(load(input)?.store(output, &progress)?),
+        Command::Convert { input, output } => {
+            Model::check_destination(&output)?;
+            Ok(load(input)?.store(output, &progress)?)
+        }
         Command::Mix(arguments) => mix(arguments, common),
         Command::Verify { model } => Ok(ModelFile::open(model)?.verify()?),
     })
@@ -96,6 +99,7 @@ fn main() -> ExitCode {
 
 fn build(arguments: Build, common: Common) -> Result<()> {
     let Build { text, order, out, prune, vocabulary, classes, memory } = arguments;
+    Model::check_destination(&out)?;
     let words = vocabulary.map(|path| common.open(path)?.read_corpus()).transpose()?;
     let vocabulary = words.map(|words| words.vocabulary().clone());
     let options = Options { order, prune, vocabulary, memory: memory.bytes() };
@@ -119,14 +123,16 @@ fn build(arguments: Build, common: Common) -> Result<()> {
 
 fn mix(Mix { models: paths, held_out, mut weights, out }: Mix, common: Common) -> Result<()> {
     let load = |path| Model::load(path, common.text_options(), &progress);
+    Model::check_destination(&out)?;
     let models = paths.iter().map(load).collect::<Result<Vec<_>, _>>()?;
     let models: Vec<_> = models.iter().collect();
     if let Some(path) = held_out {
         weights = Model::fit_mix(&models, &common.open(path)?.read_corpus()?)?;
     }
     Model::mix(&models, &weights, &progress)?.store(out, &progress)?;
+    let total: f64 = weights.iter().sum();
     for (weight, path) in weights.iter().zip(&paths) {
-        writeln!(io::stdout(), "{weight:.6}\t{}", path.display())?;
+        writeln!(io::stdout(), "{:.6}\t{}", weight / total, path.display())?;
     }
     Ok(())
 }

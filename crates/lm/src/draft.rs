@@ -64,7 +64,7 @@ struct Worker<'a> {
     found: Vec<(Slot, Name)>,
     parts: Vec<Weights>,
     added: u64,
-    /// Contexts that were taken for dead ends.
+    /// N-grams of the order below that were taken for dead ends.
     continued: Vec<Slot>,
     orphans: Vec<([WordId; MAX_ORDER], Weights, u32)>,
 }
@@ -116,10 +116,7 @@ impl Draft {
         for worker in workers {
             worker.input.finish()?;
             added += worker.added;
-            worker
-                .continued
-                .iter()
-                .for_each(|&slot| self.set_backoff(self.counts.len(), slot, 0.0));
+            worker.continued.iter().for_each(|&slot| self.mark_continued(slot));
             for (words, weights, tag) in worker.orphans {
                 if orphans.insert(words, weights).is_some() {
                     return Err(Refusal::Repeated(tag));
@@ -138,6 +135,19 @@ impl Draft {
         } else {
             let (bucket, lane) = position_of(slot);
             self.tables[order - 2].buckets[bucket][2 * MIDDLE_LANES + lane] = backoff.to_bits();
+        }
+    }
+
+    /// Makes states remember an n-gram of the last order so far, and with it all its suffixes.
+    fn mark_continued(&mut self, mut slot: Slot) {
+        for order in (2..=self.counts.len()).rev() {
+            let table = &self.tables[order - 2];
+            let dead_end = table.entry(slot).filter(|(_, weights)| weights.is_dead_end());
+            let Some(suffix) = dead_end.map(|(key, _)| table.shape.suffix_of(key)) else { return };
+            self.set_backoff(order, std::mem::replace(&mut slot, suffix), 0.0);
+        }
+        if self.unigrams[slot as usize - 1].is_dead_end() {
+            self.set_backoff(1, slot, 0.0);
         }
     }
 
@@ -188,6 +198,10 @@ impl Draft {
             }
             if of_context.is_dead_end() {
                 worker.continued.push(context);
+            }
+            // Pruning can leave a back-off that no n-gram follows.
+            if of_suffix.is_dead_end() && !weights.is_dead_end() && lower + 1 < self.order {
+                worker.continued.push(suffix);
             }
             observe(Addition { context, log10: weights.log10, suffix_log10: of_suffix.log10 });
             let key = worker.input.shape().key(words[0], suffix);

@@ -69,6 +69,14 @@ impl Model {
         }
     }
 
+    /// Refuses before the work a path that [`store`](Self::store) would refuse after it.
+    pub fn check_destination(path: impl AsRef<Path>) -> Result<(), Error> {
+        match crate::arpa::create_if_named(path.as_ref())? {
+            Some(_) => Ok(()),
+            None => ModelWriter::create(path, Self::KIND).map(drop),
+        }
+    }
+
     /// How many n-grams it has of each order, from the unigrams up.
     pub fn counts(&self) -> &[u64] {
         &self.counts

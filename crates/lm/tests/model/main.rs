@@ -1,0 +1,10 @@
+//! Language models through their public interface.
+
+mod arpa;
+mod classes;
+mod estimation;
+mod mixing;
+mod oracle;
+mod queries;
+mod stored;
+mod support;
