@@ -7,6 +7,7 @@ use std::{fs, path::Path};
 use assert_cmd::Command;
 use shared::{command, contents, error_of, output_of, write_sample};
 use tempfile::TempDir;
+use unicode_normalization::UnicodeNormalization;
 
 /// A scratch folder with `train`, `dev` and `test` in both languages.
 fn sample(pairs: usize) -> TempDir {
@@ -88,6 +89,21 @@ fn the_saved_weights_give_the_score_that_tuning_reports() {
         run(&folder, "mynah-bleu dev.en --lowercase --score-only").write_stdin(translation),
     );
     assert_eq!(score.trim(), scores.1);
+}
+
+#[test]
+fn decomposed_accents_train_and_tune_as_composed_ones_do() {
+    let folder = sample(600);
+    let train = "mynah-train --source train.en --target train.de --source-lang en --target-lang de \
+                 --tune-source dev.en --tune-target dev.de --out";
+    output_of(&mut run(&folder, &format!("{train} composed")));
+    for path in ["train.de", "dev.de"].map(|name| folder.path().join(name)) {
+        fs::write(&path, fs::read_to_string(&path).unwrap().nfd().collect::<String>()).unwrap();
+    }
+    output_of(&mut run(&folder, &format!("{train} decomposed")));
+    assert!(
+        contents(&folder.path().join("composed")) == contents(&folder.path().join("decomposed"))
+    );
 }
 
 #[test]
@@ -178,7 +194,11 @@ fn bad_input_is_named_and_leaves_the_system_alone() {
 
 #[cfg(unix)]
 mod faults {
-    use std::{process, time::Instant};
+    use std::{
+        io::{BufRead, BufReader, Write},
+        process,
+        time::Instant,
+    };
 
     use super::*;
 
@@ -217,7 +237,8 @@ mod faults {
         // The next whole run clears away what the killed ones left.
         output_of(&mut run(&folder, TRAIN));
         output_of(&mut run(&folder, &TRAIN.replace("--out system", "--out other")));
-        assert!(contents(&folder.path().join("system")) == contents(&folder.path().join("other")));
+        let [used, fresh] = ["system", "other"].map(|name| contents(&folder.path().join(name)));
+        assert!(used == fresh, "{:?} against {:?}", used.keys(), fresh.keys());
     }
 
     #[test]
@@ -233,6 +254,28 @@ mod faults {
             error_of(limited.args(TRAIN.split(' ').skip(1)).arg("--textbook").current_dir(&folder));
         assert!(message.contains("File too large"), "{message}");
         assert!(before == contents(&folder.path().join("system")));
+    }
+
+    #[test]
+    fn a_running_translator_keeps_its_system_when_that_is_replaced() {
+        let folder = trained(1000);
+        let mut translator = raw(&folder, TRANSLATE);
+        translator.stdin(process::Stdio::piped()).stdout(process::Stdio::piped());
+        let mut translator = translator.spawn().unwrap();
+        let mut input = translator.stdin.take().unwrap();
+        let mut output = BufReader::new(translator.stdout.take().unwrap()).lines();
+        let mut ask = |word: &str| {
+            writeln!(input, "{word}").unwrap();
+            output.next().unwrap().unwrap().to_lowercase()
+        };
+        assert_eq!(ask("müde"), "tired");
+
+        let english = folder.path().join("train.en");
+        fs::write(&english, fs::read_to_string(&english).unwrap().replace("dog", "hound")).unwrap();
+        output_of(&mut run(&folder, TRAIN));
+        assert_eq!((&*ask("Hund"), &*translation(&folder)), ("dog", "hound\n"));
+        drop(input);
+        assert!(translator.wait().unwrap().success());
     }
 
     #[test]

@@ -123,7 +123,7 @@ fn parse_manifest<M: Manifest>(folder: &Path, text: &str) -> Result<M, Error> {
 pub struct FolderWriter<M: Manifest> {
     path: PathBuf,
     is_new: bool,
-    _lock: File,
+    lock: File,
     manifest: std::marker::PhantomData<M>,
 }
 
@@ -141,7 +141,7 @@ impl<M: Manifest> FolderWriter<M> {
             return Err(Error::Occupied { path: path.to_owned(), expected });
         }
         let lock = lock_folder(path)?;
-        Ok(Self { path: path.to_owned(), is_new, _lock: lock, manifest: std::marker::PhantomData })
+        Ok(Self { path: path.to_owned(), is_new, lock, manifest: std::marker::PhantomData })
     }
 
     /// Stores a model, and returns its file's name for the manifest, which starts with `stem`.
@@ -202,10 +202,17 @@ impl<M: Manifest> FolderWriter<M> {
         let settings = toml::to_string(manifest).map_err(|error| {
             manifest_error::<M>(&self.path, ModelFault::Manifest(error.to_string()))
         })?;
-        let path = self.path.join(M::FILE_NAME);
-        let mut file = replace(&path, "a manifest", || true)?;
-        let text = format!("format = {}\n\n{settings}", M::VERSION);
-        file.write_all(text.as_bytes()).and_then(|()| file.commit()).map_err(Error::at(&path))
+        // Staging it under one of our names lets the next writer clear up after a kill.
+        let (staged, path) = (self.staging_path("manifest"), self.path.join(M::FILE_NAME));
+        let mut file = replace(&staged, "a manifest", || true)?;
+        file.write_all(format!("format = {}\n\n{settings}", M::VERSION).as_bytes())
+            .and_then(|()| file.commit())
+            .and_then(|()| fs::rename(&staged, &path))
+            .map_err(Error::at(&path))?;
+        // The new manifest should be on the disk before the old one's files go. Not every file
+        // system can do that for a folder.
+        let _ = self.lock.sync_all();
+        Ok(())
     }
 }
 
@@ -246,6 +253,9 @@ fn file_name(stem: &str, checksum: u64) -> String {
 
 /// Whether a writer made this name. Users' own files in the folder are never touched.
 fn is_own(name: &str) -> bool {
+    // On its way to `name`, a file is `.name.XXXXXX` for a moment.
+    let passing = name.strip_prefix('.').and_then(|name| name.rsplit_once('.'));
+    let name = passing.map_or(name, |(name, _)| name);
     let checksum = name.strip_suffix(EXTENSION).and_then(|name| name.rsplit_once('-'));
     checksum
         .is_some_and(|(_, digits)| digits.len() == 16 && u64::from_str_radix(digits, 16).is_ok())

@@ -137,7 +137,9 @@ mod folder {
         assert!(!path.exists());
         write(path, 1).unwrap();
         fs::write(path.join("notes.mynah"), "mine").unwrap();
+        fs::write(path.join(".system.toml.backup"), "mine").unwrap();
         let before = names(path);
+        fs::write(path.join(".text-0000000000000000.mynah.x7Kq2p"), "a killed writer's").unwrap();
 
         let abandoned = FolderWriter::<SystemManifest>::create(path).unwrap();
         abandoned.add("text", &counts(&[2])).unwrap();

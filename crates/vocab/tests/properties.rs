@@ -28,7 +28,8 @@ proptest! {
         prop_assert_eq!(&unescape(&arpa), &word);
         prop_assert_eq!(&unescape(&moses), &word);
         prop_assert!(!["<s>", "</s>", "<unk>", "<UNK>"].contains(&&*arpa) && !arpa.contains('\t'));
-        prop_assert!(!moses.contains('|') && !(moses.starts_with('[') && moses.ends_with(']')));
+        prop_assert!(!moses.contains('|'));
+        prop_assert!(!(moses.starts_with('[') && moses.ends_with(']')));
     }
 
     #[test]
