@@ -1,1 +1,34 @@
 #![doc = include_str!("../README.md")]
+
+mod casing;
+mod class;
+mod classifier;
+mod components;
+mod english;
+mod folder;
+mod habits;
+mod hashtag;
+mod lexicon;
+mod markup;
+mod model;
+mod normalizer;
+mod outcome;
+mod piece;
+mod postings;
+mod punctuation;
+mod reading;
+mod register;
+mod spelling;
+mod stage;
+mod tagger;
+mod train;
+mod translate;
+mod usage;
+
+pub use components::LanguageModels;
+pub use folder::{NormalizerFolder, NormalizerManifest, TranslationEntry};
+pub use model::Model;
+pub use normalizer::{Normalizer, Scratch};
+pub use outcome::{Change, Normalized, Reason};
+pub use stage::Stage;
+pub use train::{ParallelText, TrainError, Trained, TrainingText};

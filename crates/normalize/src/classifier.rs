@@ -1,0 +1,115 @@
+//! Logistic regression over sparse features: the learner of tags, punctuation and case.
+
+use hashbrown::HashMap;
+use mynah_io::{Error, ModelFile, ModelWriter};
+use mynah_vocab::{Rows, Shared};
+use smallvec::{SmallVec, smallvec};
+
+use crate::postings::{Key, Postings};
+
+const EPOCHS: usize = 12;
+const STEP: f32 = 0.15;
+/// The share of features that each update leaves out, so that the general ones learn too.
+const DROPOUT: f32 = 0.3;
+pub(crate) const MAX_LABELS: usize = 256;
+
+pub(crate) type Scores = SmallVec<[f32; 32]>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Classifier {
+    labels: usize,
+    rows: Postings,
+    weights: Shared<f32>,
+}
+
+#[derive(Default)]
+pub(crate) struct Examples {
+    rows: HashMap<Key, u32>,
+    features: Rows<u32>,
+    labels: Vec<usize>,
+}
+
+impl Examples {
+    pub(crate) fn push(&mut self, features: &[Key], label: usize) {
+        self.features.push(features.iter().map(|&key| {
+            let next = self.rows.len() as u32;
+            *self.rows.entry(key).or_insert(next)
+        }));
+        self.labels.push(label);
+    }
+
+    /// Trains by AdaGrad, in a seeded order.
+    pub(crate) fn train(self, labels: usize) -> Classifier {
+        let mut weights = vec![0.0f32; self.rows.len() * labels];
+        let mut squares = vec![0.05f32; weights.len()];
+        let mut order: Vec<_> = (0..self.labels.len()).collect();
+        let (mut random, mut kept) = (fastrand::Rng::with_seed(1), Vec::new());
+        for _ in 0..EPOCHS {
+            random.shuffle(&mut order);
+            for &example in &order {
+                kept.clear();
+                let rows = self.features[example].iter().filter(|_| random.f32() >= DROPOUT);
+                kept.extend(rows.map(|&row| row as usize * labels..(row as usize + 1) * labels));
+                let mut errors = sum(labels, kept.iter().map(|row| &weights[row.clone()]));
+                softmax(&mut errors);
+                errors[self.labels[example]] -= 1.0;
+                for row in &kept {
+                    let cells = weights[row.clone()].iter_mut().zip(&mut squares[row.clone()]);
+                    for ((weight, square), error) in cells.zip(&errors) {
+                        *square += error * error;
+                        *weight -= STEP * error / square.sqrt();
+                    }
+                }
+            }
+        }
+        weights.iter_mut().for_each(|weight| *weight *= 1.0 - DROPOUT);
+        let mut rows: Vec<_> = self.rows.into_iter().collect();
+        rows.sort_unstable();
+        Classifier { labels, rows: Postings::new(&rows), weights: weights.into() }
+    }
+}
+
+impl Classifier {
+    /// The log odds of each label.
+    pub(crate) fn scores(&self, features: &[Key]) -> Scores {
+        let rows = features.iter().filter_map(|&key| self.rows.get(key).next());
+        let weights = |row| self.weights.get(row as usize * self.labels..)?.get(..self.labels);
+        sum(self.labels, rows.filter_map(weights))
+    }
+
+    pub(crate) fn best(&self, features: &[Key]) -> usize {
+        highest(&self.scores(features))
+    }
+
+    /// The classifier of this name, if the file has it.
+    pub(crate) fn read(file: &ModelFile, name: &str, labels: usize) -> Result<Option<Self>, Error> {
+        let section = format!("{name}.weights");
+        let read = || {
+            Ok(Self { labels, rows: Postings::read(file, name)?, weights: file.array(&section)? })
+        };
+        file.has(&section).then(read).transpose()
+    }
+
+    pub(crate) fn write(&self, file: &mut ModelWriter, name: &str) -> Result<(), Error> {
+        self.rows.write(file, name)?;
+        file.array(&format!("{name}.weights"), &self.weights)
+    }
+}
+
+fn sum<'a>(labels: usize, rows: impl Iterator<Item = &'a [f32]>) -> Scores {
+    let mut scores: Scores = smallvec![0.0; labels];
+    rows.for_each(|row| scores.iter_mut().zip(row).for_each(|(score, weight)| *score += weight));
+    scores
+}
+
+/// The place of the first of the highest scores.
+pub(crate) fn highest(scores: &[f32]) -> usize {
+    (1..scores.len()).fold(0, |best, at| if scores[at] > scores[best] { at } else { best })
+}
+
+pub(crate) fn softmax(scores: &mut [f32]) {
+    let top = scores[highest(scores)];
+    scores.iter_mut().for_each(|score| *score = (*score - top).exp());
+    let total: f32 = scores.iter().sum();
+    scores.iter_mut().for_each(|score| *score /= total);
+}

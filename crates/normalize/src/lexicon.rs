@@ -1,0 +1,106 @@
+//! What is known about each word, by its lower-case form.
+
+use bytemuck::{Pod, Zeroable};
+use mynah_io::{Error, ModelFile, ModelWriter};
+use mynah_vocab::{Shared, Vocabulary, VocabularyBuilder, WordId};
+
+use crate::class::Classes;
+
+/// A word that is rarer in standard text may be a misspelling there too.
+const STANDARD_FROM: f32 = 2.5;
+
+/// Frequencies are the log10 of the occurrences in a billion words, or 0 for none.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub(crate) struct Entry {
+    /// Its frequency by the built-in word list.
+    pub(crate) listed: f32,
+    pub(crate) standard: f32,
+    pub(crate) noisy: f32,
+    /// How often it has a capital inside a sentence, from 0 to 1.
+    pub(crate) standard_capitals: f32,
+    pub(crate) noisy_capitals: f32,
+    /// The classes that it usually has.
+    pub(crate) classes: Classes,
+    /// Those, and the ones that it has now and then.
+    pub(crate) all_classes: Classes,
+}
+
+const _: () = assert!(size_of::<Entry>() == 28 && size_of::<Classes>() == 4);
+// SAFETY: `repr(C)` with seven 4-byte numbers, so there is no padding and all bits are valid.
+unsafe impl Zeroable for Entry {}
+// SAFETY: as above.
+unsafe impl Pod for Entry {}
+
+impl Entry {
+    pub(crate) fn frequency(self) -> f32 {
+        self.listed.max(self.standard)
+    }
+
+    /// Whether the word is spelt as it should be.
+    pub(crate) fn is_known(self) -> bool {
+        self.listed > 0.0 || self.standard >= STANDARD_FROM
+    }
+
+    /// Whether it is an everyday word, which no rule should take for a name or an acronym.
+    pub(crate) fn is_plain(self) -> bool {
+        let is_name = self.classes.meets(Classes::NAME | Classes::FOREIGN);
+        self.is_known() && !is_name && (self.listed > 0.0 || self.standard_capitals < 0.5)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Lexicon {
+    words: Vocabulary,
+    entries: Shared<Entry>,
+}
+
+impl Lexicon {
+    pub(crate) fn id(&self, word: &str) -> Option<WordId> {
+        self.words.id(word)
+    }
+
+    pub(crate) fn word(&self, id: WordId) -> &str {
+        self.words.word(id)
+    }
+
+    pub(crate) fn entry(&self, id: WordId) -> Entry {
+        self.entries.get(id.index()).copied().unwrap_or_default()
+    }
+
+    /// The entry of `word`, which is all zeros if there is none.
+    pub(crate) fn get(&self, word: &str) -> Entry {
+        self.id(word).map(|id| self.entry(id)).unwrap_or_default()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (WordId, &str, Entry)> {
+        self.words.words().map(|(id, word)| (id, word, self.entry(id)))
+    }
+
+    pub(crate) fn read(file: &ModelFile) -> Result<Self, Error> {
+        Ok(Self { words: file.vocabulary("lexicon")?, entries: file.array("lexicon.entries")? })
+    }
+
+    pub(crate) fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
+        file.vocabulary("lexicon", &self.words)?;
+        file.array("lexicon.entries", &self.entries)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct LexiconBuilder {
+    words: VocabularyBuilder,
+    entries: Vec<Entry>,
+}
+
+impl LexiconBuilder {
+    pub(crate) fn entry(&mut self, word: &str) -> &mut Entry {
+        let id = self.words.intern(word);
+        self.entries.resize(self.words.len(), Entry::default());
+        &mut self.entries[id.index()]
+    }
+
+    pub(crate) fn finish(self) -> Lexicon {
+        Lexicon { words: self.words.finish(), entries: self.entries.into() }
+    }
+}

@@ -1,0 +1,253 @@
+//! The stages, in order.
+
+use std::{fmt, sync::Arc};
+
+use hashbrown::HashMap;
+use mynah_io::{Error, TextReader};
+use mynah_text::{Case, Language};
+use mynah_vocab::{LanguageModel, Translator, split_words};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::{
+    LanguageModels, Model, Normalized, Stage,
+    casing::{self, CASES},
+    components::{AnyScratch, Fluency, Translate},
+    english,
+    lexicon::Entry,
+    markup,
+    piece::{self, Edits, Piece, key_of},
+    punctuation, reading,
+    register::Register,
+    spelling::{self, Cache, Evidence, Ranking, Sentence, Speller, Style},
+    stage::Stages,
+    translate,
+};
+
+/// Turns noisy text into standard text. It is immutable and `Sync`, and cheap to clone.
+#[derive(Clone)]
+pub struct Normalizer {
+    model: Arc<Model>,
+    /// Of standard and of noisy text. The built-in model does without.
+    language_models: Option<[Arc<dyn Fluency>; 2]>,
+    cased: Arc<dyn Fluency>,
+    translator: Option<Arc<dyn Translate>>,
+    /// The user's short forms. Its address also tells a scratch whose words it has cached.
+    custom: Arc<HashMap<String, String>>,
+    stages: Stages,
+}
+
+/// Working memory and caches. Keep one for each thread, and reuse it: it never changes a result.
+#[derive(Default)]
+pub struct Scratch {
+    owner: Option<Arc<HashMap<String, String>>>,
+    /// One for each style of annotation, and one for the rules alone.
+    caches: [Cache; 3],
+    translator: AnyScratch,
+}
+
+impl Normalizer {
+    /// The built-in normaliser of English, which needs no files.
+    pub fn english() -> Self {
+        let lexicon = english::lexicon().finish();
+        let names = english::NameModel::new(lexicon.clone());
+        let model = Model::new("en", lexicon, names.names().collect(), Entry::is_known);
+        Self::from_parts(model, None, Arc::new(names))
+    }
+
+    /// A normaliser of a trained model, with the language models that it was trained with.
+    pub fn new<L: LanguageModel + 'static>(
+        model: Model,
+        language_models: LanguageModels<L>,
+    ) -> Self {
+        let LanguageModels { standard, noisy, cased } = language_models;
+        Self::from_parts(model, Some([Arc::new(standard), Arc::new(noisy)]), Arc::new(cased))
+    }
+
+    fn from_parts(
+        model: Model,
+        language_models: Option<[Arc<dyn Fluency>; 2]>,
+        cased: Arc<dyn Fluency>,
+    ) -> Self {
+        Self {
+            model: model.into(),
+            language_models,
+            cased,
+            translator: None,
+            custom: Arc::default(),
+            stages: Stages::default(),
+        }
+    }
+
+    /// Adds a translator that was trained on the model's [`ParallelText`](crate::ParallelText).
+    /// It must not reorder words.
+    pub fn with_translator(
+        self,
+        translator: impl Translator<Scratch: 'static> + Send + 'static,
+    ) -> Self {
+        Self { translator: Some(Arc::new(translator)), ..self }
+    }
+
+    /// Switches stages off. `without(Stage::MARKUP)` keeps markup and emoticons.
+    pub fn without(self, stages: impl IntoIterator<Item = Stage>) -> Self {
+        Self { stages: stages.into_iter().fold(self.stages, Stages::without), ..self }
+    }
+
+    /// Adds short forms with what they stand for. They match in any case, and overrule the model:
+    /// one that stands for itself is never respelt.
+    pub fn with_short_forms<S: AsRef<str>>(self, forms: impl IntoIterator<Item = (S, S)>) -> Self {
+        let tidy = |text: S| {
+            split_words(text.as_ref()).collect::<Vec<_>>().join(" ").nfc().collect::<String>()
+        };
+        let mut custom = HashMap::clone(&self.custom);
+        custom.extend(
+            forms
+                .into_iter()
+                .map(|(form, meaning)| (key_of(&tidy(form)).into_owned(), tidy(meaning))),
+        );
+        Self { custom: custom.into(), ..self }
+    }
+
+    /// As [`with_short_forms`](Self::with_short_forms), from lines of a form, white space and its
+    /// meaning. Blank lines are passed over.
+    pub fn read_short_forms(self, mut table: TextReader<'_>) -> Result<Self, Error> {
+        let mut forms = Vec::new();
+        while let Some(line) = table.next_line()? {
+            let mut words = split_words(line.text);
+            match (words.next(), words.collect::<Vec<_>>().join(" ")) {
+                (None, _) => {}
+                (Some(form), meaning) if !meaning.is_empty() => {
+                    forms.push((form.to_owned(), meaning))
+                }
+                _ => {
+                    return Err(line.error(
+                        "a short form alone; expected a tab and what it stands for after it",
+                    ));
+                }
+            }
+        }
+        Ok(self.with_short_forms(forms))
+    }
+
+    /// The language that it normalises.
+    pub fn language(&self) -> Language {
+        self.model.language()
+    }
+
+    /// Normalises one tweet or message.
+    pub fn normalize(&self, line: &str, scratch: &mut Scratch) -> Normalized {
+        let (model, stages) = (&*self.model, self.stages);
+        let mut pieces = reading::read(model, line, |key| self.custom.contains_key(key));
+        let (speller, ranking) = self.speller(Style::Sentences);
+        let sentence = self.cache(&speller, scratch).read(&speller, &pieces);
+        let register = Register::of(&sentence);
+        if stages.has(Stage::LanguageFilter) && register.is_foreign() {
+            return Normalized { text: line.to_owned(), foreign: true, changes: Vec::new() };
+        }
+        let (markup, spelling) = (
+            markup::edits(model, &sentence, stages),
+            self.respellings(&sentence, register, ranking),
+        );
+        piece::apply(&mut pieces, markup, spelling);
+        if stages.has(Stage::Punctuation) {
+            punctuation::apply(model, &mut pieces, register);
+        }
+        let may_translate = stages.has(Stage::Translation) && !register.is_standard;
+        if let Some(translator) = self.translator.as_deref().filter(|_| may_translate) {
+            translate::apply(translator, &model.lexicon, &mut pieces, &mut scratch.translator);
+        }
+        if stages.has(Stage::Casing) {
+            casing::apply(model, &*self.cased, &mut pieces, register);
+        }
+        piece::finish(line, &pieces)
+    }
+
+    /// The normal form of each token of a tweet, as lexical normalisation is annotated: it may be
+    /// several words, or none if the token was joined to the one before. Only spelling changes, and
+    /// case if the annotation that the model learnt from changed it.
+    pub fn normalize_tokens<'a>(
+        &self,
+        tokens: impl IntoIterator<Item = &'a str>,
+        scratch: &mut Scratch,
+    ) -> Vec<String> {
+        let mut pieces = piece::from_split(self.model.tokenizer(), tokens);
+        let (speller, ranking) = self.speller(Style::Tokens);
+        let sentence = self.cache(&speller, scratch).read(&speller, &pieces);
+        let register = Register::of_words(&sentence);
+        // A trained ranker weighs the share of foreign words itself.
+        if speller.evidence.is_some()
+            || !(self.stages.has(Stage::LanguageFilter) && register.is_foreign())
+        {
+            let edits = self.respellings(&sentence, register, ranking);
+            piece::respell(&mut pieces, edits);
+        }
+        let mut forms: Vec<_> = pieces.iter().map(|piece| piece.text.to_string()).collect();
+        if let Some(classifier) =
+            self.model.token_case.as_ref().filter(|_| self.stages.has(Stage::Casing))
+        {
+            casing::token_features(&self.model, &*self.cased, &pieces, |at, features| {
+                forms[at] = Case::apply(CASES[classifier.best(features)], &forms[at]);
+            });
+        }
+        forms
+    }
+
+    /// The part of speech of each token of a tweet, if the model has a tagger.
+    pub fn tag<'a>(
+        &self,
+        tokens: impl IntoIterator<Item = &'a str>,
+        scratch: &mut Scratch,
+    ) -> Option<Vec<&str>> {
+        let pieces: Vec<Piece<'_>> = piece::from_split(self.model.tokenizer(), tokens);
+        let speller = Speller { model: &self.model, evidence: None, custom: Some(&self.custom) };
+        let sentence = self.cache(&speller, scratch).read(&speller, &pieces);
+        Some(self.model.tagger()?.tags(&sentence, 0).collect())
+    }
+
+    fn respellings(
+        &self,
+        sentence: &Sentence<'_>,
+        register: Register,
+        ranking: Ranking<'_>,
+    ) -> Edits {
+        if self.stages.has(Stage::Spelling) {
+            spelling::edits(sentence, register, ranking)
+        } else {
+            Edits::new()
+        }
+    }
+
+    fn speller(&self, style: Style) -> (Speller<'_>, Ranking<'_>) {
+        let rules = Speller { model: &self.model, evidence: None, custom: Some(&self.custom) };
+        match self.model.ranker.as_ref().zip(self.language_models.as_ref()) {
+            _ if !self.stages.has(Stage::Candidates) => (rules, Ranking::Basic),
+            None => (rules, Ranking::Rules),
+            Some((ranker, [standard, noisy])) => {
+                let evidence = Evidence {
+                    memory: &ranker.memory,
+                    language_models: [&**standard, &**noisy],
+                    style: ranker.styles[style as usize],
+                };
+                (Speller { evidence: Some(evidence), ..rules }, Ranking::Learnt(&ranker.network))
+            }
+        }
+    }
+
+    fn cache<'s>(&self, speller: &Speller<'_>, scratch: &'s mut Scratch) -> &'s mut Cache {
+        if !scratch.owner.as_ref().is_some_and(|owner| Arc::ptr_eq(owner, &self.custom)) {
+            *scratch = Scratch { owner: Some(self.custom.clone()), ..Scratch::default() };
+        }
+        &mut scratch.caches[speller.evidence.map_or(2, |evidence| evidence.style as usize)]
+    }
+}
+
+impl fmt::Debug for Normalizer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Normalizer").field("language", &self.language()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Scratch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scratch").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,228 @@
+//! A line as pieces that remember where they came from: what every stage works on.
+
+use std::{borrow::Cow, ops::Range};
+
+use mynah_text::{Case, Token, TokenKind, Tokenizer};
+use mynah_vocab::{Markup, split_words};
+
+use crate::{Change, Normalized, Reason};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Piece<'a> {
+    /// Its bytes in the original. The words that replace one token all have its span.
+    pub(crate) span: Range<usize>,
+    /// Empty once it is removed.
+    pub(crate) text: Cow<'a, str>,
+    /// The text as tables have it.
+    pub(crate) key: Cow<'a, str>,
+    pub(crate) kind: TokenKind,
+    pub(crate) after_space: bool,
+    /// Whether it opened a sentence in the original, where a capital says nothing.
+    pub(crate) opened_sentence: bool,
+    pub(crate) reason: Option<Reason>,
+}
+
+/// In lower case, with straight apostrophes.
+pub(crate) fn key_of(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        return Cow::Borrowed(text);
+    }
+    let lower = Case::Lower.apply(text);
+    Cow::Owned(if lower.is_ascii() { lower } else { lower.replace('’', "'") })
+}
+
+impl<'a> Piece<'a> {
+    pub(crate) fn new(text: Cow<'a, str>, kind: TokenKind, span: Range<usize>) -> Self {
+        let key = match text {
+            Cow::Borrowed(text) => key_of(text),
+            Cow::Owned(ref text) => key_of(text).into_owned().into(),
+        };
+        Self { span, text, key, kind, after_space: true, opened_sentence: false, reason: None }
+    }
+
+    /// A piece that the original does not have, at this byte of it.
+    pub(crate) fn inserted(text: &str, at: usize, reason: Reason) -> Self {
+        let mut piece = Self::new("".into(), TokenKind::Word, at..at);
+        piece.set(text.to_owned(), reason);
+        if piece.is_mark() {
+            (piece.kind, piece.after_space) = (TokenKind::Punctuation, false);
+        }
+        piece
+    }
+
+    pub(crate) fn set(&mut self, text: String, reason: Reason) {
+        self.key = key_of(&text).into_owned().into();
+        self.text = text.into();
+        self.reason.get_or_insert(reason);
+    }
+
+    /// Replaces a word by lower-case words. A capital at its start stays.
+    pub(crate) fn respell(&mut self, words: &str, reason: Reason) {
+        let is_letter = self.text.chars().nth(1).is_none();
+        let case = match Case::of(&self.text) {
+            _ if Case::of(words) != Case::Lower => Case::Mixed,
+            Case::Title if is_letter && !self.opened_sentence => Case::Lower,
+            Case::Mixed => Case::Lower,
+            case => case,
+        };
+        self.set(case.apply(words), reason);
+        if words.contains(char::is_alphabetic) {
+            self.kind = TokenKind::Word;
+        }
+    }
+
+    pub(crate) fn remove(&mut self, reason: Reason) {
+        self.set(String::new(), reason);
+    }
+
+    pub(crate) fn is_live(&self) -> bool {
+        !self.text.is_empty()
+    }
+
+    pub(crate) fn is_word(&self) -> bool {
+        self.kind == TokenKind::Word && self.is_live()
+    }
+
+    pub(crate) fn is(&self, markup: Markup) -> bool {
+        self.kind == TokenKind::Markup(markup) && self.is_live()
+    }
+
+    pub(crate) fn is_markup(&self) -> bool {
+        matches!(self.kind, TokenKind::Markup(_) | TokenKind::Retweet)
+    }
+
+    /// Whether it is made of commas and the marks that end sentences.
+    pub(crate) fn is_mark(&self) -> bool {
+        self.is_live() && self.text.chars().all(|c| matches!(c, '.' | ',' | '!' | '?' | '…'))
+    }
+
+    pub(crate) fn ends_sentence(&self) -> bool {
+        self.is_mark() && !self.text.ends_with(',')
+    }
+}
+
+/// The pieces of a line's tokens.
+pub(crate) fn from_tokens<'a>(tokens: impl Iterator<Item = Token<'a>>) -> Vec<Piece<'a>> {
+    let (mut pieces, mut end, mut is_inside) = (Vec::with_capacity(32), 0, false);
+    for token in tokens {
+        let mut piece = Piece::new(token.text(), token.kind, token.range());
+        piece.after_space = token.start > std::mem::replace(&mut end, piece.span.end);
+        match piece.kind {
+            TokenKind::Word | TokenKind::Number => {
+                piece.opened_sentence = !std::mem::replace(&mut is_inside, true);
+            }
+            TokenKind::Markup(Markup::Emoticon | Markup::Emoji) => is_inside = false,
+            _ => is_inside &= !piece.ends_sentence() && piece.text != ":",
+        }
+        pieces.push(piece);
+    }
+    pieces
+}
+
+/// The pieces of text that is split already, one for each token.
+pub(crate) fn from_split<'a>(
+    tokenizer: Tokenizer,
+    tokens: impl IntoIterator<Item = &'a str>,
+) -> Vec<Piece<'a>> {
+    let mut end = 0;
+    from_tokens(tokens.into_iter().map(|raw| {
+        let first = tokenizer.tokens(raw).next();
+        let is_whole = |token: &Token<'_>| token.raw == raw || token.kind != TokenKind::Word;
+        let kind = first.filter(is_whole).map_or(TokenKind::Symbol, |token| token.kind);
+        let start = end + 1;
+        end = start + raw.len();
+        Token { raw, start, kind }
+    }))
+}
+
+/// Replacements for pieces, by their places. An empty one removes its piece.
+pub(crate) type Edits = Vec<(usize, String, Reason)>;
+
+pub(crate) fn respell(pieces: &mut [Piece<'_>], edits: Edits) {
+    for (at, text, reason) in edits {
+        if pieces[at].is_live() && pieces[at].key != text {
+            pieces[at].respell(&text, reason);
+        }
+    }
+}
+
+/// Makes the edits of the markup rules and of the speller.
+pub(crate) fn apply(pieces: &mut Vec<Piece<'_>>, markup: Edits, mut spelling: Edits) {
+    for (at, text, reason) in markup {
+        if !text.is_empty() {
+            pieces[at].kind = TokenKind::Word;
+        }
+        pieces[at].set(text, reason);
+    }
+    spelling.retain(|&(at, ..)| !pieces[at].is_markup());
+    respell(pieces, spelling);
+    for at in 1..pieces.len() {
+        if pieces[at].reason == Some(Reason::Join) && !pieces[at].is_live() {
+            let span = pieces[at - 1].span.start..pieces[at].span.end;
+            (pieces[at - 1].span, pieces[at].span) = (span.clone(), span);
+        }
+    }
+    separate_words(pieces);
+}
+
+/// Gives each word of a replacement a piece of its own.
+fn separate_words(pieces: &mut Vec<Piece<'_>>) {
+    let has_several = |piece: &Piece<'_>| piece.reason.is_some() && piece.text.contains(' ');
+    if !pieces.iter().any(has_several) {
+        return;
+    }
+    for piece in std::mem::take(pieces) {
+        if !has_several(&piece) {
+            pieces.push(piece);
+            continue;
+        }
+        pieces.extend(split_words(&piece.text).enumerate().map(|(at, word)| Piece {
+            after_space: piece.after_space || at > 0,
+            opened_sentence: piece.opened_sentence && at == 0,
+            reason: piece.reason,
+            ..Piece::new(word.to_owned().into(), piece.kind, piece.span.clone())
+        }));
+    }
+}
+
+/// The pieces as running text.
+fn join(pieces: &[Piece<'_>]) -> String {
+    let (mut text, mut gap) = (String::with_capacity(pieces.len() * 8), None);
+    for piece in pieces {
+        if !piece.is_live() {
+            gap.get_or_insert(piece.after_space);
+            continue;
+        }
+        let is_closing = piece.is_mark() || matches!(&*piece.text, ")" | "]" | ":" | ";");
+        let after_space = match gap.take() {
+            None => piece.after_space,
+            Some(_) if is_closing || text.ends_with(['(', '[']) => false,
+            // What was removed may have been all that stood between two words.
+            Some(before_gap) => {
+                before_gap || piece.after_space || piece.kind != TokenKind::Punctuation
+            }
+        };
+        if after_space && !text.is_empty() {
+            text.push(' ');
+        }
+        text.push_str(&piece.text);
+    }
+    text
+}
+
+/// The finished line, and how it differs from `original`.
+pub(crate) fn finish(original: &str, pieces: &[Piece<'_>]) -> Normalized {
+    let groups = pieces.chunk_by(|first, second| first.span == second.span);
+    let changes = groups.filter_map(|group| {
+        let reason = group.iter().find_map(|piece| piece.reason)?;
+        let (span, replacement) = (group[0].span.clone(), join(group));
+        let original = &original[span.clone()];
+        (original != replacement).then(|| Change {
+            span,
+            original: original.to_owned(),
+            replacement,
+            reason,
+        })
+    });
+    Normalized { changes: changes.collect(), text: join(pieces), foreign: false }
+}

@@ -1,0 +1,157 @@
+//! Choosing a candidate without a trained ranker. The rules would rather miss a word than spoil one.
+
+use mynah_text::Case;
+
+use super::{
+    Sentence,
+    candidates::Candidate,
+    letters::{is_vowel, longest_run},
+};
+use crate::{Reason, class::Classes, lexicon::Entry, register::Register};
+
+/// The candidate that `word` means wherever it stands, if there is a safe one.
+pub(super) fn usual<'c>(
+    word: &str,
+    entry: Entry,
+    candidates: &'c [Candidate],
+) -> Option<(&'c Candidate, Reason)> {
+    let (len, run) = (word.chars().count(), longest_run(word));
+    let ends_doubled = word.chars().rev().nth(1) == word.chars().next_back();
+    let is_safe = |candidate: &Candidate, reason: Reason| {
+        let frequency = candidate.entry.frequency();
+        let is_plain = candidate.entry.is_plain();
+        let starts_alike = candidate.text.chars().next() == word.chars().next();
+        match reason {
+            Reason::ShortForm => true,
+            _ if entry.is_known() || !candidate.entry.is_known() => false,
+            Reason::Repetition => {
+                (run > 2 && (len > 3 || frequency >= 6.0))
+                    || (ends_doubled && len > 3 && is_plain && frequency >= 4.5)
+            }
+            Reason::Apostrophe => len > 3 && is_plain && frequency >= 3.0,
+            Reason::Digits => {
+                len > 2
+                    && is_plain
+                    && !word.ends_with(|c: char| c.is_ascii_digit() && c != '8' && c != '1')
+            }
+            Reason::Ending if candidate.entry.all_classes.meets(Classes::GERUND) => {
+                len > 4 && !word.ends_with("ng")
+            }
+            Reason::Ending => {
+                len > 4
+                    && is_plain
+                    && frequency
+                        >= if candidate.entry.classes.meets(Classes::PLURAL | Classes::PRESENT) {
+                            3.0
+                        } else {
+                            4.5
+                        }
+            }
+            Reason::Swap => {
+                len > 3 && is_plain && starts_alike && frequency >= if len > 5 { 3.5 } else { 5.0 }
+            }
+            Reason::Vowels => {
+                is_plain
+                    && starts_alike
+                    && frequency >= 4.5
+                    && (len > 5 || (len > 3 && !word.contains(is_vowel)))
+            }
+            Reason::Sound => {
+                is_plain
+                    && len > 4
+                    && frequency >= 4.0
+                    && candidate.has(Reason::Typo)
+                    && candidate.distance <= 0.8
+            }
+            Reason::Typo => {
+                is_plain
+                    && starts_alike
+                    && len > 7
+                    && frequency >= 4.0
+                    && candidate.distance <= 1.0
+                    && candidate.text.chars().next_back() == word.chars().next_back()
+            }
+            _ => false,
+        }
+    };
+    let by_trust = [
+        Reason::ShortForm,
+        Reason::Repetition,
+        Reason::Apostrophe,
+        Reason::Digits,
+        Reason::Ending,
+        Reason::Swap,
+        Reason::Vowels,
+        Reason::Sound,
+        Reason::Typo,
+    ];
+    by_trust.into_iter().find_map(|reason| {
+        let safe = candidates
+            .iter()
+            .filter(|candidate| candidate.has(reason) && is_safe(candidate, reason));
+        safe.max_by(|a, b| a.prior().total_cmp(&b.prior())).map(|candidate| (candidate, reason))
+    })
+}
+
+impl<'a> Sentence<'a> {
+    /// What the rules make of the piece at `at`.
+    pub(crate) fn by_rule(&self, at: usize, register: Register) -> Option<(&'a str, Reason)> {
+        let (piece, word) = (&self.pieces[at], self.word(at));
+        let case = Case::of(&piece.text);
+        if word.is_ambiguous && self.stands_apart(at) {
+            let neighbour = |offset| {
+                self.near(at, offset)
+                    .map_or(("", Classes::EDGE), |word| (word.usual_text(), word.classes))
+            };
+            let is_initial = case != Case::Lower
+                && piece.text.len() == 1
+                && register.shouted <= 0.5
+                && !piece.opened_sentence;
+            let mut readings = self.speller.model.habits.readings(&piece.key).iter();
+            let reading = readings.find(|reading| {
+                (case == Case::Lower || !reading.only_lower_case)
+                    && reading.fits(neighbour(-1), neighbour(1))
+            });
+            if let Some(reading) = reading.filter(|_| !is_initial && !register.marks_as_name(piece))
+            {
+                return Some((&reading.text, Reason::Context));
+            }
+        }
+        let (text, reason) = word.usual.as_ref().filter(|_| self.stands_apart(at))?;
+        let is_sure = match reason {
+            // `BC` and `Yu` may be what they say, but `PLZ` and `Dont` are not.
+            Reason::ShortForm => {
+                !register.marks_as_name(piece)
+                    || piece.text.len() > 3
+                    || text.contains('\'')
+                    || (case == Case::Upper
+                        && piece.text.len() > 2
+                        && text.len() > 4
+                        && !piece.key.contains(is_vowel))
+            }
+            Reason::Repetition if longest_run(&piece.key) > 2 => {
+                case == Case::Lower || piece.text.len() > 4 || piece.opened_sentence
+            }
+            Reason::Apostrophe | Reason::Digits | Reason::Ending => {
+                !register.marks_as_name(piece) && (case == Case::Lower || !register.is_standard)
+            }
+            _ => case == Case::Lower || register.shouted > 0.5,
+        };
+        is_sure.then_some((text, *reason))
+    }
+
+    /// Two pieces are one word if that is a common one, and one of them is no word by itself.
+    pub(super) fn join_by_rule(&self, at: usize, register: Register) -> Option<(&'a str, Reason)> {
+        let (text, entry) = self.joined(at)?;
+        let parts = [at, at + 1].map(|at| (&self.pieces[at], self.word(at)));
+        let is_fragment = parts.iter().any(|(_, word)| !word.is_native);
+        let are_plain =
+            parts.iter().all(|(piece, _)| piece.text.len() > 1 && !register.marks_as_name(piece));
+        (is_fragment
+            && are_plain
+            && entry.is_plain()
+            && entry.frequency() >= 4.0
+            && !register.is_standard)
+            .then_some((text, Reason::Join))
+    }
+}

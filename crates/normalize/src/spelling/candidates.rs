@@ -1,0 +1,255 @@
+//! Everything that a word might stand for.
+
+use mynah_vocab::WordId;
+
+use super::{
+    Speller, index,
+    letters::{Letters, distance, is_vowel, longest_run},
+};
+use crate::{Reason, lexicon::Entry};
+
+/// How many words are read from one list of the index.
+const PER_KEY: usize = 10;
+/// The most candidates that are kept of those that no table names.
+const MAX_GUESSES: usize = 6;
+/// What one edit weighs against a tenfold frequency, when guesses are cut down to that number.
+const EDIT_WEIGHT: f32 = 2.5;
+
+#[derive(Clone, Debug)]
+pub(super) struct Candidate {
+    pub(super) text: String,
+    /// That of its rarest word.
+    pub(super) entry: Entry,
+    /// A bit for each reason for which it was proposed.
+    reasons: u16,
+    pub(super) distance: f32,
+}
+
+const REASONS: [Reason; 13] = [
+    Reason::ShortForm,
+    Reason::Context,
+    Reason::Repetition,
+    Reason::Apostrophe,
+    Reason::Swap,
+    Reason::Digits,
+    Reason::Ending,
+    Reason::Vowels,
+    Reason::Learnt,
+    Reason::Sound,
+    Reason::Typo,
+    Reason::Split,
+    Reason::Join,
+];
+
+impl Candidate {
+    pub(super) fn new(text: &str, entry: Entry, reason: Reason) -> Self {
+        Self { text: text.to_owned(), entry, reasons: 1 << reason as u16, distance: 0.0 }
+    }
+
+    pub(super) fn has(&self, reason: Reason) -> bool {
+        self.reasons & 1 << reason as u16 != 0
+    }
+
+    pub(super) fn reasons(&self) -> [bool; REASONS.len()] {
+        REASONS.map(|reason| self.has(reason))
+    }
+
+    /// The most telling of its reasons.
+    pub(super) fn reason(&self) -> Reason {
+        REASONS.into_iter().find(|&reason| self.has(reason)).unwrap_or(Reason::Typo)
+    }
+
+    /// How good a guess it is before anything is learnt.
+    pub(super) fn prior(&self) -> f32 {
+        let is_regular = [Reason::Ending, Reason::Digits, Reason::Repetition]
+            .iter()
+            .any(|&reason| self.has(reason));
+        let distance = if is_regular { self.distance.min(0.5) } else { self.distance.min(2.0) };
+        self.entry.frequency().max(self.entry.noisy - 1.0) - EDIT_WEIGHT * distance
+    }
+}
+
+/// How hard to look.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Depth {
+    Tables,
+    Patterns,
+    Everything,
+}
+
+struct Search<'a> {
+    speller: &'a Speller<'a>,
+    word: &'a str,
+    letters: Letters,
+    found: Vec<Candidate>,
+}
+
+/// The candidates for `word`: those from tables, then the best guesses.
+pub(super) fn find(speller: &Speller<'_>, word: &str, depth: Depth) -> Vec<Candidate> {
+    let mut search = Search { speller, word, letters: word.chars().collect(), found: Vec::new() };
+    search.look_up(word, None);
+    for reading in speller.model.habits.readings(word) {
+        search.add(&reading.text, Reason::Context);
+    }
+    let shorter = if depth >= Depth::Patterns { shortenings(&search.letters) } else { Vec::new() };
+    shorter.iter().for_each(|form| search.look_up(form, Some(Reason::Repetition)));
+    let listed = search.found.len();
+    if depth >= Depth::Patterns {
+        search.by_pattern(&shorter);
+    }
+    if depth == Depth::Everything {
+        let is_lengthened = longest_run(word) > 2;
+        search.by_likeness(shorter.first().filter(|_| is_lengthened).map_or(word, String::as_str));
+        search.by_splitting();
+    }
+    let Search { mut found, letters, .. } = search;
+    for candidate in &mut found {
+        candidate.distance = distance(&letters, &candidate.text.chars().collect::<Letters>());
+    }
+    found[listed..].sort_by(|a, b| b.prior().total_cmp(&a.prior()));
+    found.truncate(listed + MAX_GUESSES);
+    found
+}
+
+/// The word with its runs of one letter cut to two or one, in every way, longest first.
+fn shortenings(letters: &[char]) -> Vec<String> {
+    let mut forms = vec![String::new()];
+    for run in letters.chunk_by(|a, b| a == b && a.is_alphabetic()) {
+        forms.iter_mut().for_each(|form| form.push(run[0]));
+        if run.len() > 1 && forms.len() <= 8 {
+            let doubled: Vec<_> = forms.iter().map(|form| format!("{form}{}", run[0])).collect();
+            forms.splice(..0, doubled);
+        }
+    }
+    forms.retain(|form| form.chars().count() < letters.len());
+    forms
+}
+
+impl Search<'_> {
+    fn add(&mut self, text: &str, reason: Reason) {
+        let lexicon = &self.speller.model.lexicon;
+        let entries = text.split(' ').map(|word| lexicon.get(word));
+        let rarest = entries.min_by(|a, b| a.frequency().total_cmp(&b.frequency()));
+        self.add_entry(text, rarest.unwrap_or_default(), reason);
+    }
+
+    fn add_entry(&mut self, text: &str, entry: Entry, reason: Reason) {
+        match self.found.iter_mut().find(|candidate| candidate.text == text) {
+            Some(candidate) => candidate.reasons |= 1 << reason as u16,
+            None if text != self.word => self.found.push(Candidate::new(text, entry, reason)),
+            None => {}
+        }
+    }
+
+    fn add_if_known(&mut self, text: &str, reason: Reason) {
+        if text.split(' ').all(|word| self.speller.model.lexicon.get(word).is_known()) {
+            self.add(text, reason);
+        }
+    }
+
+    /// What the tables have for the word, or for a shortening of it.
+    fn look_up(&mut self, form: &str, reason: Option<Reason>) {
+        let speller = self.speller;
+        if let Some(text) = speller.model.habits.short_form(form) {
+            self.add(text, reason.unwrap_or(Reason::ShortForm));
+        }
+        let Some(evidence) = &speller.evidence else { return };
+        let forms = || evidence.memory.forms(form, evidence.style);
+        let total: f32 = forms().map(|(_, [own, other])| own + other).sum();
+        let least_share = if reason.is_some() { 0.4 } else { 0.02 };
+        for (text, [own, other]) in forms() {
+            // Only running text can lose a word.
+            let may_apply = !text.is_empty() || (own > 0.0 && reason.is_none());
+            if may_apply && text != form && own + other >= least_share * total {
+                self.add(text, reason.unwrap_or(Reason::Learnt));
+            }
+        }
+    }
+
+    fn by_pattern(&mut self, shorter: &[String]) {
+        let (word, speller) = (self.word, self.speller);
+        let (model, mut buffer) = (speller.model, String::new());
+        for id in model.index.get(index::plain_key(word)).take(PER_KEY).map(WordId::new) {
+            let text = model.lexicon.word(id);
+            let bare = || {
+                text.chars()
+                    .filter(|c| !matches!(c, '\'' | '-'))
+                    .map(super::letters::without_accent)
+            };
+            let reason = match shorter.iter().any(|form| form == text) {
+                true => Reason::Repetition,
+                false
+                    if shorter
+                        .iter()
+                        .map(String::as_str)
+                        .chain([word])
+                        .any(|form| bare().eq(form.chars())) =>
+                {
+                    Reason::Apostrophe
+                }
+                false => Reason::Typo,
+            };
+            self.add_entry(text, model.lexicon.entry(id), reason);
+        }
+        let is_lengthened = longest_run(word) > 2;
+        let bases = shorter.iter().filter(|_| is_lengthened).map(String::as_str).rev().take(2);
+        for base in bases.chain([word]) {
+            let built_in = model.habits.rewrites.iter().map(|(rewrite, reason)| (rewrite, *reason));
+            let learnt = speller.evidence.iter().flat_map(|evidence| &evidence.memory.rewrites);
+            for (rewrite, reason) in built_in.chain(learnt.map(|rewrite| (rewrite, Reason::Typo))) {
+                rewrite.apply(base, &mut buffer, |text| self.add_if_known(text, reason));
+            }
+        }
+    }
+
+    fn by_likeness(&mut self, word: &str) {
+        let (model, letters) = (self.speller.model, word.chars().collect::<Letters>());
+        let sound = index::sound_key(word, &model.habits.alike, &mut String::new());
+        let edits =
+            index::edit_keys(word).filter(|_| letters.len() > 2).map(|key| (key, Reason::Typo));
+        for (key, reason) in [(sound, Reason::Sound), (index::start_key(word), Reason::Typo)]
+            .into_iter()
+            .chain(edits)
+        {
+            let wanted = if reason == Reason::Sound { PER_KEY } else { PER_KEY / 3 };
+            for id in model.index.get(key).take(wanted).map(WordId::new) {
+                let (text, entry) = (model.lexicon.word(id), model.lexicon.entry(id));
+                let meant: Letters = text.chars().collect();
+                self.add_entry(text, entry, reason);
+                if is_swap(&letters, &meant) {
+                    self.add_entry(text, entry, Reason::Swap);
+                } else if lacks_only_vowels(&letters, &meant) {
+                    self.add_entry(text, entry, Reason::Vowels);
+                }
+            }
+        }
+    }
+
+    fn by_splitting(&mut self) {
+        let (word, model) = (self.word, self.speller.model);
+        let spelt_out = |part| {
+            let needed = if str::len(part) <= 2 { 5.5 } else { 3.5 };
+            let short =
+                || model.habits.short_form(part).filter(|_| part.len() > 1 || word.len() > 4);
+            (model.lexicon.get(part).frequency() >= needed).then_some(part).or_else(short)
+        };
+        for (at, _) in word.char_indices().skip(1) {
+            if let Some(first) = spelt_out(&word[..at])
+                && let Some(second) = spelt_out(&word[at..])
+            {
+                self.add(&format!("{first} {second}"), Reason::Split);
+            }
+        }
+    }
+}
+
+fn is_swap(written: &[char], meant: &[char]) -> bool {
+    let same = written.iter().zip(meant).take_while(|(a, b)| a == b).count();
+    matches!((&written[same..], &meant[same..]), ([a, b, rest @ ..], [c, d, others @ ..]) if (a, b, rest) == (d, c, others))
+}
+
+fn lacks_only_vowels(written: &[char], meant: &[char]) -> bool {
+    let mut left = written.iter().peekable();
+    meant.iter().all(|letter| left.next_if_eq(&letter).is_some() || is_vowel(*letter))
+        && left.next().is_none()
+}

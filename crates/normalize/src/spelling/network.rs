@@ -1,0 +1,182 @@
+//! The ranker: an average of small neural networks. Each gives the log odds of a candidate against
+//! leaving the word as it is.
+
+use bytemuck::{Pod, Zeroable};
+use multiversion::multiversion;
+use mynah_io::{Error, ModelFile, ModelWriter};
+use mynah_vocab::{Rows, Shared};
+use rayon::prelude::*;
+
+use super::features::{FEATURES, Row};
+use crate::classifier::{Scores, softmax};
+
+const MEMBERS: u64 = 4;
+const HIDDEN: usize = 32;
+const EPOCHS: usize = 8;
+/// A small training set gets more epochs, to make this many steps.
+const MIN_STEPS: usize = 1500;
+const BATCH: usize = 32;
+const STEP: f32 = 0.006;
+const DECAY: f32 = 0.05;
+
+type Layer = [f32; HIDDEN];
+
+/// A layer for each feature, then the biases, then the output weights.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Member([Layer; FEATURES + 2]);
+
+// SAFETY: a transparent array of floats, for which every bit pattern is valid.
+unsafe impl Zeroable for Member {}
+// SAFETY: as above.
+unsafe impl Pod for Member {}
+
+const BIAS: usize = FEATURES;
+const OUTPUT: usize = FEATURES + 1;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Network(Shared<Member>);
+
+/// The candidates for words, each with the right one, or none if the word should stay.
+#[derive(Default)]
+pub(crate) struct Trials {
+    rows: Rows<Row>,
+    answers: Vec<Option<usize>>,
+}
+
+impl Trials {
+    pub(crate) fn push(&mut self, rows: &[Row], answer: Option<usize>) {
+        self.rows.push(rows.iter().copied());
+        self.answers.push(answer);
+    }
+
+    pub(crate) fn append(&mut self, mut other: Self) {
+        self.rows.append(other.rows);
+        self.answers.append(&mut other.answers);
+    }
+}
+
+#[inline(always)]
+fn add_scaled(sum: &mut Layer, layer: &Layer, factor: f32) {
+    sum.iter_mut().zip(layer).for_each(|(sum, value)| *sum += factor * value);
+}
+
+impl Member {
+    /// Lanes never mix until the last sum, so every vector width gives the same result.
+    #[inline(always)]
+    fn forward(&self, row: &Row) -> (Layer, f32) {
+        let (mut even, mut odd) = (self.0[BIAS], [0.0; HIDDEN]);
+        for (values, layers) in row.as_chunks::<2>().0.iter().zip(self.0.as_chunks::<2>().0) {
+            add_scaled(&mut even, &layers[0], values[0]);
+            add_scaled(&mut odd, &layers[1], values[1]);
+        }
+        let hidden: Layer = std::array::from_fn(|unit| (even[unit] + odd[unit]).max(0.0));
+        let lanes: [f32; 8] = std::array::from_fn(|lane| {
+            (0..HIDDEN / 8).map(|at| hidden[8 * at + lane] * self.0[OUTPUT][8 * at + lane]).sum()
+        });
+        (hidden, lanes.iter().sum())
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn mean_odds(members: &[Member], row: &Row) -> f32 {
+    let mut sum = 0.0;
+    for member in members {
+        sum += member.forward(row).1;
+    }
+    sum / members.len() as f32
+}
+
+/// Adds the gradient of one trial's cross entropy.
+#[multiversion(targets("x86_64+avx2"))]
+fn add_gradient(
+    member: &Member,
+    rows: &[Row],
+    answer: Option<usize>,
+    hidden: &mut Vec<Layer>,
+    gradient: &mut Member,
+) {
+    let mut errors = Scores::new();
+    hidden.clear();
+    for row in rows {
+        let (layer, odds) = member.forward(row);
+        hidden.push(layer);
+        errors.push(odds);
+    }
+    errors.push(0.0);
+    softmax(&mut errors);
+    errors[answer.unwrap_or(rows.len())] -= 1.0;
+    for ((row, hidden), &error) in rows.iter().zip(&*hidden).zip(&errors) {
+        if error.abs() < 1e-4 {
+            continue;
+        }
+        add_scaled(&mut gradient.0[OUTPUT], hidden, error);
+        let back: Layer = std::array::from_fn(|unit| {
+            if hidden[unit] > 0.0 { error * member.0[OUTPUT][unit] } else { 0.0 }
+        });
+        add_scaled(&mut gradient.0[BIAS], &back, 1.0);
+        for (layer, &value) in gradient.0.iter_mut().zip(row) {
+            add_scaled(layer, &back, value);
+        }
+    }
+}
+
+/// AdamW, with a step that falls to zero.
+fn train_member(trials: &Trials, seed: u64) -> Member {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let [mut member, mut means, mut squares] = [Member::zeroed(); 3];
+    member.0.as_flattened_mut().fill_with(|| (random.f32() - 0.5) * 0.3);
+    let (mut order, mut hidden): (Vec<_>, _) = ((0..trials.answers.len()).collect(), Vec::new());
+    let batches = order.len().div_ceil(BATCH).max(1);
+    let epochs = EPOCHS.max(MIN_STEPS / batches);
+    for epoch in 0..epochs {
+        random.shuffle(&mut order);
+        for (batch, done) in order.chunks(BATCH).zip(epoch * batches..) {
+            let mut gradient = Member::zeroed();
+            for &trial in batch {
+                add_gradient(
+                    &member,
+                    &trials.rows[trial],
+                    trials.answers[trial],
+                    &mut hidden,
+                    &mut gradient,
+                );
+            }
+            let warmth = ((done + 1) as f32 / 200.0).min(1.0);
+            let step = STEP * warmth * (1.0 - done as f32 / (epochs * batches) as f32);
+            let moments = means.0.as_flattened_mut().iter_mut().zip(squares.0.as_flattened_mut());
+            let weights = member.0.as_flattened_mut().iter_mut().zip(gradient.0.as_flattened());
+            for ((weight, &slope), (mean, square)) in weights.zip(moments) {
+                // The small terms keep unused weights' moments from becoming slow subnormal numbers.
+                *mean = 0.9 * *mean + 0.1 * slope + 1e-20;
+                *square = 0.995 * *square + 0.005 * slope * slope + 1e-12;
+                *weight -= step * (*mean / square.sqrt() + DECAY * *weight);
+            }
+        }
+    }
+    member
+}
+
+impl Network {
+    pub(crate) fn train(trials: &Trials) -> Self {
+        Self(
+            (0..MEMBERS)
+                .into_par_iter()
+                .map(|seed| train_member(trials, seed))
+                .collect::<Vec<_>>()
+                .into(),
+        )
+    }
+
+    pub(super) fn odds(&self, rows: &[Row]) -> Scores {
+        rows.iter().map(|row| mean_odds(&self.0, row)).collect()
+    }
+
+    pub(crate) fn read(file: &ModelFile) -> Result<Self, Error> {
+        file.array("ranker").map(Self)
+    }
+
+    pub(crate) fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
+        file.array("ranker", &self.0)
+    }
+}

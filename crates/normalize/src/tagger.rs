@@ -1,0 +1,165 @@
+//! A greedy part-of-speech tagger for noisy text.
+
+use mynah_io::{Error, ModelFile, ModelWriter};
+use mynah_text::{Case, TokenKind};
+
+use crate::{
+    classifier::{Classifier, Examples},
+    model::read_text,
+    postings::Key,
+    spelling::Sentence,
+};
+
+/// Tokens with their tags.
+pub(crate) type Tagged = Vec<(String, String)>;
+
+/// What the rules for markup need to know of a tag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// A conjunction or a preposition.
+    Link,
+    Verb,
+    Other,
+}
+
+impl Role {
+    /// Knows the tags of Gimpel et al. (2011), Universal Dependencies, Penn and STTS.
+    pub(crate) fn of(tag: &str) -> Self {
+        match tag {
+            "P" | "&" | "ADP" | "CCONJ" | "SCONJ" | "CONJ" | "IN" | "CC" | "TO" => Self::Link,
+            _ if tag.starts_with("APPR") || tag.starts_with("KO") => Self::Link,
+            _ if tag.starts_with('V') || tag == "AUX" || tag == "MD" => Self::Verb,
+            _ => Self::Other,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tagger {
+    tags: Vec<String>,
+    classifier: Classifier,
+}
+
+#[derive(Default)]
+pub(crate) struct TaggerExamples {
+    tags: Vec<String>,
+    examples: Examples,
+}
+
+impl TaggerExamples {
+    pub(crate) fn push(&mut self, sentence: &Sentence<'_>, tagged: &Tagged) {
+        let (mut history, mut keys) = ([usize::MAX; 2], Vec::new());
+        for (at, (_, tag)) in tagged.iter().enumerate() {
+            let label = self.tags.iter().position(|known| known == tag).unwrap_or_else(|| {
+                self.tags.push(tag.clone());
+                self.tags.len() - 1
+            });
+            features(sentence, at, history, &mut keys);
+            self.examples.push(&keys, label);
+            history = [history[1], label];
+        }
+    }
+
+    pub(crate) fn train(self) -> Option<Tagger> {
+        let Self { tags, examples } = self;
+        (!tags.is_empty()).then(|| Tagger { classifier: examples.train(tags.len()), tags })
+    }
+}
+
+impl Tagger {
+    /// The tags of the pieces from `start` on. Starting inside a sentence costs a little accuracy
+    /// on the first two.
+    pub(crate) fn tags<'t>(
+        &'t self,
+        sentence: &Sentence<'_>,
+        start: usize,
+    ) -> impl Iterator<Item = &'t str> {
+        let (mut history, mut keys) = ([usize::MAX - start.min(1); 2], Vec::with_capacity(48));
+        (start..sentence.pieces.len()).map(move |at| {
+            features(sentence, at, history, &mut keys);
+            history = [history[1], self.classifier.best(&keys)];
+            self.tags[history[1]].as_str()
+        })
+    }
+
+    pub(crate) fn read(file: &ModelFile) -> Result<Option<Self>, Error> {
+        if !file.has("tagger.tags") {
+            return Ok(None);
+        }
+        let tags: Vec<_> = read_text(file, "tagger.tags")?.split('\n').map(str::to_owned).collect();
+        Ok(Classifier::read(file, "tagger", tags.len())?
+            .map(|classifier| Self { tags, classifier }))
+    }
+
+    pub(crate) fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
+        file.array("tagger.tags", self.tags.join("\n").as_bytes())?;
+        self.classifier.write(file, "tagger")
+    }
+}
+
+fn features(
+    sentence: &Sentence<'_>,
+    at: usize,
+    [second_last, last]: [usize; 2],
+    keys: &mut Vec<Key>,
+) {
+    let (piece, word) = (&sentence.pieces[at], sentence.word(at));
+    let near = |offset| sentence.near(at, offset);
+    let form = |offset| near(offset).map_or(Key::of(0), |word| word.usual_key);
+    let classes = |offset| near(offset).map_or(u64::MAX, |word| word.classes.0.into());
+    let case = |at: usize| sentence.pieces.get(at).map_or(9, |piece| Case::of(&piece.text) as u64);
+    let kind = Key::of(1).text(piece.kind.name());
+    let after = Key::of(2).number(last as u64);
+    let shape = Key::of(3).number(case(at)).number(piece.opened_sentence.into());
+    let capitals = |share: f32| (share * 5.0) as u64;
+    let entry = word.entry;
+    keys.clear();
+    keys.extend([
+        kind,
+        after,
+        after.and(kind),
+        after.number(second_last as u64),
+        Key::of(4).text(&piece.key),
+        Key::of(5).and(form(0)),
+        Key::of(6).and(form(-1)),
+        Key::of(7).and(form(1)),
+        Key::of(8).and(form(0)).and(after),
+        Key::of(9).and(form(0)).number(classes(1)),
+        Key::of(10).and(form(0)).and(form(1)),
+        Key::of(11).and(form(0)).and(form(-1)),
+        Key::of(12).number(classes(0)),
+        Key::of(13).number(classes(0)).and(after),
+        Key::of(14).number(classes(0)).number(classes(1)),
+        Key::of(15).number(classes(1)),
+        Key::of(16).number(classes(2)),
+        Key::of(17).number(classes(0)).and(shape),
+        Key::of(18).and(kind).number((at + 1 == sentence.pieces.len()).into()).number(classes(1)),
+    ]);
+    if piece.kind != TokenKind::Word && piece.is_markup() {
+        return;
+    }
+    keys.extend([
+        shape,
+        shape.number(case(at.wrapping_sub(1))).number(case(at + 1)),
+        Key::of(19).number(capitals(entry.noisy_capitals)).number(entry.noisy as u64),
+        Key::of(20)
+            .number(capitals(entry.standard_capitals))
+            .number(entry.is_known().into())
+            .and(shape),
+        Key::of(21)
+            .number(piece.key.contains(char::is_numeric).into())
+            .number(piece.key.contains('-').into())
+            .number(piece.key.contains(char::is_alphabetic).into()),
+        Key::of(22).number(piece.key.len().min(8) as u64).number(entry.is_known().into()),
+    ]);
+    keys.extend(word.classes.bits().map(|class| Key::of(23).number(class.into())));
+    keys.extend(word.classes.bits().map(|class| Key::of(24).number(class.into()).and(after)));
+    keys.extend(entry.all_classes.bits().map(|class| Key::of(25).number(class.into())));
+    keys.extend(affixes(&piece.key));
+}
+
+/// Features for the first three letters of a word and its last four.
+pub(crate) fn affixes(word: &str) -> impl Iterator<Item = Key> {
+    let starts = word.char_indices().skip(1).take(3).map(|(at, _)| Key::of(26).text(&word[..at]));
+    starts.chain(word.char_indices().rev().take(4).map(|(at, _)| Key::of(27).text(&word[at..])))
+}

@@ -1,0 +1,217 @@
+//! Training a model from annotated and plain text.
+
+mod align;
+mod annotations;
+mod learn;
+mod parallel;
+mod plain;
+
+use mynah_io::{Error, TextReader, check_same_length};
+use mynah_text::{Language, Tokenizer};
+use mynah_vocab::{Corpus, LanguageModel, OnProgress, Progress, split_words};
+
+use crate::{
+    LanguageModels, Model, classifier::MAX_LABELS, lexicon::Entry, tagger::Tagged, usage::Usage,
+};
+pub use parallel::ParallelText;
+use plain::PlainText;
+
+/// A pair with more words on one side is skipped, since aligning takes quadratic time.
+const MAX_PAIR_WORDS: usize = 200;
+/// A word this frequent in noisy text can be a candidate, though standard text lacks it.
+const NOISY_TARGET_FROM: f32 = 3.7;
+
+/// Why there is no model.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TrainError {
+    /// Nothing was given to learn from.
+    #[error(
+        "there is no text to train on; give pairs, annotated tokens, or standard or noisy text"
+    )]
+    NoText,
+    /// A language without built-in data needs some standard text.
+    #[error(
+        "there is no standard text of language `{0}`; give standard text, pairs or annotated tokens"
+    )]
+    NoStandardText(String),
+    /// The tagged text has too many distinct tags.
+    #[error(
+        "the tagged text has {0} distinct tags, but the limit is {MAX_LABELS}; check that each line is a token, a tab and its tag"
+    )]
+    TooManyTags(usize),
+}
+
+/// What training gives.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Trained<L> {
+    /// For [`Normalizer::new`](crate::Normalizer::new).
+    pub model: Model,
+    /// For the same call.
+    pub language_models: LanguageModels<L>,
+    /// What to train a translator on, if there were pairs.
+    pub parallel: Option<ParallelText>,
+}
+
+/// Collects what a model is trained on. Every kind of text is optional, and all of it is raw.
+#[derive(Debug)]
+pub struct TrainingText {
+    language_code: String,
+    standard: PlainText,
+    noisy: PlainText,
+    pairs: Vec<(String, String)>,
+    annotated: Vec<Tagged>,
+    tagged: Vec<Tagged>,
+    /// The pairs that had an empty side, and those that were too long.
+    skipped: [usize; 2],
+}
+
+impl TrainingText {
+    /// No text yet, in the language of a code such as `en`. English starts from the built-in data.
+    pub fn new(language_code: &str) -> Self {
+        let tokenizer = Tokenizer::new(Language::from_code(language_code)).keep_contractions();
+        Self {
+            language_code: language_code.to_owned(),
+            standard: PlainText::new(tokenizer),
+            noisy: PlainText::new(tokenizer),
+            pairs: Vec::new(),
+            annotated: Vec::new(),
+            tagged: Vec::new(),
+            skipped: [0; 2],
+        }
+    }
+
+    /// Adds a noisy message with its standard form.
+    pub fn add_pair(&mut self, noisy: &str, standard: &str) {
+        match [noisy, standard].map(|side| split_words(side).count().max(side.len() / 16)) {
+            [0, _] | [_, 0] => self.skipped[0] += 1,
+            words if words[0].max(words[1]) > MAX_PAIR_WORDS => self.skipped[1] += 1,
+            _ => self.pairs.push((noisy.to_owned(), standard.to_owned())),
+        }
+    }
+
+    /// Adds the tokens of a tweet, each with its normal form, which may be empty or several words.
+    pub fn add_annotated<S: AsRef<str>>(&mut self, tokens: impl IntoIterator<Item = (S, S)>) {
+        self.annotated.push(annotations::tidy(tokens));
+    }
+
+    /// Adds the tokens of a tweet, each with its part of speech.
+    pub fn add_tagged<S: AsRef<str>>(&mut self, tokens: impl IntoIterator<Item = (S, S)>) {
+        self.tagged.push(annotations::tidy(tokens));
+    }
+
+    /// Adds standard sentences.
+    pub fn add_standard<'a>(&mut self, lines: impl IntoIterator<Item = &'a str>) {
+        self.standard.add(lines);
+    }
+
+    /// Adds noisy messages.
+    pub fn add_noisy<'a>(&mut self, lines: impl IntoIterator<Item = &'a str>) {
+        self.noisy.add(lines);
+    }
+
+    /// Reads pairs from two texts that match line by line.
+    pub fn read_pairs(
+        &mut self,
+        noisy: TextReader<'_>,
+        standard: TextReader<'_>,
+    ) -> Result<(), Error> {
+        let paths = [noisy.path().to_owned(), standard.path().to_owned()];
+        let (noisy, standard) = (noisy.read_lines()?, standard.read_lines()?);
+        check_same_length((&paths[0], noisy.len()), (&paths[1], standard.len()))?;
+        noisy.iter().zip(&standard).for_each(|(noisy, standard)| self.add_pair(noisy, standard));
+        Ok(())
+    }
+
+    /// Reads lines of a token, a tab and its normal form, with a blank line after each tweet.
+    pub fn read_annotated(&mut self, text: TextReader<'_>) -> Result<(), Error> {
+        annotations::read(text, annotations::Column::NormalForm, &mut self.annotated)
+    }
+
+    /// Reads lines of a token, a tab and its tag, with a blank line after each tweet.
+    pub fn read_tagged(&mut self, text: TextReader<'_>) -> Result<(), Error> {
+        annotations::read(text, annotations::Column::Tag, &mut self.tagged)
+    }
+
+    /// Reads standard sentences, one a line.
+    pub fn read_standard(&mut self, text: TextReader<'_>) -> Result<(), Error> {
+        self.standard.read(text)
+    }
+
+    /// Reads noisy messages, one a line.
+    pub fn read_noisy(&mut self, text: TextReader<'_>) -> Result<(), Error> {
+        self.noisy.read(text)
+    }
+
+    /// Trains a model. `estimate` makes a language model of a corpus; order 3 is enough. The same
+    /// text gives the same model on any number of threads.
+    pub fn train<L: LanguageModel, E: From<TrainError>>(
+        mut self,
+        mut estimate: impl FnMut(&Corpus) -> Result<L, E>,
+        progress: OnProgress<'_>,
+    ) -> Result<Trained<L>, E> {
+        self.check(progress)?;
+        self.fill_in_plain_text();
+        let stage = |stage| progress(Progress::Advance { stage, done: 0, total: 0 });
+        stage("counting words");
+        let is_english = Language::from_code(&self.language_code) == Language::English;
+        if self.standard.is_empty() && !is_english {
+            return Err(TrainError::NoStandardText(self.language_code).into());
+        }
+        let texts = plain::digest(self.standard, self.noisy, is_english);
+        let language_models = LanguageModels {
+            standard: estimate(&texts.standard)?,
+            noisy: estimate(&texts.noisy)?,
+            cased: estimate(&texts.cased)?,
+        };
+        stage("indexing words");
+        let is_target = |entry: Entry| entry.is_known() || entry.noisy >= NOISY_TARGET_FROM;
+        let mut model =
+            Model::new(&self.language_code, texts.lexicon, texts.mixed_forms, is_target);
+        model.usage = Usage::learn(&texts.noisy, &model.lexicon);
+        stage("learning from the annotations");
+        if let Some(tagger) = model.train_tagger(&self.tagged) {
+            model.tagger = Some(tagger).into();
+        }
+        let parallel = learn::learn(&mut model, &language_models, &self.annotated, &self.pairs);
+        Ok(Trained { model, language_models, parallel })
+    }
+
+    fn check(&self, progress: OnProgress<'_>) -> Result<(), TrainError> {
+        let causes =
+            ["an empty side".to_owned(), format!("over {MAX_PAIR_WORDS} words on one side")];
+        for (count, cause) in self.skipped.iter().zip(causes).filter(|(count, _)| **count > 0) {
+            progress(Progress::Notice(&format!("skipped {count} of the pairs for {cause}")));
+        }
+        let tags: hashbrown::HashSet<_> =
+            self.tagged.iter().flatten().map(|(_, tag)| tag).collect();
+        let has_annotations =
+            !(self.pairs.is_empty() && tags.is_empty() && self.annotated.iter().all(Vec::is_empty));
+        match tags.len() {
+            count if count > MAX_LABELS => Err(TrainError::TooManyTags(count)),
+            _ if !has_annotations && self.standard.is_empty() && self.noisy.is_empty() => {
+                Err(TrainError::NoText)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Annotated text stands in for standard text only where there is none: the ranker would learn
+    /// that the right form is always a known word.
+    fn fill_in_plain_text(&mut self) {
+        if self.standard.is_empty() && Language::from_code(&self.language_code) != Language::English
+        {
+            let forms = |tweet: &Tagged| {
+                tweet.iter().map(|(_, form)| form.as_str()).collect::<Vec<_>>().join(" ")
+            };
+            let tweets: Vec<_> = self.annotated.iter().map(forms).collect();
+            self.standard.add(
+                tweets
+                    .iter()
+                    .chain(self.pairs.iter().map(|(_, standard)| standard))
+                    .map(String::as_str),
+            );
+        }
+    }
+}
