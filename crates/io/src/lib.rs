@@ -21,7 +21,7 @@ pub use corpus::check_same_length;
 pub use error::{Error, ModelFault};
 #[cfg(feature = "folder")]
 pub use folder::{Folder, FolderWriter, Manifest};
-pub use memory::{LargeArray, parse_size, prefetch};
+pub use memory::{LargeArray, parse_size, prefetch, prefetch_far};
 pub use output::TextWriter;
 pub use sort::{Sorted, Sorter, SorterInput};
 #[cfg(feature = "folder")]

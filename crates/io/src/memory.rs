@@ -11,6 +11,8 @@ use bytemuck::Pod;
 use memmap2::MmapMut;
 use mynah_vocab::Shared;
 
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
+
 /// A zeroed array on huge pages, where the system has them. Beside a `Vec` of many megabytes it
 /// has far fewer page faults and TLB misses, and it returns its memory as soon as it is dropped.
 /// Pages that are never touched cost nothing.
@@ -24,7 +26,6 @@ pub struct LargeArray<T> {
 impl<T: Pod> LargeArray<T> {
     /// `len` zeroed items. Like a `Vec`, it aborts if there is no memory.
     pub fn zeroed(len: usize) -> Self {
-        const HUGE_PAGE: usize = 2 << 20;
         let layout = Layout::array::<T>(len).expect("the array fits the address space");
         let bytes = layout.size();
         // The kernel aligns a mapping to huge pages only if its size is a multiple of one.
@@ -78,6 +79,20 @@ pub fn prefetch<T>(items: &[T], index: usize) {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
     let _ = address;
+}
+
+/// As [`prefetch`], into the second-level cache, which can wait for many more lines at once. Use
+/// it to ask for dozens that lie all over a large array.
+#[inline(always)]
+pub fn prefetch_far<T>(items: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: as in `prefetch`.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(items.as_ptr().wrapping_add(index).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    prefetch(items, index);
 }
 
 /// Reads a number of bytes such as `4096`, `512M` or `1.5G`. The units are powers of 1024.

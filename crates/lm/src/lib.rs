@@ -4,6 +4,7 @@ mod arpa;
 mod classes;
 mod draft;
 mod error;
+mod lanes;
 mod listing;
 mod mix;
 mod model;

@@ -117,6 +117,7 @@ impl Stored for Model {
     const KIND: ModelKind = ModelKind { name: "language-model", version: 1 };
 
     fn read(file: &ModelFile) -> Result<Self, Error> {
+        file.prefer_huge_pages();
         let counts = file.array::<u64>("counts")?;
         let (vocabulary, unigrams) =
             (file.vocabulary("words")?, file.array::<Weights>("unigrams")?);

@@ -2,11 +2,13 @@
 
 use std::hash::{Hash, Hasher};
 
+use mynah_io::prefetch;
 use mynah_vocab::{LanguageModel, Query, WordId};
 
 use crate::{
     MAX_ORDER, Model,
-    table::{Name, Slot, Weights, slot_of_word},
+    lanes::push_front,
+    table::{Name, Probe, Slot, Table, Weights, slot_of_word},
 };
 
 const HISTORY: usize = MAX_ORDER - 1;
@@ -16,13 +18,14 @@ const HISTORY: usize = MAX_ORDER - 1;
 /// It fills 64 bytes, but compares and hashes as one 64-bit number. States of different models
 /// must not be mixed.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub struct State {
-    /// The number of words remembered, above the slot of their n-gram.
-    identity: u64,
     /// The latest word first.
     words: [WordId; HISTORY],
     /// Of the last word, of the last two, and so on; zero past those remembered.
     backoffs: [f32; HISTORY],
+    /// The number of words remembered, above the slot of their n-gram.
+    identity: u64,
 }
 
 impl State {
@@ -55,95 +58,97 @@ impl Hash for State {
     }
 }
 
-/// The longest n-gram found so far for a query.
+/// A query on its way from the unigram to the longest n-gram that the model has.
 #[derive(Clone, Copy, Default)]
-struct Match {
+struct Search {
     log10: f32,
+    /// Of the longest n-gram so far.
     slot: Slot,
-    order: u32,
-    /// Of the next state.
-    identity: u64,
-    backoffs: [f32; MAX_ORDER],
+    next: State,
 }
 
-impl Match {
-    #[inline]
-    fn of_word(word: WordId, weights: Weights) -> Self {
-        let mut found = Self::default();
-        found.grow(1, slot_of_word(word), weights);
-        found
+impl Search {
+    #[inline(always)]
+    fn start(state: &State, word: WordId, weights: Weights) -> Self {
+        let mut search = Self::default();
+        // In one store, which the next query can read before this one has heard from memory.
+        let [a, b, c, d, e, f, _] = state.words;
+        search.next.words[..4].copy_from_slice(&push_front(word, [a, b, c, d]));
+        search.next.words[4..].copy_from_slice(&[d, e, f]);
+        search.accept(1, slot_of_word(word), weights);
+        search
     }
 
-    #[inline]
-    fn grow(&mut self, order: usize, slot: Slot, weights: Weights) {
-        (self.log10, self.slot, self.order) = (weights.log10, slot, order as u32);
-        self.backoffs[(order - 1) % MAX_ORDER] = weights.backoff;
-        let identity = (order as u64) << 32 | u64::from(slot);
-        self.identity =
-            std::hint::select_unpredictable(weights.is_dead_end(), self.identity, identity);
+    #[inline(always)]
+    fn accept(&mut self, order: usize, slot: Slot, weights: Weights) {
+        (self.log10, self.slot) = (weights.log10, slot);
+        if order <= HISTORY && !weights.is_dead_end() {
+            self.next.backoffs[order - 1] = weights.backoff;
+            self.next.identity = (order as u64) << 32 | u64::from(slot);
+        }
     }
 
-    /// Backs off from the contexts that did not match, shortest first, and moves `state` on.
-    #[inline]
-    fn finish(&self, state: &mut State, word: WordId) -> f32 {
-        // A window of this masks the contexts that matched, without a branch.
-        const MASKS: [u32; 2 * HISTORY] = [0, 0, 0, 0, 0, 0, 0, !0, !0, !0, !0, !0, !0, !0];
-        let masks = &MASKS[(MAX_ORDER - self.order as usize) % MAX_ORDER..][..HISTORY];
-        let backoffs = state.backoffs.iter().zip(masks);
-        let log10 = backoffs.fold(self.log10, |sum, (backoff, mask)| {
-            sum + f32::from_bits(backoff.to_bits() & mask)
-        });
-        state.identity = self.identity;
-        state.words.copy_within(..HISTORY - 1, 1);
-        state.words[0] = word;
-        state.backoffs.copy_from_slice(&self.backoffs[..HISTORY]);
-        log10
+    /// Tries the n-gram that reaches to `state.words[back]`. If there is none, the search is over,
+    /// and has backed off from that context and all longer ones.
+    #[inline(always)]
+    fn extend(&mut self, state: &State, back: usize, table: &Table, probe: Probe) -> bool {
+        let found = table.find(probe, state.words[back], self.slot);
+        match found {
+            Some((slot, weights)) => self.accept(back + 2, slot, weights),
+            None => {
+                state.backoffs[back..state.len()].iter().for_each(|backoff| self.log10 += backoff)
+            }
+        }
+        found.is_some()
     }
-}
-
-/// A query of a batch that may match one word more.
-#[derive(Clone, Copy, Default)]
-struct Probe {
-    query: u32,
-    name: Name,
-    home: usize,
 }
 
 impl Model {
     /// Answers up to `N` queries order by order: the buckets of one order are all on their way
     /// before the first is read, and none is fetched for a query that has already failed.
     fn score_group<const N: usize>(&self, queries: &mut [Query<State>]) {
-        let (mut matches, mut probes) = ([Match::default(); N], [Probe::default(); N]);
-        let mut open = 0;
-        for (index, (query, found)) in queries.iter().zip(&mut matches).enumerate() {
+        let mut searches = [Search::default(); N];
+        let (mut waiting, mut open) = ([(0u32, Name::EMPTY, Probe::default()); N], 0);
+        queries.iter().for_each(|query| prefetch(&self.unigrams, query.word.index()));
+        for ((query, search), index) in queries.iter().zip(&mut searches).zip(0..) {
             let (word, weights) = self.unigram(query.word);
-            found.grow(1, slot_of_word(word), weights);
-            probes[open % N] =
-                Probe { query: index as u32, name: Name::EMPTY.after(word), home: 0 };
-            open += usize::from(!query.state.is_empty());
+            *search = Search::start(&query.state, word, weights);
+            if let Some(table) = self.tables.first().filter(|_| !query.state.is_empty()) {
+                let name = Name::EMPTY.after(word).after(query.state.words[0]);
+                waiting[open % N] = (index, name, table.probe(name));
+                open += 1;
+            }
         }
         for (table, back) in self.tables.iter().zip(0..HISTORY) {
-            for probe in &mut probes[..open] {
-                probe.name = probe.name.after(queries[probe.query as usize].state.words[back]);
-                probe.home = table.home(probe.name);
-            }
-            for index in 0..std::mem::take(&mut open) {
-                let probe = probes[index % N];
-                let state = &queries[probe.query as usize].state;
-                let found = &mut matches[probe.query as usize % N];
-                if let Some((slot, weights)) =
-                    table.find(probe.home, probe.name, state.words[back], found.slot)
+            waiting[..open].iter().for_each(|&(_, _, probe)| table.fetch(probe));
+            let longer = self.tables.get(back + 1);
+            for at in 0..std::mem::take(&mut open) {
+                let (index, name, probe) = waiting[at % N];
+                let state = &queries[index as usize].state;
+                if searches[index as usize % N].extend(state, back, table, probe)
+                    && let Some(longer) = longer.filter(|_| back + 1 < state.len())
                 {
-                    found.grow(back + 2, slot, weights);
-                    probes[open % N] = probe;
-                    open += usize::from(state.len() > back + 1);
+                    let name = name.after(state.words[back + 1]);
+                    waiting[open % N] = (index, name, longer.probe(name));
+                    open += 1;
                 }
             }
         }
-        for (query, found) in queries.iter_mut().zip(&matches) {
-            query.log10 = found.finish(&mut query.state, self.unigram(query.word).0);
+        for (query, search) in queries.iter_mut().zip(&searches) {
+            (query.log10, query.state) = (search.log10, search.next);
         }
     }
+}
+
+/// Runs the body for each place in a state, for as long as it gives `true`. A loop would not be
+/// unrolled, and its extra instructions keep the processor from starting on the next query while
+/// this one waits for memory.
+macro_rules! each_place_while {
+    ($back:ident => $body:expr) => { each_place_while!($back => $body; 0 1 2 3 4 5 6) };
+    ($back:ident => $body:expr; $($place:literal)*) => {
+        const _: [usize; HISTORY] = [$($place),*];
+        let _ = $({ let $back: usize = $place; $body })&&*;
+    };
 }
 
 impl LanguageModel for Model {
@@ -176,23 +181,22 @@ impl LanguageModel for Model {
         State::default()
     }
 
-    #[inline]
+    #[inline(always)]
     fn score(&self, state: &State, word: WordId) -> (f32, State) {
         let (word, weights) = self.unigram(word);
-        let mut probes = [(Name::EMPTY, 0); HISTORY];
-        let mut name = Name::EMPTY.after(word);
-        let history = || self.tables.iter().zip(&state.words).take(state.len());
-        for ((table, &earlier), probe) in history().zip(&mut probes) {
-            name = name.after(earlier);
-            *probe = (name, table.home(name));
-        }
-        let mut found = Match::of_word(word, weights);
-        for (((table, &earlier), &(name, home)), order) in history().zip(&probes).zip(2..) {
-            let Some((slot, weights)) = table.find(home, name, earlier, found.slot) else { break };
-            found.grow(order, slot, weights);
-        }
-        let mut next = *state;
-        (found.finish(&mut next, word), next)
+        let tables = &self.tables[..state.len().min(self.tables.len())];
+        let mut search = Search::start(state, word, weights);
+        let (mut probes, mut name) = ([Probe::default(); HISTORY], Name::EMPTY.after(word));
+        each_place_while!(back => back < tables.len() && {
+            name = name.after(state.words[back]);
+            probes[back] = tables[back].probe(name);
+            tables[back].fetch(probes[back]);
+            true
+        });
+        each_place_while!(back => {
+            back < tables.len() && search.extend(state, back, &tables[back], probes[back])
+        });
+        (search.log10, search.next)
     }
 
     fn score_batch(&self, queries: &mut [Query<State>]) {

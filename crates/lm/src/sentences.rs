@@ -2,15 +2,16 @@
 
 use std::{iter::Sum, ops::AddAssign};
 
+use mynah_io::prefetch;
 use mynah_vocab::{LanguageModel, WordId, split_words};
 
 use crate::{
     MAX_ORDER, Model,
-    table::{NO_SLOT, Name, Slot, slot_of_word},
+    table::{DEAD_END, NO_SLOT, Name, Probe, Slot, Weights, slot_of_word},
 };
 
 /// The words that are scored together, the history that they repeat included.
-const WINDOW: usize = 128;
+const WINDOW: usize = 64;
 
 /// The score of a sentence, or the sum of several.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -62,8 +63,8 @@ struct Ending {
     /// [`NO_SLOT`] once a longer n-gram was missing.
     slot: Slot,
     name: Name,
-    backoff: f32,
-    home: usize,
+    /// For the n-gram of one word more, which `name` then names.
+    probe: Probe,
 }
 
 impl Model {
@@ -99,7 +100,13 @@ impl Model {
         let mut history = 1;
         loop {
             let free = window[history..].iter_mut().zip(&mut words);
-            let len = history + free.map(|(ending, word)| ending.word = word).count();
+            let len = history
+                + free
+                    .map(|(ending, word)| {
+                        prefetch(&self.unigrams, word.index());
+                        ending.word = word
+                    })
+                    .count();
             self.score_window(&mut window[..len]);
             window[history..len].iter().for_each(|ending| take(ending.word, ending.log10));
             if len < WINDOW {
@@ -110,51 +117,47 @@ impl Model {
         }
     }
 
+    /// Goes order by order, so that the buckets of one order are on their way together.
     fn score_window(&self, window: &mut [Ending]) {
-        // The words at which an n-gram of the current order ends that a longer one continues.
-        let (mut contexts, mut open) = ([0u8; WINDOW], 0);
-        let last = window.len() - 1;
+        // The words that follow a context of the current order, each with that context's back-off.
+        let (mut waiting, mut open) = ([(0, 0.0); WINDOW], 0);
+        let mut before = (WordId::UNKNOWN, Weights::ABSENT);
         for (at, ending) in window.iter_mut().enumerate() {
             let (word, weights) = self.unigram(ending.word);
-            let (slot, name) = (slot_of_word(word), Name::EMPTY.after(word));
-            *ending = Ending {
-                word,
-                log10: weights.log10,
-                slot,
-                name,
-                backoff: weights.backoff,
-                home: 0,
-            };
-            contexts[open % WINDOW] = at as u8;
-            open += usize::from(!weights.is_dead_end() & (at < last));
+            (ending.word, ending.log10, ending.slot) = (word, weights.log10, slot_of_word(word));
+            let (first, context) = std::mem::replace(&mut before, (word, weights));
+            if let Some(table) = self.tables.first().filter(|_| !context.is_dead_end()) {
+                ending.name = Name::EMPTY.after(word).after(first);
+                ending.probe = table.probe(ending.name);
+                table.fetch(ending.probe);
+                waiting[open % WINDOW] = (at, context.backoff);
+                open += 1;
+            }
         }
-        for (table, back) in self.tables.iter().zip(0..) {
-            for &context in &contexts[..open] {
-                let context = usize::from(context);
-                let first = window[context - back].word;
-                let ending = &mut window[context + 1];
-                ending.name = ending.name.after(first);
-                ending.home = table.home(ending.name);
-            }
-            // A word's back-off is replaced only after the next word has read it.
-            let mut pending = (0, window[0].backoff);
+        for (table, back) in self.tables.iter().zip(1..) {
+            // Where the n-gram found last ends, and its back-off, unless it is a dead end.
+            let mut context = None;
             for index in 0..std::mem::take(&mut open) {
-                let context = usize::from(contexts[index % WINDOW]);
-                let (first, backoff) = (window[context - back].word, window[context].backoff);
-                window[pending.0].backoff = pending.1;
-                let ending = &mut window[context + 1];
-                let found = (ending.slot != NO_SLOT)
-                    .then(|| table.find(ending.home, ending.name, first, ending.slot));
-                let Some((slot, weights)) = found.flatten() else {
-                    (ending.slot, ending.log10) = (NO_SLOT, ending.log10 + backoff);
-                    continue;
+                let (at, backoff) = waiting[index % WINDOW];
+                let (earlier, [ending, ..]) = window.split_at_mut(at) else { continue };
+                let found = match ending.slot {
+                    NO_SLOT => None,
+                    suffix => table.find(ending.probe, earlier[at - back].word, suffix),
                 };
+                let failed = Weights { log10: ending.log10 + backoff, backoff: DEAD_END };
+                let (slot, weights) = found.unwrap_or((NO_SLOT, failed));
                 (ending.slot, ending.log10) = (slot, weights.log10);
-                pending = (context + 1, weights.backoff);
-                contexts[open % WINDOW] = context as u8 + 1;
-                open += usize::from(!weights.is_dead_end() & (context + 1 < last));
+                if let Some((_, backoff)) = context.filter(|&(end, _)| end + 1 == at) {
+                    if let Some(longer) = self.tables.get(back).filter(|_| slot != NO_SLOT) {
+                        ending.name = ending.name.after(earlier[at - back - 1].word);
+                        ending.probe = longer.probe(ending.name);
+                        longer.fetch(ending.probe);
+                    }
+                    waiting[open % WINDOW] = (at, backoff);
+                    open += 1;
+                }
+                context = (!weights.is_dead_end()).then_some((at, weights.backoff));
             }
-            window[pending.0].backoff = pending.1;
         }
     }
 }

@@ -8,8 +8,10 @@
 use std::ops::Deref;
 
 use bytemuck::{Pod, Zeroable};
-use mynah_io::{LargeArray, prefetch};
+use mynah_io::{LargeArray, prefetch_far};
 use mynah_vocab::{Shared, WordId};
+
+use crate::lanes::first_equal;
 
 /// The most words, and the most n-grams of one order. Slots and counted words then fit 32 bits.
 pub(crate) const MAX_NGRAMS: usize = 1 << 30;
@@ -125,6 +127,9 @@ pub(crate) struct Shape {
     pub(crate) range_bits: u32,
     suffix_bits: u32,
     pub(crate) lanes: usize,
+    range_mask: u32,
+    /// Takes a word's high bits to their place in a key.
+    rotation: u32,
 }
 
 impl Shape {
@@ -139,7 +144,10 @@ impl Shape {
 
     pub(crate) fn new(range_bits: u32, last_suffix: usize, is_top: bool) -> Self {
         let lanes = if is_top { TOP_LANES } else { MIDDLE_LANES };
-        Self { range_bits, suffix_bits: bits_of(last_suffix).min(32), lanes }
+        let suffix_bits = bits_of(last_suffix).min(32);
+        let range_mask = ((1u64 << range_bits) - 1) as u32;
+        let rotation = suffix_bits.wrapping_sub(range_bits);
+        Self { range_bits, suffix_bits, lanes, range_mask, rotation }
     }
 
     #[inline]
@@ -149,13 +157,13 @@ impl Shape {
 
     #[inline]
     pub(crate) fn range(self, name: Name) -> usize {
-        name.shifted_word as usize & (self.ranges() - 1)
+        (name.shifted_word & self.range_mask) as usize
     }
 
     /// Never 0, which marks a free lane, unless the suffix is missing.
     #[inline]
     pub(crate) fn key(self, first: WordId, suffix: Slot) -> u32 {
-        (u64::from(first.get()) >> self.range_bits << self.suffix_bits) as u32 | suffix
+        (first.get() & !self.range_mask).rotate_left(self.rotation) | suffix
     }
 
     pub(crate) fn suffix_of(self, key: u32) -> Slot {
@@ -171,6 +179,23 @@ impl Shape {
 /// The bits that `number` needs.
 pub(crate) fn bits_of(number: usize) -> u32 {
     usize::BITS - number.leading_zeros()
+}
+
+/// Where to look for an n-gram in a table.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Probe {
+    /// Past the last bucket if the range is empty.
+    home: u32,
+    range: u32,
+    /// Counted modulo 32.
+    filter_bit: u32,
+}
+
+impl Probe {
+    #[inline(always)]
+    fn may_lie_past(self, bucket: &Bucket) -> bool {
+        bucket[FILTER].wrapping_shr(self.filter_bit) & 1 != 0
+    }
 }
 
 /// The n-grams of one order above the first. Damaged content gives wrong answers, never a panic.
@@ -199,42 +224,56 @@ impl<B: Deref<Target = [Bucket]>> Table<B> {
         self.buckets.len() * self.shape.lanes
     }
 
-    /// The bucket where the search for an n-gram starts, which is also prefetched.
-    #[inline]
-    pub(crate) fn home(&self, name: Name) -> usize {
-        let (start, end) = self.range_of(name);
-        let home = start + name.home(end.saturating_sub(start));
-        prefetch(&self.buckets, home);
-        if start < end { home } else { usize::MAX }
+    /// Starts the search for an n-gram.
+    #[inline(always)]
+    pub(crate) fn probe(&self, name: Name) -> Probe {
+        let range = self.shape.range(name);
+        let (end, start) = (self.starts[range + 1], self.starts[range]);
+        let home = start.wrapping_add(name.home(end.wrapping_sub(start) as usize) as u32);
+        let home = if start < end { home } else { u32::MAX };
+        Probe { home, range: range as u32, filter_bit: name.low }
     }
 
-    /// The slot of the n-gram that has this name and is `first` before the n-gram at `suffix`.
-    #[inline]
+    /// Asks for the home bucket and the next two, which hold nearly all displaced n-grams. They
+    /// cost little more, since most of the wait is for the address of their page.
+    #[inline(always)]
+    pub(crate) fn fetch(&self, probe: Probe) {
+        (0..3).for_each(|step| prefetch_far(&self.buckets, probe.home as usize + step));
+    }
+
+    /// Ends the search for the n-gram that is `first` before the n-gram at `suffix`.
+    #[inline(always)]
     pub(crate) fn find(
         &self,
-        home: usize,
-        name: Name,
+        probe: Probe,
         first: WordId,
         suffix: Slot,
     ) -> Option<(Slot, Weights)> {
-        let key = self.shape.key(first, suffix);
-        let bucket = self.buckets.get(home)?;
-        match self.lane_of(bucket, key) {
-            Some(lane) => Some((slot_at(home, lane), self.weights_in(bucket, lane))),
-            None if bucket[FILTER] & name.filter_bit() == 0 => None,
-            None => self.find_displaced(home, name, key),
+        let (key, mut index) = (self.shape.key(first, suffix), probe.home as usize);
+        let mut bucket = self.buckets.get(index)?;
+        let mut lane = first_equal(bucket, key);
+        if lane >= self.shape.lanes {
+            if !probe.may_lie_past(bucket) {
+                return None;
+            }
+            index = self.find_displaced(probe, key)?;
+            bucket = &self.buckets[index];
+            lane = first_equal(bucket, key);
         }
+        Some((slot_at(index, lane), self.weights_in(bucket, lane)))
     }
 
-    #[inline(never)]
-    fn find_displaced(&self, home: usize, name: Name, key: u32) -> Option<(Slot, Weights)> {
-        let (start, end) = self.range_of(name);
+    /// The bucket after the home that has the key.
+    #[cold]
+    fn find_displaced(&self, probe: Probe, key: u32) -> Option<usize> {
+        let (home, range) = (probe.home as usize, probe.range as usize);
+        let (start, end) = (self.starts[range] as usize, self.starts[range + 1] as usize);
         for index in (home + 1..end).chain(start..home) {
             let bucket = self.buckets.get(index)?;
-            if let Some(lane) = self.lane_of(bucket, key) {
-                return Some((slot_at(index, lane), self.weights_in(bucket, lane)));
+            if first_equal(bucket, key) < self.shape.lanes {
+                return Some(index);
             }
-            if bucket[FILTER] & name.filter_bit() == 0 {
+            if !probe.may_lie_past(bucket) {
                 break;
             }
         }
@@ -248,20 +287,7 @@ impl<B: Deref<Target = [Bucket]>> Table<B> {
         (bucket[lane] != 0).then(|| (bucket[lane], self.weights_in(bucket, lane)))
     }
 
-    #[inline]
-    fn range_of(&self, name: Name) -> (usize, usize) {
-        let range = self.shape.range(name);
-        (self.starts[range] as usize, self.starts[range + 1] as usize)
-    }
-
-    #[inline]
-    fn lane_of(&self, bucket: &Bucket, key: u32) -> Option<usize> {
-        let equal = (0..8).fold(0u32, |bits, lane| bits | u32::from(bucket[lane] == key) << lane);
-        let lane = equal.trailing_zeros() as usize;
-        (lane < self.shape.lanes).then_some(lane)
-    }
-
-    #[inline]
+    #[inline(always)]
     fn weights_in(&self, bucket: &Bucket, lane: usize) -> Weights {
         let item = |column: usize| f32::from_bits(bucket[(column + lane) % 16]);
         let backoff = if self.shape.lanes == TOP_LANES { DEAD_END } else { item(2 * MIDDLE_LANES) };
@@ -285,16 +311,21 @@ pub(crate) fn locate<'a, B: Deref<Target = [Bucket]>>(
             let last = ngram(index)[order - 1];
             *found = (slot_of_word(last), Name::EMPTY.after(last));
         }
-        let mut homes = [0; GROUP];
+        let mut probes = [Probe::default(); GROUP];
         for (table, at) in tables.iter().zip((0..order - 1).rev()) {
-            for (((slot, name), home), index) in found.iter_mut().zip(&mut homes).zip(base..) {
+            for (((slot, name), probe), index) in found.iter_mut().zip(&mut probes).zip(base..) {
                 *name = name.after(ngram(index)[at]);
-                *home = if *slot == NO_SLOT { usize::MAX } else { table.home(*name) };
+                *probe = table.probe(*name);
+                if *slot != NO_SLOT {
+                    table.fetch(*probe);
+                }
             }
-            for (((slot, name), &home), index) in found.iter_mut().zip(&homes).zip(base..) {
-                let entry = table.find(home, *name, ngram(index)[at], *slot);
-                *slot = entry.map_or(NO_SLOT, |(slot, _)| slot);
-                entry.into_iter().for_each(|(_, weights)| visit(index, order - at, weights));
+            for (((slot, _), &probe), index) in found.iter_mut().zip(&probes).zip(base..) {
+                if *slot != NO_SLOT {
+                    let entry = table.find(probe, ngram(index)[at], *slot);
+                    *slot = entry.map_or(NO_SLOT, |(slot, _)| slot);
+                    entry.into_iter().for_each(|(_, weights)| visit(index, order - at, weights));
+                }
             }
         }
     }

@@ -75,6 +75,13 @@ impl ModelFile {
         self.verify_up_to(u64::MAX)
     }
 
+    /// Asks the system to map it in huge pages, which suits a model that is read all over.
+    pub fn prefer_huge_pages(&self) {
+        // Only a hint: small pages work too.
+        #[cfg(target_os = "linux")]
+        let _ = self.map.advise(memmap2::Advice::HugePage);
+    }
+
     /// Where it was opened.
     pub fn path(&self) -> &Path {
         &self.path

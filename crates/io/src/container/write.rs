@@ -11,7 +11,7 @@ use mynah_vocab::Vocabulary;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{ALIGNMENT, Header, MAGIC, ModelKind, Section, padded, read::start_of};
-use crate::{Error, output::replace};
+use crate::{Error, memory::HUGE_PAGE, output::replace};
 
 /// Writes a model file. Until [`finish`](Self::finish), the path keeps what it had.
 ///
@@ -33,7 +33,7 @@ impl ModelWriter {
             start_of(path).is_some_and(|old| old.magic == MAGIC && old.kind == padded(kind.name))
         })?;
         let mut writer = Self {
-            file: BufWriter::with_capacity(1 << 20, file),
+            file: BufWriter::with_capacity(HUGE_PAGE, file),
             path: path.to_owned(),
             kind,
             sections: Vec::new(),
@@ -78,7 +78,7 @@ impl ModelWriter {
     /// Adds to the section that was begun last.
     pub fn append<T: Pod>(&mut self, items: &[T]) -> Result<(), Error> {
         // In pieces, so that the write finds in the cache what the checksum has just read.
-        for piece in bytemuck::cast_slice::<T, u8>(items).chunks(2 << 20) {
+        for piece in bytemuck::cast_slice::<T, u8>(items).chunks(HUGE_PAGE) {
             self.hasher.update(piece);
             self.put(piece)?;
         }
@@ -119,8 +119,13 @@ impl ModelWriter {
         self.put(&[0; ALIGNMENT as usize][..padding as usize])
     }
 
+    /// Fills the buffer to the brim: the system caches, and later maps, a whole and aligned write
+    /// as one huge page.
     fn put(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let room = HUGE_PAGE - self.position as usize % HUGE_PAGE;
         self.position += bytes.len() as u64;
-        self.file.write_all(bytes).map_err(Error::at(&self.path))
+        let (first, rest) = bytes.split_at(bytes.len().min(room));
+        let written = self.file.write_all(first).and_then(|()| self.file.write_all(rest));
+        written.map_err(Error::at(&self.path))
     }
 }

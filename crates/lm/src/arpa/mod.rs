@@ -1,5 +1,7 @@
 //! The ARPA text format.
 
+mod cursor;
+mod lexicon;
 mod read;
 mod sections;
 mod write;

@@ -1,14 +1,14 @@
 //! Reading ARPA text, as any toolkit writes it.
 
-use std::{
-    borrow::Cow,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use mynah_io::{Error, TextReader};
+use mynah_vocab::{OnProgress, Progress, WordId};
+
+use super::{
+    lexicon::{Lexicon, REPEATED},
+    sections::{Piece, Sections},
 };
-
-use mynah_io::{Error, Line, TextReader};
-use mynah_vocab::{OnProgress, Progress, Vocabulary, VocabularyBuilder, WordId, unescape};
-
-use super::sections::{Piece, Sections, fields};
 use crate::{
     MAX_ORDER, Model,
     draft::{Draft, Refusal, Tagged},
@@ -27,8 +27,17 @@ impl Model {
         let mut sections = Sections::new(reader);
         let counts = read_header(&mut sections)?;
         expect_heading(&mut sections, "\\1-grams:")?;
-        let lexicon = Lexicon::read(&mut sections, counts[0], progress)?;
-        let mut draft = Draft::new(counts.len(), lexicon.words.clone(), lexicon.unigrams.clone());
+        let lexicon = Lexicon::read(&sections.by_ref().collect::<Result<Vec<_>, _>>()?)?;
+        let mut unigrams = lexicon.unigrams.clone();
+        let found = unigrams.iter().filter(|weights| !weights.is_absent()).count();
+        check_count(&sections, 1, counts[0], found)?;
+        if unigrams[WordId::UNKNOWN.index()].is_absent() {
+            unigrams[WordId::UNKNOWN.index()] = MISSING_UNKNOWN;
+            progress(Progress::Notice(
+                "the ARPA file has no <unk>; unknown words get a log10 probability of -100",
+            ));
+        }
+        let mut draft = Draft::new(counts.len(), lexicon.words.clone(), unigrams);
 
         let (total, done) = (counts[1..].iter().sum::<usize>() as u64, AtomicU64::new(0));
         for (&count, order) in counts[1..].iter().zip(2..) {
@@ -64,15 +73,20 @@ fn read_header(sections: &mut Sections<'_>) -> Result<Vec<usize>, Error> {
     }
     let mut counts = Vec::new();
     for piece in &mut *sections {
-        for line in piece?.lines().filter(|line| !line.text.starts_with('#')) {
+        let piece = piece?;
+        let mut cursor = piece.cursor();
+        while let Some(line) = cursor.next_line() {
+            if line.starts_with('#') {
+                continue;
+            }
             let order = counts.len() + 1;
-            let declared = fields(line.text).collect::<String>();
+            let declared = line.replace([' ', '\t'], "");
             let count = declared.strip_prefix(&format!("ngram{order}="));
             let Some(count) = count.and_then(|count| count.parse::<u64>().ok()) else {
-                return Err(unexpected(&line, line.text, &format!("`ngram {order}=` and a count")));
+                return Err(cursor.unexpected(line, &format!("`ngram {order}=` and a count")));
             };
             if order > MAX_ORDER || count > (MAX_NGRAMS - WordId::RESERVED) as u64 {
-                return Err(line.error(format!(
+                return Err(cursor.error(format!(
                     "a model has at most {MAX_ORDER} orders, of under {MAX_NGRAMS} n-grams each; \
                      prune this one or lower its order"
                 )));
@@ -111,121 +125,9 @@ fn check_count(
     Err(sections.error_at(sections.line(), message))
 }
 
-const REPEATED: &str = "this n-gram is listed twice; remove one of its lines";
-
 fn explain(refusal: Refusal, sections: &Sections<'_>) -> Error {
     match refusal {
         Refusal::Io(error) => error,
         Refusal::Repeated(tag) => sections.error_at(sections.line() + u64::from(tag), REPEATED),
     }
-}
-
-fn unexpected(line: &Line<'_>, found: &str, expected: &str) -> Error {
-    line.error(match found {
-        "" => format!("the line ends where {expected} is expected"),
-        _ => format!("found `{found:.40}` where {expected} is expected"),
-    })
-}
-
-/// Parses an n-gram's line, giving `take` each of its `order` words with its place.
-#[inline]
-fn parse_line<'a>(
-    line: &Line<'a>,
-    order: usize,
-    mut take: impl FnMut(usize, &'a str) -> Result<(), Error>,
-) -> Result<Weights, Error> {
-    let number = |field: &str, what| {
-        let number = field.parse().ok().filter(|&number| number < f32::INFINITY);
-        number.ok_or_else(|| unexpected(line, field, what))
-    };
-    let mut fields = fields(line.text);
-    let log10 = number(fields.next().unwrap_or_default(), "a log10 probability")?;
-    for at in 0..order {
-        take(at, fields.next().ok_or_else(|| unexpected(line, "", "another word"))?)?;
-    }
-    let backoff = fields.next().map_or(Ok(0.0), |field| number(field, "a back-off weight"))?;
-    match fields.next() {
-        Some(field) => Err(unexpected(line, field, "the end of the line")),
-        None => Ok(Weights { log10, backoff: if backoff == 0.0 { DEAD_END } else { backoff } }),
-    }
-}
-
-/// The unigrams.
-struct Lexicon {
-    words: Vocabulary,
-    unigrams: Vec<Weights>,
-    /// Beside `<unk>`, `<UNK>` is a word of the text.
-    has_lower_unknown: bool,
-}
-
-impl Lexicon {
-    fn read(
-        sections: &mut Sections<'_>,
-        count: usize,
-        progress: OnProgress<'_>,
-    ) -> Result<Self, Error> {
-        let pieces = sections.by_ref().collect::<Result<Vec<_>, _>>()?;
-        let lines = || pieces.iter().flat_map(Piece::lines);
-        let has_lower_unknown = lines().any(|line| fields(line.text).nth(1) == Some("<unk>"));
-        let mut words = VocabularyBuilder::new();
-        let mut unigrams = vec![Weights::ABSENT; words.len()];
-        let mut found = 0;
-        for line in lines() {
-            let mut word = WordId::UNKNOWN;
-            let weights = parse_line(&line, 1, |_, field| {
-                word = words.intern(&word_of(field, has_lower_unknown));
-                Ok(())
-            })?;
-            unigrams.resize(words.len(), Weights::ABSENT);
-            if !std::mem::replace(&mut unigrams[word.index()], weights).is_absent() {
-                return Err(line.error(REPEATED));
-            }
-            found += 1;
-        }
-        check_count(sections, 1, count, found)?;
-        if unigrams[WordId::UNKNOWN.index()].is_absent() {
-            unigrams[WordId::UNKNOWN.index()] = MISSING_UNKNOWN;
-            progress(Progress::Notice(
-                "the ARPA file has no <unk>; unknown words get a log10 probability of -100",
-            ));
-        }
-        Ok(Self { words: words.finish(), unigrams, has_lower_unknown })
-    }
-
-    /// Parses a piece of the section whose heading is on line `heading`. Tags count from there.
-    fn parse(
-        &self,
-        piece: &Piece,
-        order: usize,
-        heading: u64,
-        ngrams: &mut Tagged,
-    ) -> Result<(), Error> {
-        // Files are usually sorted, so a line repeats most words of the one before it.
-        let (mut spelled, mut words) = ([""; MAX_ORDER], [WordId::UNKNOWN; MAX_ORDER]);
-        for line in piece.lines() {
-            let weights = parse_line(&line, order, |at, field| {
-                if field != spelled[at] {
-                    (spelled[at], words[at]) = (field, self.id(&line, field)?);
-                }
-                Ok(())
-            })?;
-            ngrams.batch.push(&words[..order], weights);
-            ngrams.tags.push((line.number - heading) as u32);
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn id(&self, line: &Line<'_>, field: &str) -> Result<WordId, Error> {
-        let id = self.words.id(&word_of(field, self.has_lower_unknown));
-        id.filter(|id| id.index() >= WordId::RESERVED || !self.unigrams[id.index()].is_absent())
-            .ok_or_else(|| {
-                line.error(format!("`{field:.40}` is not among the 1-grams; add it there"))
-            })
-    }
-}
-
-#[inline]
-fn word_of(field: &str, has_lower_unknown: bool) -> Cow<'_, str> {
-    if has_lower_unknown && field == "<UNK>" { field.into() } else { unescape(field) }
 }

@@ -4,32 +4,24 @@ use std::{ops::Range, sync::Arc};
 
 use mynah_io::{Block, Error, Line, TextReader};
 
-/// What separates fields. Other white space belongs to words, as it does for KenLM.
-const BLANKS: [char; 3] = [' ', '\t', '\r'];
+use super::cursor::Cursor;
 
-/// The fields of a line.
-pub(super) fn fields(line: &str) -> impl Iterator<Item = &str> {
-    let is_blank = |byte: u8| BLANKS.contains(&char::from(byte));
-    let (bytes, mut at) = (line.as_bytes(), 0);
-    std::iter::from_fn(move || {
-        let start = at + bytes[at..].iter().position(|&byte| !is_blank(byte))?;
-        let len = bytes[start..].iter().position(|&byte| is_blank(byte));
-        at = len.map_or(bytes.len(), |len| start + len);
-        Some(&line[start..at])
-    })
-}
-
-/// Some lines of one section.
+/// Some whole lines of one section.
 pub(super) struct Piece {
     block: Arc<Block>,
-    lines: Range<usize>,
+    bytes: Range<usize>,
+    first_line: u64,
 }
 
 impl Piece {
-    /// Those that are not blank.
-    pub(super) fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        let lines = self.block.lines().take(self.lines.end).skip(self.lines.start);
-        lines.filter(|line| !line.text.trim_start_matches(BLANKS).is_empty())
+    fn whole(block: Block) -> Self {
+        let first_line = block.lines().next().map_or(0, |line| line.number);
+        Self { bytes: 0..block.text().len(), first_line, block: Arc::new(block) }
+    }
+
+    pub(super) fn cursor(&self) -> Cursor<'_> {
+        let path = self.block.lines().next().map_or("".as_ref(), |line| line.path);
+        Cursor::new(&self.block.text()[self.bytes.clone()], self.first_line, path)
     }
 }
 
@@ -77,7 +69,7 @@ impl Iterator for Sections<'_> {
         let mut piece = match self.rest.take() {
             Some(rest) => rest,
             None => match self.reader.next_block().transpose()? {
-                Ok(block) => Piece { block: Arc::new(block), lines: 0..usize::MAX },
+                Ok(block) => Piece::whole(block),
                 Err(error) => return Some(Err(error)),
             },
         };
@@ -89,14 +81,18 @@ impl Iterator for Sections<'_> {
             true => text.starts_with('\\'),
             false => text == "\\data\\",
         };
-        let lines = piece.block.lines().enumerate().skip(piece.lines.start);
-        let mut lines = lines.map(|(at, line)| (at, line.text.trim_matches(BLANKS), line.number));
-        if let Some((at, text, number)) = lines.find(|&(_, text, _)| is_heading(text)) {
-            self.heading = Some((text.to_owned(), number));
-            self.rest = Some(Piece { block: piece.block.clone(), lines: at + 1..usize::MAX });
-            piece.lines.end = at;
+        let (mut cursor, start) = (piece.cursor(), piece.bytes.start);
+        let mut section_len = 0;
+        while let Some(line) = cursor.next_line() {
+            if is_heading(line) {
+                self.heading = Some((line.to_owned(), cursor.line));
+                let (block, bytes) = (piece.block.clone(), start + cursor.at..piece.bytes.end);
+                self.rest = Some(Piece { block, bytes, first_line: cursor.line });
+                break;
+            }
+            section_len = cursor.at;
         }
-        drop(lines);
+        piece.bytes.end = start + section_len;
         self.is_past_preamble |= self.heading.is_some();
         Some(Ok(piece))
     }

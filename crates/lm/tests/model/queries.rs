@@ -77,7 +77,7 @@ fn sentences_of_every_length_score_as_their_words_do() {
     let model = train(&[&line], &Options::of_order(MAX_ORDER));
     let words: Vec<_> = line.split(' ').collect();
     let starts: Vec<_> =
-        (0..10).chain(120..135).chain(244..254).map(|n| words[..n].join(" ")).collect();
+        (0..10).chain(58..68).chain(116..126).map(|n| words[..n].join(" ")).collect();
     assert_scores_as(&model, &listing(&model), &starts);
 }
 

@@ -1,0 +1,165 @@
+//! The unigrams of an ARPA file, through which the words of its other lines become ids.
+
+use std::borrow::Cow;
+
+use mynah_io::{Error, prefetch_far};
+use mynah_vocab::{Vocabulary, VocabularyBuilder, WordId, unescape};
+
+use super::{
+    cursor::{Cursor, Field},
+    sections::Piece,
+};
+use crate::{
+    draft::Tagged,
+    table::{DEAD_END, Weights},
+};
+
+pub(super) const REPEATED: &str = "this n-gram is listed twice; remove one of its lines";
+
+const LINES_AHEAD: usize = 32;
+
+pub(super) struct Lexicon {
+    pub(super) words: Vocabulary,
+    pub(super) unigrams: Vec<Weights>,
+    /// Beside `<unk>`, `<UNK>` is a word of the text.
+    has_lower_unknown: bool,
+    short_words: ShortWords,
+}
+
+impl Lexicon {
+    /// Reads the section of the 1-grams.
+    pub(super) fn read(pieces: &[Piece]) -> Result<Self, Error> {
+        let (mut count, mut has_lower_unknown) = (0, false);
+        for mut cursor in pieces.iter().map(Piece::cursor) {
+            while cursor.skip_blank_lines().is_some() {
+                parse_line(&mut cursor, 1, |field| {
+                    (count, has_lower_unknown) =
+                        (count + 1, has_lower_unknown | (field.text == "<unk>"));
+                })?;
+            }
+        }
+        let (mut words, mut short_words) = (VocabularyBuilder::new(), ShortWords::new(count));
+        let mut unigrams = vec![Weights::ABSENT; words.len()];
+        for mut cursor in pieces.iter().map(Piece::cursor) {
+            while cursor.skip_blank_lines().is_some() {
+                let mut word = WordId::UNKNOWN;
+                let weights = parse_line(&mut cursor, 1, |field| {
+                    word = words.intern(&word_of(field.text, has_lower_unknown));
+                    short_words.insert(field.packed, word);
+                })?;
+                unigrams.resize(words.len(), Weights::ABSENT);
+                if !std::mem::replace(&mut unigrams[word.index()], weights).is_absent() {
+                    return Err(cursor.error(REPEATED));
+                }
+            }
+        }
+        Ok(Self { words: words.finish(), unigrams, has_lower_unknown, short_words })
+    }
+
+    /// Parses a piece of the section whose heading is on line `heading`. Tags count from there.
+    pub(super) fn parse(
+        &self,
+        piece: &Piece,
+        order: usize,
+        heading: u64,
+        Tagged { batch, tags }: &mut Tagged,
+    ) -> Result<(), Error> {
+        let (mut cursor, mut fields) = (piece.cursor(), Vec::with_capacity(LINES_AHEAD * order));
+        while cursor.skip_blank_lines().is_some() {
+            // The words of some lines are all asked for before the first is looked up.
+            while fields.len() < LINES_AHEAD * order && cursor.skip_blank_lines().is_some() {
+                batch.weights.push(parse_line(&mut cursor, order, |field| {
+                    fields.push((field, self.short_words.home(field.packed)));
+                })?);
+                tags.push((cursor.line - heading) as u32);
+            }
+            for (field, home) in fields.drain(..) {
+                let id = self.short_words.get(field.packed, home).or_else(|| self.id(field.text));
+                batch.words.push(id.ok_or_else(|| {
+                    cursor.line = heading + u64::from(tags[batch.words.len() / order]);
+                    let word = field.text;
+                    cursor.error(format!("`{word:.40}` is not among the 1-grams; add it there"))
+                })?);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn id(&self, field: &str) -> Option<WordId> {
+        let id = self.words.id(&word_of(field, self.has_lower_unknown));
+        id.filter(|&id| id == WordId::UNKNOWN || !self.unigrams[id.index()].is_absent())
+    }
+}
+
+/// Parses an n-gram's line, giving `take` each of its `order` words.
+#[inline(always)]
+fn parse_line<'a>(
+    cursor: &mut Cursor<'a>,
+    order: usize,
+    mut take: impl FnMut(Field<'a>),
+) -> Result<Weights, Error> {
+    let number = |cursor: &mut Cursor<'a>, what| {
+        let Some(field) = cursor.field() else { return Ok(0.0) };
+        let number = field.text.parse().ok().filter(|&number| number < f32::INFINITY);
+        number.ok_or_else(|| cursor.unexpected(field.text, what))
+    };
+    let log10 = number(cursor, "a log10 probability")?;
+    for _ in 0..order {
+        let field = cursor.field().ok_or_else(|| cursor.unexpected("", "another word"))?;
+        take(field);
+    }
+    let backoff = number(cursor, "a back-off weight")?;
+    match cursor.field() {
+        Some(field) => Err(cursor.unexpected(field.text, "the end of the line")),
+        None => Ok(Weights { log10, backoff: if backoff == 0.0 { DEAD_END } else { backoff } }),
+    }
+}
+
+fn word_of(field: &str, has_lower_unknown: bool) -> Cow<'_, str> {
+    if has_lower_unknown && field == "<UNK>" { field.into() } else { unescape(field) }
+}
+
+/// The ids of [packed](Field::packed) fields. A look-up reads one place, where the vocabulary
+/// reads three. A cell is a field's 16 bytes and its id, and is free while those bytes are 0.
+struct ShortWords(Vec<[u32; 5]>);
+
+impl ShortWords {
+    fn new(words: usize) -> Self {
+        Self(vec![[0; 5]; 3 * words + 1])
+    }
+
+    fn insert(&mut self, packed: u128, id: WordId) {
+        let ([a, b, c, d], at) = (bytemuck::cast(packed), self.find(packed, self.home(packed)));
+        self.0[at] = [a, b, c, d, id.get()];
+    }
+
+    /// The cell where the search for a field starts, which is also prefetched.
+    #[inline(always)]
+    fn home(&self, packed: u128) -> usize {
+        let folded = packed as u64 ^ ((packed >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
+        let hash = (folded ^ folded >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let home = ((u128::from(hash) * self.0.len() as u128) >> 64) as usize;
+        prefetch_far(self.0.as_flattened(), home * 5);
+        prefetch_far(self.0.as_flattened(), home * 5 + 4);
+        home
+    }
+
+    #[inline(always)]
+    fn get(&self, packed: u128, home: usize) -> Option<WordId> {
+        let [key @ .., id] = self.0[self.find(packed, home)];
+        (key != [0; 4]).then_some(WordId::new(id))
+    }
+
+    /// The cell that has the field, or else a free one.
+    #[inline(always)]
+    fn find(&self, packed: u128, mut at: usize) -> usize {
+        loop {
+            let [key @ .., _] = self.0[at];
+            if [packed, 0].contains(&bytemuck::cast(key)) {
+                return at;
+            }
+            at = if at + 1 == self.0.len() { 0 } else { at + 1 };
+        }
+    }
+}
