@@ -11,7 +11,7 @@ use mynah_decoder::{Scratch, Translator};
 use mynah_io::{System, Unit};
 use mynah_text::{Count, Fit, Input, LengthLimit};
 use mynah_vocab::split_words;
-use shared::Common;
+use shared::{Common, tell};
 use system::SearchOptions;
 
 /// Translates standard input, line by line.
@@ -96,6 +96,9 @@ fn run(arguments: &Arguments) -> Result<()> {
                     .map_err(|error| line.error(error.to_string()))?
             }
             false => *out += &output.text,
+        }
+        if !arguments.json && !output.left_out.is_empty() {
+            tell(format_args!("line {}: left out {:?} to fit", line.number, output.left_out));
         }
         out.push('\n');
         Ok(())

@@ -79,6 +79,8 @@ impl Plan {
         );
         plan.tests.iter().try_for_each(|corpus| plan.pair(corpus).map(drop))?;
         for variant @ Variant { name, train, in_domain, tune, lm, .. } in &plan.variants {
+            let namesakes = plan.variants.iter().filter(|other| other.name == *name).count();
+            ensure!(namesakes == 1, "{namesakes} variants are named `{name}`; rename them");
             std::iter::once(train)
                 .chain(in_domain)
                 .chain(tune)

@@ -9,6 +9,7 @@ use std::{
 use anyhow::Result;
 use mynah_decoder::Decoder;
 use mynah_io::{StepKey, Steps, System};
+use mynah_mert::Penalized;
 use mynah_text::{Fit, Output, TrainingText};
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -24,6 +25,8 @@ use crate::{
 
 /// Beside a step's other files: its JSON result.
 const RESULT: &str = "result.json";
+/// One point of BLEU for each percent of the output that is too long.
+const OVERLONG_COST: f64 = 100.0;
 
 pub struct Runner<'a> {
     pub plan: &'a Plan,
@@ -149,16 +152,9 @@ impl Runner<'_> {
             let TuningSet { source, references } =
                 TuningSet::read(self.common, files[0], &[files[1].to_owned()])?;
             let bleu = tune::bleu(&references, false)?;
-            let tuned = match penalty {
-                Some(limit) => tune::tune(
-                    &folder,
-                    &mut manifest,
-                    (&source, false),
-                    &limit.penalize(bleu),
-                    &options,
-                )?,
-                None => tune::tune(&folder, &mut manifest, (&source, false), &bleu, &options)?,
-            };
+            let is_overlong = |text: &str| penalty.is_some_and(|limit| !limit.fits(text));
+            let metric = Penalized::new(bleu, |text| OVERLONG_COST * f64::from(is_overlong(text)));
+            let tuned = tune::tune(&folder, &mut manifest, (&source, false), &metric, &options)?;
             folder.commit(&manifest)?;
             Ok(tuned.history.iter().map(|iteration| iteration.score).collect())
         })

@@ -2,8 +2,6 @@
 
 use std::str::FromStr;
 
-use mynah_vocab::Metric;
-
 use crate::chars::composed;
 use crate::detokenize::{JOINER, is_closing};
 use crate::markup::{emoji_len, url_len};
@@ -94,11 +92,6 @@ impl LengthLimit {
         self.count.of(text) <= self.max
     }
 
-    /// A baseline for tuning: `metric`, scaled by the share of the sentences that fit.
-    pub fn penalize(self, metric: impl Metric) -> impl Metric {
-        Penalized { metric, limit: self }
-    }
-
     /// Where to cut `text` so that it fits.
     pub(crate) fn cut(self, text: &str) -> usize {
         let ends: Vec<_> = text.char_indices().map(|(at, _)| at).collect();
@@ -111,31 +104,4 @@ impl LengthLimit {
 pub(crate) fn width(word: &str) -> u32 {
     let has_space = !(word.starts_with('\'') || is_closing(word));
     if word == JOINER { 0 } else { word.chars().count() as u32 + u32::from(has_space) }
-}
-
-/// Two more statistics: whether a sentence fits, and 1.
-struct Penalized<M> {
-    metric: M,
-    limit: LengthLimit,
-}
-
-impl<M: Metric> Metric for Penalized<M> {
-    fn sentence_count(&self) -> usize {
-        self.metric.sentence_count()
-    }
-
-    fn statistic_count(&self) -> usize {
-        self.metric.statistic_count() + 2
-    }
-
-    fn statistics(&self, sentence: usize, hypothesis: &str, statistics: &mut [f64]) {
-        let (inner, own) = statistics.split_at_mut(self.metric.statistic_count());
-        self.metric.statistics(sentence, hypothesis, inner);
-        own.copy_from_slice(&[f64::from(self.limit.fits(hypothesis)), 1.0]);
-    }
-
-    fn score(&self, sums: &[f64]) -> f64 {
-        let (inner, own) = sums.split_at(self.metric.statistic_count());
-        self.metric.score(inner) * own[0] / own[1].max(1.0)
-    }
 }

@@ -3,7 +3,6 @@
 mod shared;
 
 use mynah_text::{Count, Fit, LengthLimit, Output};
-use mynah_vocab::Metric;
 use shared::*;
 
 fn within(max: usize, fit: Fit, text: &str) -> Output {
@@ -50,28 +49,4 @@ fn baselines_cut_or_pick_from_a_list() {
     assert_eq!((&*cut.text, &*cut.left_out[0]), ("The goal is beau", "tiful"));
     assert_eq!(within(16, Fit::NBest(2), text).text, "The goal is nice");
     assert_eq!(within(15, Fit::NBest(2), text).text, "The goal is beautiful");
-}
-
-#[test]
-fn the_penalised_metric_scales_by_the_share_that_fits() {
-    struct Bytes;
-    impl Metric for Bytes {
-        fn sentence_count(&self) -> usize {
-            2
-        }
-        fn statistic_count(&self) -> usize {
-            1
-        }
-        fn statistics(&self, _: usize, hypothesis: &str, statistics: &mut [f64]) {
-            statistics[0] = hypothesis.len() as f64;
-        }
-        fn score(&self, sums: &[f64]) -> f64 {
-            sums[0]
-        }
-    }
-    let metric = LengthLimit::new(3).penalize(Bytes);
-    let (mut first, mut second) = ([0.0; 3], [0.0; 3]);
-    metric.statistics(0, "abc", &mut first);
-    metric.statistics(1, "abcde", &mut second);
-    assert_eq!(metric.score(&[0, 1, 2].map(|at| first[at] + second[at])), 4.0);
 }

@@ -1,0 +1,158 @@
+//! `mynah-experiment`, on the sample corpus.
+
+mod shared;
+
+use std::{fs, process, thread, time::Duration};
+
+use assert_cmd::Command;
+use shared::{command_path, error_of, output_of, write_sample};
+use tempfile::TempDir;
+
+const PLAN: &str = r#"
+title = "Sample"
+source-lang = "de"
+target-lang = "en"
+tests = ["test"]
+max-chars = 30
+variants = [
+  { name = "untuned", train = "train" },
+  { name = "adapted", train = "train", lm.add = ["mono"], tune = "dev" },
+  { name = "dropping", train = "train", lm.add = ["mono"], tune = "dev", unknown = "drop" },
+  { name = "short", train = "train", lm.add = ["mono"], tune = "dev", fit = "search" },
+]
+[corpora]
+train = { de = "train.de", en = "train.en" }
+dev = { de = "dev.de", en = "dev.en" }
+test = { de = "test.de", en = "test.en" }
+mono = { en = "mono.en" }
+"#;
+
+struct Experiment(TempDir);
+
+impl Experiment {
+    fn new(plan: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        for (part, count) in [("train", 500), ("dev", 20), ("test", 30)] {
+            write_sample(part, count, folder.path());
+        }
+        fs::write(folder.path().join("mono.en"), "My brother has a dog.\n").unwrap();
+        fs::write(folder.path().join("plan.toml"), plan).unwrap();
+        Self(folder)
+    }
+
+    fn process(&self) -> process::Command {
+        let mut command = process::Command::new(command_path("mynah-experiment"));
+        command.args(["plan.toml", "--out", "out"]).current_dir(&self.0);
+        command
+    }
+
+    /// Runs it, and names the steps that were done.
+    fn run(&self) -> String {
+        let result = Command::from_std(self.process()).assert().success();
+        let log = String::from_utf8_lossy(&result.get_output().stderr);
+        let steps = log.lines().filter_map(|line| line.split_once(" took ")?.0.rsplit(' ').next());
+        steps.collect::<Vec<_>>().join(" ")
+    }
+
+    fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.0.path().join(file)).unwrap()
+    }
+
+    fn append(&self, file: &str, line: &str) {
+        fs::write(self.0.path().join(file), self.read(file) + line + "\n").unwrap();
+    }
+
+    /// A column of a variant's first row in the table.
+    fn cell(&self, variant: &str, column: usize) -> String {
+        let table = self.read("out/results.tsv");
+        let row = table.lines().find(|row| row.split('\t').nth(1) == Some(variant));
+        row.unwrap().split('\t').nth(column).unwrap().to_owned()
+    }
+}
+
+#[test]
+fn steps_are_shared_and_redone_only_when_their_input_changes() {
+    let experiment = Experiment::new(PLAN);
+    assert_eq!(experiment.run(), "train adapt tune translate translate translate translate");
+    let report = experiment.read("out/report.html");
+    experiment.append("plan.toml", "# A comment changes nothing.");
+    assert_eq!(experiment.run(), "");
+    assert!(report == experiment.read("out/report.html"));
+
+    experiment.append("mono.en", "The coffee is strong.");
+    assert_eq!(experiment.run(), "adapt tune translate translate translate");
+    experiment.append("test.de", "Danke!");
+    experiment.append("test.en", "Thanks!");
+    assert_eq!(experiment.run(), "translate translate translate translate");
+}
+
+#[test]
+fn scores_are_those_of_the_commands() {
+    let experiment = Experiment::new(PLAN);
+    experiment.run();
+    let run = |name: &str, arguments: &str, input: String| {
+        let mut command = shared::command(name);
+        output_of(command.args(arguments.split(' ')).current_dir(&experiment.0).write_stdin(input))
+    };
+    run("mynah-train", "--source train.de --target train.en --out s", String::new());
+    run(
+        "mynah-tune",
+        "--system s --source dev.de --reference dev.en --add-lm mono.en",
+        String::new(),
+    );
+    for (variant, arguments) in [("adapted", "--system s"), ("short", "--system s --max-chars 30")]
+    {
+        let output = run("mynah-translate", arguments, experiment.read("test.de"));
+        let overlong = output.lines().filter(|line| line.chars().count() > 30).count();
+        assert_eq!(experiment.cell(variant, 7), overlong.to_string());
+        assert_eq!(overlong == 0, variant == "short");
+        let bleu = run("mynah-bleu", "test.en --lowercase --score-only -w 4", output);
+        assert_eq!(experiment.cell(variant, 3), bleu.trim());
+    }
+}
+
+#[test]
+fn a_killed_run_resumes() {
+    let (whole, killed) = (Experiment::new(PLAN), Experiment::new(PLAN));
+    whole.run();
+    let mut child = killed.process().stderr(process::Stdio::null()).spawn().unwrap();
+    let is_tuning = || killed.0.path().join("out/steps/tune-unfinished").exists();
+    while !is_tuning() && child.try_wait().unwrap().is_none() {
+        thread::sleep(Duration::from_millis(1));
+    }
+    child.kill().and_then(|()| child.wait()).unwrap();
+    let steps = killed.run();
+    assert!(!steps.contains("train") && !steps.contains("adapt"), "{steps}");
+    assert!(whole.read("out/report.html") == killed.read("out/report.html"));
+}
+
+#[test]
+fn tweets_stay_text_in_the_report() {
+    let experiment = Experiment::new(&PLAN.replace("\"short\"", "\"<i>short\""));
+    let tweet = "<script>alert(1)</script> <img src=x> &amp; Der Hund ist sehr groß.\n";
+    for file in ["test.de", "test.en"] {
+        fs::write(experiment.0.path().join(file), tweet).unwrap();
+    }
+    experiment.run();
+    let report = experiment.read("out/report.html");
+    assert!(report.contains("&lt;script&gt;alert(1)&lt;/script&gt; &lt;img src=x&gt; &amp;amp;"));
+    assert!(["<script", "<img", "<i>"].iter().all(|tag| !report.contains(tag)));
+}
+
+#[test]
+fn a_faulty_plan_is_refused_before_any_work() {
+    for (right, wrong, expected) in [
+        ("unknown =", "unkown =", "line 10"),
+        ("\"dev\" }", "\"news\" }", "`news` is not in [corpora]"),
+        ("mono.en", "absent.en", "absent.en"),
+        ("{ en =", "{ fr =", "no `en` file"),
+        ("max-chars = 30", "", "needs the plan's `max-chars`"),
+        ("\"dropping\"", "\"adapted\"", "2 variants are named `adapted`"),
+        (", tune = \"dev\" }", " }", "needs `tune`"),
+    ] {
+        let experiment = Experiment::new(&PLAN.replace(right, wrong));
+        let message = error_of(&mut Command::from_std(experiment.process()));
+        assert!(message.contains("plan.toml") && message.contains(expected), "{message}");
+        assert!(!experiment.0.path().join("out").exists());
+    }
+}
