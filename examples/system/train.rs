@@ -9,7 +9,7 @@ use mynah_lm::{Classes, Trainer};
 use mynah_phrase::{InDomain, PhraseOptions, PhraseTrainer, Smoothing};
 use mynah_reorder::{OrientationSmoothing, ReorderingModel, ReorderingOptions, ReorderingTrainer};
 use mynah_text::{Language, Preparation, TrainingCorpora, TrainingText};
-use mynah_vocab::{Corpus, Link, PhraseSource, Rows};
+use mynah_vocab::{Corpus, CorpusBuilder, Link, PhraseSource, Rows};
 
 use crate::shared::{Common, progress};
 
@@ -162,7 +162,7 @@ impl Recipe {
             .transpose()?;
 
         let links = links.map_or_else(|| self.align(&source, &target), Ok)?;
-        let (phrases, reordering) = self.table_options(in_domain, memory);
+        let (phrases, reordering) = self.table_options(in_domain.clone(), memory);
         let mut reordering =
             ReorderingTrainer::to_file(folder.staging_path("reordering"), reordering)?;
         let trainer = PhraseTrainer::new(&source, &target, &links, phrases)?.on_progress(&progress);
@@ -189,6 +189,13 @@ impl Recipe {
         let target = &texts[0];
         let words = add_language_model(folder, "lm", &texts, self.lm_order.into(), memory)?;
         manifest.add_feature(FeatureKind::LanguageModel, Some(words), vec![0.5]);
+        if let Some(sentences) = in_domain.filter(|sentences| !sentences.is_empty()) {
+            let mut text = CorpusBuilder::default();
+            text.extend_from(target, sentences);
+            let file =
+                add_language_model(folder, "lm", &[text.finish()], self.lm_order.into(), memory)?;
+            manifest.add_feature(FeatureKind::LanguageModel, Some(file), vec![0.2]);
+        }
         if self.has(Extra::WordClasses) {
             let classes = Classes::cluster(target, WORD_CLASSES, &progress)?;
             let options =

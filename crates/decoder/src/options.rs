@@ -15,6 +15,9 @@ use crate::{
 
 /// The cache is emptied past this many options, which take about 75 MB.
 const CACHED_OPTIONS: usize = 300_000;
+/// Frequent words have thousands of translations. Only this many times the table limit, the best
+/// by the table's scores, are shown to the language models.
+const SHORTLIST: usize = 5;
 
 #[derive(Clone)]
 pub(crate) struct PhraseOption {
@@ -117,13 +120,13 @@ impl Options {
             let score =
                 |&index: &usize| model.phrase_score(table_scores(index), found.words[index].len());
             let mut scores: Vec<_> = kept.iter().map(score).collect();
+            keep_best(&mut kept, &scores, limit.saturating_mul(SHORTLIST));
+            let targets = kept.iter().map(|&index| found.words[index].iter().copied()).collect();
+            let mut ranks: Vec<_> = kept.iter().map(|&index| scores[index]).collect();
             let sentence = self.sentence(model, source);
-            scorers.iter_mut().for_each(|scorer| scorer.rank(sentence, &found.words, &mut scores));
-            kept.select_nth_unstable_by(limit, |&a, &b| {
-                scores[b].total_cmp(&scores[a]).then(a.cmp(&b))
-            });
-            kept.truncate(limit);
-            kept.sort_unstable();
+            scorers.iter_mut().for_each(|scorer| scorer.rank(sentence, &targets, &mut ranks));
+            kept.iter().zip(ranks).for_each(|(&index, rank)| scores[index] = rank);
+            keep_best(&mut kept, &scores, limit);
         }
 
         let start = self.options.len();
@@ -287,6 +290,17 @@ impl Options {
                 WordId::new((vocabulary.len() + self.local_words.len() - 1) as u32)
             })
         })
+    }
+}
+
+/// Cuts `indices` to the `count` with the highest scores, in rising order of index.
+fn keep_best(indices: &mut Vec<usize>, scores: &[f32], count: usize) {
+    if indices.len() > count {
+        indices.select_nth_unstable_by(count, |&a, &b| {
+            scores[b].total_cmp(&scores[a]).then(a.cmp(&b))
+        });
+        indices.truncate(count);
+        indices.sort_unstable();
     }
 }
 

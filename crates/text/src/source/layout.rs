@@ -27,8 +27,7 @@ impl Prepared {
                 _ => false,
             };
             if in_chain || at >= count - trailing {
-                self.force_copy(at);
-                self.request.walls.extend([at as u32, at as u32 + 1]);
+                self.pin(at);
             } else if is_markup(&self.units[at]) && matches!(previous, Some(TokenKind::Markup(_))) {
                 self.request.walls.push(at as u32);
             }

@@ -38,6 +38,12 @@ impl Place<'_> {
             .any(|&at| self.units.get(at).is_some_and(is_unseen))
     }
 
+    /// Whether it and the word before it are both next to unknown, as a full name is.
+    pub(super) fn follows_unseen(self) -> bool {
+        let is_rare = |unit: &Unit| unit.kind == TokenKind::Word && unit.entry.count <= 1;
+        self.at > 0 && self.units[self.at - 1..=self.at].iter().all(is_rare)
+    }
+
     /// Whether, if unknown, it is copied even when unknown words are dropped: anything but a
     /// lone, plain word in lower case that the target language lacks too.
     pub(super) fn passes_through(self) -> bool {

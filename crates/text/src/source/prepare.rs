@@ -22,7 +22,7 @@ const RARE: u32 = 8;
 enum Reading {
     Itself,
     Other(StandIn),
-    /// It is in a stretch of another language, and is copied.
+    /// It is in a stretch of another language, and is copied in place.
     Foreign,
 }
 
@@ -210,7 +210,7 @@ impl<'a> Preparer<'a> {
                 (Some(_), Reading::Itself) => self.add_word(place),
                 (Some(_), Reading::Foreign) => {
                     let at = self.prepared.push(word, unit);
-                    self.prepared.force_copy(at);
+                    self.prepared.pin(at);
                 }
                 (Some(model), Reading::Other(StandIn { parts, stretch })) => {
                     for (index, &part) in parts.iter().enumerate() {
@@ -248,6 +248,9 @@ impl<'a> Preparer<'a> {
         let Unit { entry, kind, .. } = unit;
         let is_kept = place.passes_through();
         let at = self.prepared.push(text, unit);
+        if is_kept && place.follows_unseen() {
+            self.prepared.request.walls.push(at as u32);
+        }
         let is_literal =
             kind == TokenKind::Number && !text.ends_with('.') && self.preparation.conventions;
         if entry.count < RARE && (is_literal || (self.preparation.repair && entry.is_copied())) {

@@ -80,6 +80,12 @@ impl Prepared {
         }
     }
 
+    /// Copies a word, and lets nothing move across it.
+    pub(super) fn pin(&mut self, at: usize) {
+        self.force_copy(at);
+        self.request.walls.extend([at as u32, at as u32 + 1]);
+    }
+
     pub(super) fn force(&mut self, at: usize, words: Words, text: String) {
         self.units[at].is_forced = true;
         self.request.forced.push(Forced { span: (at..at + 1).into(), words });

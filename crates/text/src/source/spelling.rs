@@ -70,26 +70,33 @@ fn skeleton(word: &str) -> String {
     skeleton
 }
 
-/// Calls `visit` with what one slip turns into `word`: two letters swapped and, if `any_slip`, one
-/// left out, added or mistyped. The first letter is taken to be right.
-pub(super) fn for_each_correction(word: &str, any_slip: bool, mut visit: impl FnMut(&str)) {
+/// What happened to a letter in typing.
+#[derive(Clone, Copy)]
+pub(super) enum Slip {
+    Swapped,
+    Added,
+    LeftOut,
+    Mistyped,
+}
+
+/// Calls `visit` with each word that one slip turns into `word`. The first letter is taken to be
+/// right.
+pub(super) fn for_each_correction(word: &str, mut visit: impl FnMut(Slip, &str)) {
     let mut buffer = String::new();
-    let mut offer = |parts: [&str; 4]| {
+    let mut offer = |slip, parts: [&str; 4]| {
         buffer.clear();
         buffer.extend(parts);
-        visit(&buffer);
+        visit(slip, &buffer);
     };
     for (at, _) in word.char_indices().skip(1) {
         let (before, rest) = word.split_at(at);
         let (first, after_first) = rest.split_at(rest.ceil_char_boundary(1));
         let (second, after_second) = after_first.split_at(after_first.ceil_char_boundary(1));
-        offer([before, second, first, after_second]);
-        if any_slip {
-            offer([before, after_first, "", ""]);
-            for letter in "abcdefghijklmnopqrstuvwxyzäöüß".split_inclusive(|_| true) {
-                offer([before, letter, rest, ""]);
-                offer([before, letter, after_first, ""]);
-            }
+        offer(Slip::Swapped, [before, second, first, after_second]);
+        offer(Slip::Added, [before, after_first, "", ""]);
+        for letter in "abcdefghijklmnopqrstuvwxyzäöüß".split_inclusive(|_| true) {
+            offer(Slip::LeftOut, [before, letter, rest, ""]);
+            offer(Slip::Mistyped, [before, letter, after_first, ""]);
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::compound::{split_seen, split_unknown};
 use super::inflection::other_form;
 use super::place::Place;
-use super::spelling::for_each_correction;
+use super::spelling::{Slip, for_each_correction};
 use super::{MAX_WORD_BYTES, Stretch};
 use crate::learn::Entry;
 use crate::{Language, TextModel, TokenKind};
@@ -110,20 +110,26 @@ impl Reader<'_> {
         other_form(self.model.preparation.source, word, has_capital, |form| {
             let entry = self.model.lexicon.get(form);
             // The genitive is the only other form of a name.
-            let is_other_name =
-                has_capital && entry.is_copied() && word.strip_suffix('s') != Some(form);
+            let is_name = entry.is_copied() && (has_capital || !entry.is_lower_case());
+            let is_other_name = is_name && word.strip_suffix('s') != Some(form);
             (!is_other_name && self.suits(entry, has_capital)).then_some((entry.count, entry))
         })
     }
 
     /// The most frequent word that is one slip away. Short words and names have too many.
     fn corrected(&self, word: Word<'_>) -> Option<Entry> {
-        let extra = if word.has_capital { 2 } else { 0 };
+        let (len, extra) = (word.text.len(), if word.has_capital { 2 } else { 0 });
         let mut best = None::<Entry>;
-        if word.entry.count == 0 && word.text.len() >= 4 + extra {
-            for_each_correction(word.text, word.text.len() >= 6 + extra, |correction| {
+        if word.entry.count == 0 && len >= 4 {
+            for_each_correction(word.text, |slip, correction| {
+                let least = match slip {
+                    Slip::Swapped if len >= 4 + extra => 4,
+                    _ if len >= 6 + extra => 4,
+                    Slip::LeftOut if len >= 5 => 100,
+                    _ => return,
+                };
                 let entry = self.model.lexicon.get(correction);
-                if entry.count > best.map_or(4, |best| best.count)
+                if entry.count > best.map_or(0, |best| best.count).max(least)
                     && !(word.has_capital && entry.is_copied())
                     && self.suits(entry, word.has_capital)
                 {
@@ -137,7 +143,11 @@ impl Reader<'_> {
     fn compound(&self, word: Word<'_>, head: impl Fn(&str) -> Entry) -> Option<Vec<Entry>> {
         let TextModel { preparation, lexicon, .. } = self.model;
         let split = || split_unknown(lexicon, word.text, word.has_capital, head);
-        self.if_known(preparation.splits_compounds().then(split)??)
+        let parts = self.if_known(preparation.splits_compounds().then(split)??)?;
+        // `Fairfield` is made of the target language's words, so it is a name.
+        let is_foreign = parts.iter().all(|part| part.is_copied())
+            && parts.iter().any(|part| part.target_count / 16 > part.count);
+        (!is_foreign).then_some(parts)
     }
 
     /// The last part of a compound, in any form.

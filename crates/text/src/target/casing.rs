@@ -43,9 +43,7 @@ impl Draft<'_> {
         has_model: bool,
         out: &mut Words,
     ) -> f32 {
-        let linked =
-            piece.source.zip(self.unit(piece)).filter(|(_, unit)| unit.case != Case::Lower);
-        match linked {
+        match piece.source.zip(self.unit(piece)) {
             _ if piece.is_fixed => {
                 out.push(if piece.markup.is_some() { piece.word } else { &piece.text });
                 f32::INFINITY
@@ -57,7 +55,7 @@ impl Draft<'_> {
                 let says_little = unit.case == Case::Title
                     && (unit.starts_sentence || language == Language::German);
                 let is_unhelpful = !has_model && unit.case == Case::Title && unit.starts_sentence;
-                out.push(&if is_unhelpful {
+                out.push(&if is_unhelpful || unit.case == Case::Lower {
                     piece.text.clone()
                 } else {
                     composed(self.prepared.raw(unit))
@@ -100,7 +98,8 @@ impl Draft<'_> {
         }
     }
 
-    /// Puts words in capitals whose source is shouted, and the unlinked words among them.
+    /// Puts words in capitals whose source is shouted, and the unlinked words among them or
+    /// after them in the same phrase.
     fn carry_shouting(&mut self) {
         let units = &self.prepared.units;
         let is_word = |unit: &&Unit| unit.kind == TokenKind::Word && unit.range.len() > 1;
@@ -119,6 +118,11 @@ impl Draft<'_> {
             .iter()
             .map(|piece| Some(is_shouted(self.unit(piece).filter(is_word)?)))
             .collect();
+        for (at, piece) in self.pieces.iter().enumerate().skip(1) {
+            if piece.source.is_none() && self.continues_phrase(piece) {
+                is_upper[at] = is_upper[at - 1].filter(|&is_upper| is_upper);
+            }
+        }
         let mut before = None;
         for run in is_upper.split_inclusive_mut(Option::is_some) {
             let after = run.last().copied().flatten();

@@ -60,13 +60,17 @@ impl<'a> Draft<'a> {
                 _ if Placeholder::from_word(word).is_some() => continue,
                 _ if as_it_is => {}
                 Some((source, unit))
+                    if unit.role == Role::Text
+                        && is_written_as(prepared.raw(unit), word)
+                        && !is_written[source] =>
+                {
+                    (piece.text, is_written[source]) = (prepared.raw(unit).into(), true);
+                }
+                Some((source, unit))
                     if unit.role == Role::Text && word == &prepared.request.words[source] =>
                 {
                     let raw = prepared.raw(unit);
-                    let is_run = raw.len() > 1 && raw.starts_with(['.', '!', '?', '…']);
-                    if is_run && !std::mem::replace(&mut is_written[source], true) {
-                        piece.text = raw.into();
-                    } else if let TokenKind::Markup(_) = unit.kind {
+                    if let TokenKind::Markup(_) = unit.kind {
                         draft.fill(&mut piece, source);
                     } else if is_copy
                         && unit.keeps_case
@@ -102,6 +106,13 @@ impl<'a> Draft<'a> {
 
     pub(super) fn unit(&self, piece: &Piece<'_>) -> Option<&'a Unit> {
         piece.source.map(|source| &self.prepared.units[source])
+    }
+
+    /// Whether `piece` is in the same phrase as the word before it.
+    pub(super) fn continues_phrase(&self, piece: &Piece<'_>) -> bool {
+        let segments = &self.translation.segments;
+        let starts = |at| segments.binary_search_by_key(&at, |phrase| phrase.target.start as usize);
+        !segments.is_empty() && piece.target.is_some_and(|at| starts(at).is_err())
     }
 
     /// For each target word, its source word and whether it is a copy or a forced translation.
@@ -253,6 +264,12 @@ impl<'a> Draft<'a> {
             left_out: self.left_out(),
         }
     }
+}
+
+/// Whether `raw` is a run of marks, such as `!!!`, that takes the place of its translation `word`.
+fn is_written_as(raw: &str, word: &str) -> bool {
+    let is_marks = |text: &str| text.chars().all(|c| matches!(c, '.' | '!' | '?' | '…'));
+    raw.len() > 1 && is_marks(raw) && is_marks(word)
 }
 
 impl<'a> Piece<'a> {

@@ -63,7 +63,10 @@ impl Draft<'_> {
     fn touch_in_source(&self, left: &Piece<'_>, right: &Piece<'_>) -> Option<bool> {
         let (left_unit, right_unit) = (self.unit(left)?, self.unit(right)?);
         let gap = self.prepared.text.get(left_unit.range.end..right_unit.range.start)?;
-        if left.source? + 1 != right.source? {
+        // A verb that was moved before the search may have stood between them.
+        if left.source? + 1 != right.source?
+            || gap.trim_start_matches(is_separator).starts_with(char::is_alphabetic)
+        {
             return None;
         }
         let is_echo = |piece: &Piece<'_>| {
