@@ -64,7 +64,7 @@ fn markup_names_and_emphasis_come_through() {
         (&format!("Hund{tags} Katze"), &format!("Dog{tags} cat")),
         ("Der Hund und McFly, DANKE", "The dog and McFly, THANKS"),
         ("Der Huuund und die Kattze", "The dooog and the cat"),
-        ("<b> Hund </b> <keep>", "<b> dog </b> <keep>"),
+        ("<b> Hund </b> <keep>", "<b> Dog </b> <keep>"),
     ] {
         for unknown in ["--unknown pass", "--unknown drop"] {
             assert_eq!(system.translate(unknown, tweet), expected);

@@ -6,13 +6,13 @@ pub fn markup(tweet: &str) -> Vec<&str> {
     let (mut found, mut end) = (Vec::new(), 0);
     for (at, first) in tweet.char_indices() {
         let (before, rest) = tweet.split_at(at);
-        if at < end || (at > end && before.ends_with(is_name)) {
+        if at < end {
             continue;
         }
         let item = if rest.starts_with("http://") || rest.starts_with("https://") {
             let link = rest.split(|c: char| !is_name(c) && !":/.-?=&#".contains(c)).next();
             link.unwrap_or(rest).trim_end_matches(|c| !is_name(c))
-        } else if matches!(first, '@' | '#') {
+        } else if matches!(first, '@' | '#') && (at == end || !before.ends_with(is_name)) {
             &rest[..1 + rest[1..].find(|c| !is_name(c)).unwrap_or(rest.len() - 1)]
         } else {
             continue;
