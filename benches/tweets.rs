@@ -163,10 +163,12 @@ impl Bench {
         }
     }
 
-    /// Every tweet gets a new mention and a new unknown word, which a leak would collect.
+    /// Every tweet gets a new mention and a new unknown word, which a leak would collect. A
+    /// narrow search keeps the run short.
     fn memory(&self) {
         let (mut command, text) = (self.translate(), read(&self.more));
-        command.args(["--max-chars", "140"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.args(["--max-chars", "140", "--pop-limit", "10"]);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.stderr(Stdio::null()).spawn().expect("the command starts");
         let mut input = BufWriter::new(child.stdin.take().expect("a pipe"));
         let output = BufReader::new(child.stdout.take().expect("a pipe"));

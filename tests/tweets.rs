@@ -91,11 +91,22 @@ fn text_that_is_left_out_is_reported() {
 
 #[test]
 fn a_small_in_domain_corpus_is_not_drowned() {
-    let (source, target) = ("Der Hund schläft.\n".repeat(2), "The doggo sleeps.\n".repeat(2));
-    let files = [("in.de", &*source), ("in.en", &*target)];
-    let translate = |options| System::sample(&files, options).translate("", "Der Hund");
-    assert_eq!(translate(""), "The dog");
-    assert_eq!(translate("--in-domain in.de in.en"), "The doggo");
+    let sample = include_str!("../examples/sample/train.tsv").lines();
+    let pairs = sample.filter(|pair| pair.contains("Hund ")).take(12);
+    let (source, target): (Vec<_>, Vec<_>) = pairs.filter_map(|pair| pair.split_once('\t')).unzip();
+    let (source, target) = (source.join("\n"), target.join("\n").replace("dog", "doggo"));
+    let system =
+        System::sample(&[("in.de", &source), ("in.en", &target)], "--in-domain in.de in.en");
+    assert_eq!(system.translate("", "Der Hund"), "The doggo");
+
+    // Merely appended, the same pairs are outvoted.
+    let files = [("train.de", source), ("train.en", target)].map(|(name, more)| {
+        let path = system.0.path().join(name);
+        fs::write(&path, fs::read_to_string(&path).unwrap() + &more).unwrap();
+        path
+    });
+    system.train([&files[0], &files[1]], "");
+    assert_eq!(system.translate("", "Der Hund"), "The dog");
 }
 
 /// Small systems of the parallel tweets alone, which leave many words unknown.

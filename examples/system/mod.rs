@@ -43,6 +43,7 @@ impl SearchOptions {
             table_limit: self.table_limit.unwrap_or(settings.table_limit),
             distortion_limit: self.distortion_limit.unwrap_or(settings.distortion_limit),
             unknown: self.unknown.unwrap_or(settings.unknown),
+            ..settings
         }
     }
 }

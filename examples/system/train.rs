@@ -13,14 +13,15 @@ use mynah_vocab::{Corpus, CorpusBuilder, Link, PhraseSource, Rows};
 
 use crate::shared::{Common, progress};
 
+/// See `SearchSettings::shortlist`.
+const SHORTLIST: usize = 4;
 const WORD_CLASSES: usize = 200;
 const CLASS_LM_ORDER: usize = 7;
 
 pub type SystemWriter = FolderWriter<SystemManifest>;
 
-pub fn knob<T: std::str::FromStr>(name: &str, default: T) -> T {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
+/// How many times an in-domain pair counts.
+const IN_DOMAIN_WEIGHT: u16 = 8;
 
 /// What the default system has beyond the textbook one, and placeholders, which both have.
 #[derive(
@@ -154,6 +155,7 @@ impl Recipe {
         } = material;
         ensure!(!source.sentences().items().is_empty(), "there is no sentence pair to train on");
         let mut manifest = SystemManifest::default();
+        manifest.search.shortlist = if self.textbook { 0 } else { SHORTLIST };
         (manifest.text.source_lang, manifest.text.target_lang) =
             (self.source_lang.clone(), self.target_lang.clone());
         manifest.text.file = model.map(|model| folder.add("text", &model)).transpose()?;
@@ -228,7 +230,7 @@ impl Recipe {
     ) -> (PhraseOptions, ReorderingOptions) {
         let in_domain = in_domain.map(|sentences| InDomain {
             sentences,
-            weight: knob("IN_WEIGHT", 4),
+            weight: IN_DOMAIN_WEIGHT,
             provenance: true,
         });
         let mut phrases = PhraseOptions { in_domain, memory, ..PhraseOptions::default() };

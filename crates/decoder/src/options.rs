@@ -15,9 +15,6 @@ use crate::{
 
 /// The cache is emptied past this many options, which take about 75 MB.
 const CACHED_OPTIONS: usize = 300_000;
-/// Frequent words have thousands of translations. Only this many times the table limit, the best
-/// by the table's scores, are shown to the language models.
-const SHORTLIST: usize = 5;
 
 #[derive(Clone)]
 pub(crate) struct PhraseOption {
@@ -120,7 +117,9 @@ impl Options {
             let score =
                 |&index: &usize| model.phrase_score(table_scores(index), found.words[index].len());
             let mut scores: Vec<_> = kept.iter().map(score).collect();
-            keep_best(&mut kept, &scores, limit.saturating_mul(SHORTLIST));
+            if model.settings.shortlist > 0 {
+                keep_best(&mut kept, &scores, limit.saturating_mul(model.settings.shortlist));
+            }
             let targets = kept.iter().map(|&index| found.words[index].iter().copied()).collect();
             let mut ranks: Vec<_> = kept.iter().map(|&index| scores[index]).collect();
             let sentence = self.sentence(model, source);

@@ -28,7 +28,13 @@ fn random_request(rng: &mut fastrand::Rng, len: u32) -> Request {
 
 fn random_settings(rng: &mut fastrand::Rng, pop_limit: usize) -> SearchSettings {
     let unknown = if rng.bool() { UnknownWords::Pass } else { UnknownWords::Drop };
-    SearchSettings { pop_limit, table_limit: 0, distortion_limit: rng.usize(..5), unknown }
+    SearchSettings {
+        pop_limit,
+        table_limit: 0,
+        shortlist: 0,
+        distortion_limit: rng.usize(..5),
+        unknown,
+    }
 }
 
 proptest! {

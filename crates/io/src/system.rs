@@ -85,6 +85,9 @@ pub struct SearchSettings {
     pub pop_limit: usize,
     /// The most translations that are tried for each source phrase; 0 for all.
     pub table_limit: usize,
+    /// The language models help to choose those from this many times as many, the best by the
+    /// other scores; 0 for all, as in Moses. Frequent words have thousands.
+    pub shortlist: usize,
     /// The longest jump in the source; 0 is monotone.
     pub distortion_limit: usize,
     /// What happens to a word without a translation.
@@ -93,7 +96,13 @@ pub struct SearchSettings {
 
 impl Default for SearchSettings {
     fn default() -> Self {
-        Self { pop_limit: 100, table_limit: 20, distortion_limit: 6, unknown: UnknownWords::Pass }
+        Self {
+            pop_limit: 100,
+            table_limit: 20,
+            shortlist: 0,
+            distortion_limit: 6,
+            unknown: UnknownWords::Pass,
+        }
     }
 }
 

@@ -20,7 +20,8 @@ fn restores_case() {
             "Das Jahr ist neu. Die WM ist in New York!",
             "The year is new. The World Cup is in New York!",
         ),
-        ("das handy ist ein iphone", "the phone is an iPhone"),
+        ("das handy ist ein Iphone", "the phone is an iPhone"),
+        ("das handy ist in new york", "the phone is in new york"),
         ("\" Das Spiel", "\"The game"),
         ("NASA sagt ja", "NASA says yes"),
         ("Ja, ich sage DANKE", "Yes, I say THANKS"),
@@ -53,6 +54,8 @@ fn finds_known_words_in_unknown_ones() {
         ("TOOOOR!!!", "GOOOOAL!!!"),
         ("dankeee, schoen", "thanksss, beautiful"),
         ("die Mannschfat", "the team"),
+        ("der Tranr", "the Tranr"),
+        ("Yorks Spiel", "Yorks game"),
         ("scho\u{308}n", "beautiful"),
     ]);
 }
@@ -85,6 +88,18 @@ fn markup_comes_back_and_the_ends_stay_in_place() {
     let expected = format!("RT @Kim_9: RT @jo: game #Mu\u{308}de great 👍🏽 http://t.co/AbC{tags}");
     assert_eq!(pipeline().translate(&translator, &source, &mut ()).text, expected);
     check(&[(".@kim ja😍 (#a/#b), :-) x.org !", ".@kim yes😍 (#a/#b), :-) x.org !")]);
+}
+
+#[test]
+fn a_verb_that_moves_leaves_no_space_behind() {
+    check(&[("Ich habe #a gesehen.", "I habe gesehen #a.")]);
+}
+
+#[test]
+fn another_language_keeps_its_order() {
+    let reversing = Dictionary { drops_unknown: true, reverses: true };
+    let output = pipeline().translate(&reversing, "ja danke melhor parte do jogo", &mut ());
+    assert_eq!(output.text, "thanks yes melhor parte do jogo");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::place::Place;
 use super::spelling::{Slip, for_each_correction};
 use super::{MAX_WORD_BYTES, Stretch};
 use crate::learn::Entry;
-use crate::{Language, TextModel, TokenKind};
+use crate::{Case, Language, TextModel, TokenKind};
 
 /// A lower-cased source word.
 #[derive(Clone, Copy)]
@@ -65,7 +65,10 @@ impl Reader<'_> {
             .or_else(|| self.compound(word, |head| lexicon.get(head)))
             .or_else(|| repaired(&|| self.corrected(word).filter(|_| !place.is_beside_unseen())))
             .or_else(|| self.compound(word, |head| self.any_head(head, word.has_capital)))?;
-        Some(StandIn { parts, stretch: None })
+        // A name is never mended into another, nor robbed of its ending.
+        let is_other_name =
+            unit.case != Case::Lower && matches!(parts[..], [one] if one.is_copied());
+        (!is_other_name).then_some(StandIn { parts, stretch: None })
     }
 
     /// The word as training saw it, split or whole, if all of it can be translated.
@@ -81,8 +84,7 @@ impl Reader<'_> {
         parts.iter().all(|&part| (self.knows)(self.model.lexicon.word(part))).then_some(parts)
     }
 
-    /// Whether `entry` may stand for an unknown word: a capitalised one is a noun or a name, and
-    /// a name is never mended into another.
+    /// Whether `entry` may stand for an unknown word: a capitalised one is a noun or a name.
     fn suits(&self, entry: Entry, has_capital: bool) -> bool {
         entry.count > 0
             && (!has_capital || entry.is_capitalized())
@@ -109,10 +111,7 @@ impl Reader<'_> {
     fn inflected(&self, word: &str, has_capital: bool) -> Option<Entry> {
         other_form(self.model.preparation.source, word, has_capital, |form| {
             let entry = self.model.lexicon.get(form);
-            // The genitive is the only other form of a name.
-            let is_name = entry.is_copied() && (has_capital || !entry.is_lower_case());
-            let is_other_name = is_name && word.strip_suffix('s') != Some(form);
-            (!is_other_name && self.suits(entry, has_capital)).then_some((entry.count, entry))
+            self.suits(entry, has_capital).then_some((entry.count, entry))
         })
     }
 
