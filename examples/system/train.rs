@@ -13,15 +13,14 @@ use mynah_vocab::{Corpus, CorpusBuilder, Link, PhraseSource, Rows};
 
 use crate::shared::{Common, progress};
 
+/// How many times an in-domain pair counts.
+const IN_DOMAIN_WEIGHT: u16 = 12;
 /// See `SearchSettings::shortlist`.
 const SHORTLIST: usize = 4;
 const WORD_CLASSES: usize = 200;
 const CLASS_LM_ORDER: usize = 7;
 
 pub type SystemWriter = FolderWriter<SystemManifest>;
-
-/// How many times an in-domain pair counts.
-const IN_DOMAIN_WEIGHT: u16 = 8;
 
 /// What the default system has beyond the textbook one, and placeholders, which both have.
 #[derive(
