@@ -67,10 +67,11 @@ impl Bench {
 
             let texts =
                 ["tweets/mono", "tweets/train"].map(|name| pair(name, ".gz", "train")[1].clone());
+            let tweets = unpack(&texts, folder.join("tweets"));
             let (mut tune, [source, reference]) =
                 (ours("mynah-tune"), pair("tweets/dev", "", "dev"));
             tune.arg("--source").arg(source).arg("--reference").arg(reference);
-            measure(tune.arg("--system").arg(&system).arg("--add-lm").args(texts), None, None);
+            measure(tune.arg("--system").arg(&system).arg("--add-lm").arg(tweets), None, None);
             system
         });
         let [test, reference] = pair("tweets/test", "", "test");

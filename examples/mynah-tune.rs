@@ -41,7 +41,7 @@ struct Arguments {
     /// All text is split on spaces already, and is used as it is
     #[arg(long)]
     tokenized: bool,
-    /// Add a language model of this target text as a feature of its own
+    /// Add a language model of this target text as a feature of its own; lowers the pop limit to 30
     #[arg(long, value_name = "TEXT", num_args = 1..)]
     add_lm: Vec<PathBuf>,
     /// Replace the language model with one of this text
@@ -87,7 +87,6 @@ fn tune_system(arguments: &Arguments, path: &Path, source: &Path, options: &Opti
     let TuningSet { source, references } = TuningSet::read(common, source, &arguments.reference)?;
     let folder = SystemWriter::create(out)?;
     let mut manifest = system.manifest().clone();
-    manifest.search = arguments.search.over(manifest.search);
 
     let (_, pipeline) = system::open(&system, tokenized)?;
     let held_out = pipeline.read_target(tune::as_reader(&references[0])?)?;
@@ -103,6 +102,7 @@ fn tune_system(arguments: &Arguments, path: &Path, source: &Path, options: &Opti
             arguments.memory.bytes(),
         )?;
     }
+    manifest.search = arguments.search.over(manifest.search);
     folder.copy_from(&system, &manifest)?;
 
     tune::tune(

@@ -19,6 +19,9 @@ use crate::shared::{Common, progress, tell};
 
 const LIST_LENGTH: usize = 100;
 const ADDED_LM_ORDER: usize = 5;
+/// Each language model makes a hypothesis dearer, and with an in-domain one a narrower search
+/// scores as well.
+const ADDED_LM_POP_LIMIT: usize = 30;
 
 /// Source lines with one or more translations of each.
 pub struct TuningSet {
@@ -121,6 +124,7 @@ impl Adaptation {
             // Running the same command again must not add the same model again.
             if manifest.features.iter().all(|feature| feature.file != file) {
                 manifest.add_feature(FeatureKind::LanguageModel, file, vec![0.0]);
+                manifest.search.pop_limit = manifest.search.pop_limit.min(ADDED_LM_POP_LIMIT);
             }
             return Ok(());
         }
