@@ -170,9 +170,9 @@ fn label_tokens(arguments: &Arguments) -> Result<()> {
     ensure!(can_label, "the model has no tagger; train it with --pos");
     arguments.common.stream(Unit::Paragraph, "\n", |tweet, scratch: &mut Scratch, out| {
         // A second column, such as the right answer, is passed over.
-        let lines =
-            || tweet.text.lines().map(|line| line.trim().split('\t').next().unwrap_or(line));
-        let tokens = lines().filter(|token| !token.is_empty());
+        let token_of = |line| str::split(line, '\t').next().unwrap_or(line).trim_matches(' ');
+        let lines = || tweet.text.lines();
+        let tokens = lines().filter(|line| !line.trim().is_empty()).map(token_of);
         let mut labels = match arguments.tags {
             true => {
                 normalizer.tag(tokens, scratch).into_iter().flatten().map(str::to_owned).collect()
@@ -180,7 +180,7 @@ fn label_tokens(arguments: &Arguments) -> Result<()> {
             false => normalizer.normalize_tokens(tokens, scratch),
         }
         .into_iter();
-        for token in lines() {
+        for token in lines().map(token_of) {
             if let Some(label) = labels.next() {
                 out.extend([token, "\t", &label]);
             }

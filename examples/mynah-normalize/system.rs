@@ -41,8 +41,12 @@ fn open_decoder(folder: &NormalizerFolder, entry: &TranslationEntry) -> Result<D
         );
         decoder.set_weights(&entry.weights);
     }
-    let settings =
-        SearchSettings { distortion_limit: 0, pop_limit: 10, table_limit: 6, ..Default::default() };
+    let settings = SearchSettings {
+        distortion_limit: 0,
+        pop_limit: mynah_normalize::knob("POP", 6.0) as usize,
+        table_limit: mynah_normalize::knob("TAB", 5.0) as usize,
+        ..Default::default()
+    };
     Ok(decoder.with_settings(settings)?)
 }
 
@@ -71,7 +75,9 @@ pub fn train(
             &PhraseTrainer::new(&source, &target, &links, options)?.train(&mut ())?,
         )?;
         let own = folder.add("pairs", &estimate(&text.standard())?)?;
-        let language_models = vec![own, manifest.standard_lm.clone(), manifest.noisy_lm.clone()];
+        let language_models = [own, manifest.noisy_lm.clone(), manifest.standard_lm.clone()]
+            [..mynah_normalize::knob("LMS", 2.0) as usize]
+            .to_vec();
         Ok(TranslationEntry { phrases, language_models, weights })
     };
     if let Some(parallel) = &trained.parallel {
@@ -104,7 +110,7 @@ fn tune(mut decoder: Decoder, pairs: &[(Words, Words)]) -> Result<Vec<f32>> {
                 .collect()
         })
     };
-    let tuned = mynah_mert::tune(&initial, &metric, &Default::default(), decode, &progress)?;
+    let tuned = mynah_mert::tune(&initial, &metric, &Default::default(), decode, &|_| {})?;
     tell(format_args!(
         "tuned the translator from BLEU {:.2} to {:.2} on held-out pairs",
         tuned.history[0].score, tuned.score

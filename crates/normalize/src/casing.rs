@@ -4,14 +4,21 @@ use mynah_text::{Case, TokenKind};
 use mynah_vocab::{Markup, Words};
 
 use crate::{
-    Reason, components::Fluency, model::Model, piece::Piece, postings::Key, register::Register,
-    tagger::affixes,
+    Reason, class::Classes, components::Fluency, lexicon::Entry, model::Model, piece::Piece,
+    postings::Key, register::Register, tagger::affixes,
 };
 
-/// How much likelier, in log10, a capital must make a noisy line, and a standard one.
-const CAPITAL_MARGIN: [f32; 2] = [1.0, 3.0];
+/// How much likelier, in log10, lower case must make a line for a name to stay without its capital.
+const NAME_MARGIN: f32 = 2.0;
+/// How much likelier capitals must make it for an everyday word, for one that was shouted, and for
+/// one in a standard line.
+const PLAIN_MARGIN: f32 = 1.0;
+const SHOUTED_MARGIN: f32 = 2.5;
+const STANDARD_MARGIN: f32 = 4.0;
 /// A word in capitals in a standard line is an acronym, unless it is at least this frequent.
 const SHOUTED_FREQUENCY: f32 = 4.0;
+/// A word that has capitals less often than this is no part of any common name.
+const NAME_PART_FROM: f32 = 0.12;
 
 pub(crate) fn apply(
     model: &Model,
@@ -19,8 +26,19 @@ pub(crate) fn apply(
     pieces: &mut [Piece<'_>],
     register: Register,
 ) {
-    let live = pieces.iter().filter(|piece| piece.is_live());
-    let mut words = live.map(|piece| (&*piece.text, trust(model, piece, register)));
+    let live: Vec<_> = pieces
+        .iter()
+        .filter(|piece| piece.is_live())
+        .map(|piece| (piece, Capitals::of(model, piece)))
+        .collect();
+    let mut words = live.iter().enumerate().map(|(at, &(piece, capitals))| {
+        let is_mid_sentence =
+            live[..at].last().is_some_and(|(last, _)| last.text == "," || last.is_word());
+        let precedes_name = live.get(at + 1).is_some_and(|&(next, capitals)| {
+            capitals == Capitals::Always && Case::of(&next.text) != Case::Title
+        });
+        belief(piece, capitals, register, piece.opened_sentence && is_mid_sentence, precedes_name)
+    });
     let chosen = cased.recase(&model.mixed_forms, &mut words);
     let mut is_inside = false;
     for (piece, word) in pieces.iter_mut().filter(|piece| piece.is_live()).zip(chosen.iter()) {
@@ -28,7 +46,8 @@ pub(crate) fn apply(
             !is_inside && piece.is_word() && (!register.is_standard || piece.reason.is_some());
         if opens && Case::of(word) == Case::Lower {
             piece.set(Case::Title.apply(word), Reason::Case);
-        } else if word != piece.text {
+        } else if word != piece.text && !(word == piece.key && Case::of(&piece.text) == Case::Lower)
+        {
             piece.set(word.to_owned(), Reason::Case);
         }
         let is_content = matches!(piece.kind, TokenKind::Word | TokenKind::Number)
@@ -38,30 +57,83 @@ pub(crate) fn apply(
     }
 }
 
-/// How far the case that a piece has is believed, in log10.
-fn trust(model: &Model, piece: &Piece<'_>, register: Register) -> f32 {
-    if !piece.is_word() {
-        return f32::INFINITY;
+/// How often a word has capitals inside a sentence.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
+enum Capitals {
+    Always,
+    Perhaps,
+    Seldom,
+    /// Seldom, and the word is too frequent to be taken for an acronym.
+    Hardly,
+    /// Not even in names, so the recaser need not try.
+    Never,
+}
+
+impl Capitals {
+    fn of(model: &Model, piece: &Piece<'_>) -> Self {
+        let entry = if piece.is_word() { model.lexicon.get(&piece.key) } else { Entry::default() };
+        match entry.classes.meets(Classes::NAME) {
+            _ if entry.needs_capital() => Self::Always,
+            true => Self::Perhaps,
+            false
+                if entry.listed == 0.0
+                    && entry.standard_capitals > 0.9
+                    && entry.noisy_capitals > 0.5 =>
+            {
+                Self::Always
+            }
+            false if !entry.is_plain() || entry.standard_capitals > 0.99 => Self::Perhaps,
+            false
+                if entry.standard >= SHOUTED_FREQUENCY
+                    && entry.standard_capitals.max(entry.noisy_capitals) < NAME_PART_FROM =>
+            {
+                Self::Never
+            }
+            false if entry.frequency() >= SHOUTED_FREQUENCY => Self::Hardly,
+            false => Self::Seldom,
+        }
     }
-    let entry = || model.lexicon.get(&piece.key);
-    match Case::of(&piece.text) {
-        Case::Lower => CAPITAL_MARGIN[usize::from(register.is_standard && piece.text.len() > 1)],
-        Case::Upper if !register.is_standard => 0.0,
-        Case::Upper
-            if piece.text.len() > 2
-                && entry().is_plain()
-                && entry().frequency() >= SHOUTED_FREQUENCY =>
-        {
-            0.0
+}
+
+/// The spelling that a piece is believed to have, and how firmly, in log10. A piece is demoted if it
+/// opened a sentence in the original, but no longer does.
+fn belief<'p>(
+    piece: &'p Piece<'_>,
+    capitals: Capitals,
+    register: Register,
+    is_demoted: bool,
+    precedes_name: bool,
+) -> (&'p str, f32) {
+    let (text, is_standard) = (&*piece.text, register.is_standard);
+    let lower = |margin| {
+        if matches!(capitals, Capitals::Always | Capitals::Perhaps) {
+            (text, 0.0)
+        } else {
+            (&*piece.key, margin)
         }
-        Case::Title if register.is_standard => f32::INFINITY,
-        Case::Title
-            if piece.opened_sentence || piece.reason.is_some() || register.capitalised >= 0.7 =>
-        {
-            0.0
+    };
+    let says_nothing = is_demoted
+        || piece.reason.is_some()
+        || register.capitalised >= 0.7
+        || register.shouted > 0.5;
+    match Case::of(text) {
+        _ if !piece.is_word() => (text, f32::INFINITY),
+        Case::Lower if capitals == Capitals::Always => (text, -NAME_MARGIN),
+        Case::Lower if precedes_name => (text, 0.0),
+        Case::Lower if capitals == Capitals::Never => (text, f32::INFINITY),
+        Case::Lower if is_standard => (text, STANDARD_MARGIN),
+        Case::Lower => lower(PLAIN_MARGIN),
+        Case::Upper if precedes_name && !is_standard && capitals >= Capitals::Hardly => {
+            (&piece.key, 0.0)
         }
-        Case::Title if register.shouted > 0.5 => 0.0,
-        _ => f32::INFINITY,
+        Case::Upper if !is_standard => {
+            lower(if text.len() > 2 || register.shouted > 0.5 { SHOUTED_MARGIN } else { 0.0 })
+        }
+        Case::Upper if text.len() > 2 && capitals >= Capitals::Hardly => lower(SHOUTED_MARGIN),
+        Case::Title if says_nothing && !is_standard => {
+            lower(if precedes_name { 0.0 } else { PLAIN_MARGIN })
+        }
+        _ => (text, f32::INFINITY),
     }
 }
 

@@ -46,6 +46,7 @@ classes! {
     NAME = 20,
     MARKUP = 21,
     EDGE = 22,
+    CAPITALISED = 23,
 }
 
 impl Classes {

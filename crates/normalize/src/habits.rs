@@ -16,6 +16,8 @@ pub(crate) struct Habits {
     readings: HashMap<String, Vec<Reading>>,
     pub(crate) rewrites: Vec<(Rewrite, Reason)>,
     pub(crate) alike: Vec<Rewrite>,
+    /// Endings that any word may have.
+    pub(crate) suffixes: Vec<String>,
     /// Words that always open a question, and words that do so before their subject.
     pub(crate) question_words: [Vec<String>; 2],
 }
@@ -106,6 +108,7 @@ impl Habits {
                 "digits" => habits.rewrites.extend(with(Reason::Digits)),
                 "sound" => habits.rewrites.extend(with(Reason::Sound)),
                 "alike" => habits.alike.extend(Rewrite::parse(line)),
+                "suffix" => habits.suffixes.extend(words()),
                 "question" => habits.question_words[0].extend(words()),
                 "inversion" => habits.question_words[1].extend(words()),
                 _ => {}

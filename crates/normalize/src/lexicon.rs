@@ -42,6 +42,11 @@ impl Entry {
         self.listed > 0.0 || self.standard >= STANDARD_FROM
     }
 
+    /// Whether the built-in lists have it only with a capital.
+    pub(crate) fn needs_capital(self) -> bool {
+        self.all_classes == Classes::NAME || self.all_classes.meets(Classes::CAPITALISED)
+    }
+
     /// Whether it is an everyday word, which no rule should take for a name or an acronym.
     pub(crate) fn is_plain(self) -> bool {
         let is_name = self.classes.meets(Classes::NAME | Classes::FOREIGN);

@@ -82,29 +82,22 @@ impl Rules<'_> {
         }
     }
 
-    /// Mentions in a row stay or go together.
+    /// Without a tagger, the mentions between the first word and the last stay.
     fn remove_mentions(&mut self) {
         let pieces = self.pieces;
-        let first_text = pieces.iter().position(is_text).unwrap_or(pieces.len());
-        let last_text = pieces.iter().rposition(is_text).unwrap_or(0);
-        let mut end = 0;
-        for start in 0..pieces.len() {
-            if start < end || !pieces[start].is(Markup::Mention) || self.gone[start].is_some() {
-                continue;
-            }
-            end = start
-                + pieces[start..].iter().take_while(|piece| piece.is(Markup::Mention)).count();
+        let text = pieces.iter().position(is_text).unwrap_or(0)
+            ..pieces.iter().rposition(is_text).unwrap_or(0);
+        for at in (0..pieces.len()).filter(|&at| pieces[at].is(Markup::Mention)) {
             let is_owner =
-                pieces.get(end).is_some_and(|next| !next.after_space && next.key.starts_with('\''));
-            let stays = match self.model.tagger() {
-                Some(_) => {
-                    self.role(end) != Role::Other
-                        || (start > 0 && self.role(start - 1) != Role::Other)
-                }
-                None => first_text < start && end <= last_text,
+                pieces.get(at + 1).is_some_and(|next| !next.after_space && next.key == "'");
+            let is_in_sentence = || match self.model.tagger() {
+                Some(_) => [at + 1, at.wrapping_sub(1)]
+                    .into_iter()
+                    .any(|near| self.role(near) != Role::Other),
+                None => text.contains(&at),
             };
-            if !stays && !is_owner {
-                self.gone[start..end].fill(Some(Reason::Mention));
+            if self.gone[at].is_none() && !is_owner && !is_in_sentence() {
+                self.gone[at] = Some(Reason::Mention);
             }
         }
     }
@@ -118,10 +111,16 @@ impl Rules<'_> {
         let first = (0..pieces.len()).find(is_content).unwrap_or(pieces.len());
         let last = (0..pieces.len()).rfind(|&at| is_text(&pieces[at])).unwrap_or(0);
         let is_hashtag = |at: usize| pieces.get(at).is_some_and(|piece| piece.is(Markup::Hashtag));
-        let mut edits = Edits::new();
-        for at in (0..pieces.len()).filter(|&at| is_hashtag(at)) {
+        let (mut edits, mut is_after_sentence) = (Edits::new(), false);
+        for at in 0..pieces.len() {
+            if !is_hashtag(at) {
+                is_after_sentence =
+                    pieces[at].ends_sentence() || (is_after_sentence && pieces[at].is_markup());
+                continue;
+            }
             let is_in_run = is_hashtag(at.wrapping_sub(1)) || is_hashtag(at + 1);
-            if (first < at && at < last) || (!is_in_run && at > 0 && self.needs_object(at - 1)) {
+            let is_inside = first < at && at < last && !(is_in_run && is_after_sentence);
+            if is_inside || (!is_in_run && at > 0 && self.needs_object(at - 1)) {
                 edits.push((
                     at,
                     hashtag::words(&self.model.lexicon, &pieces[at].text),

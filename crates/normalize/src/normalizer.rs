@@ -148,12 +148,21 @@ impl Normalizer {
             self.respellings(&sentence, register, ranking),
         );
         piece::apply(&mut pieces, markup, spelling);
+        punctuation::remove_stranded(&mut pieces);
         if stages.has(Stage::Punctuation) {
-            punctuation::apply(model, &mut pieces, register);
+            let noisy = self.language_models.as_ref().map(|[_, noisy]| &**noisy);
+            punctuation::apply(model, model.punctuation.as_ref().zip(noisy), &mut pieces, register);
         }
         let may_translate = stages.has(Stage::Translation) && !register.is_standard;
         if let Some(translator) = self.translator.as_deref().filter(|_| may_translate) {
-            translate::apply(translator, &model.lexicon, &mut pieces, &mut scratch.translator);
+            translate::apply(
+                translator,
+                &model.lexicon,
+                &mut pieces,
+                register,
+                &mut scratch.translator,
+            );
+            punctuation::remove_stranded(&mut pieces);
         }
         if stages.has(Stage::Casing) {
             casing::apply(model, &*self.cased, &mut pieces, register);
@@ -224,6 +233,7 @@ impl Normalizer {
             Some((ranker, [standard, noisy])) => {
                 let evidence = Evidence {
                     memory: &ranker.memory,
+                    screen: Some(&ranker.network),
                     language_models: [&**standard, &**noisy],
                     style: ranker.styles[style as usize],
                 };

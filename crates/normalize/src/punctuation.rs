@@ -3,15 +3,23 @@
 use std::ops::Range;
 
 use mynah_text::{Case, TokenKind};
-use mynah_vocab::Markup;
+use mynah_vocab::{Markup, WordId};
 
 use crate::{
-    Reason, class::Classes, classifier::highest, model::Model, piece::Piece, postings::Key,
+    Reason,
+    class::Classes,
+    classifier::{Classifier, highest},
+    components::Fluency,
+    model::Model,
+    piece::Piece,
+    postings::Key,
     register::Register,
 };
 
 /// What can stand between two words. These are the labels of the learnt model.
 pub(crate) const MARKS: [&str; 5] = ["", ",", ".", "?", "!"];
+/// The log odds by which a mark may be less likely than none, since a missing one costs more.
+const MARK_ODDS: f32 = 0.4;
 const NONE: usize = 0;
 const FULL_STOP: usize = 2;
 const QUESTION: usize = 3;
@@ -27,7 +35,7 @@ pub(crate) struct Gap {
 
 /// The label of a run of marks.
 pub(crate) fn label_of(marks: &str) -> usize {
-    let marks = marks.replace('…', ".");
+    let marks = if marks == "…" { "." } else { marks };
     [QUESTION, 4, FULL_STOP, 1]
         .into_iter()
         .find(|&label| marks.contains(MARKS[label]))
@@ -61,17 +69,25 @@ fn gaps(pieces: &[Piece<'_>]) -> Vec<Gap> {
 }
 
 /// Punctuates the line. A standard one at most gets its last mark.
-pub(crate) fn apply(model: &Model, pieces: &mut Vec<Piece<'_>>, register: Register) {
-    let classifier = model.punctuation.as_ref().filter(|_| !register.is_standard);
+pub(crate) fn apply(
+    model: &Model,
+    learnt: Option<(&Classifier, &dyn Fluency)>,
+    pieces: &mut Vec<Piece<'_>>,
+    register: Register,
+) {
+    let learnt = learnt.filter(|_| !register.is_standard);
     if !register.is_standard {
         pieces
             .iter_mut()
             .filter(|piece| piece.is_mark())
             .for_each(|piece| piece.after_space = false);
     }
-    decide(pieces, |place, pieces| match classifier {
-        Some(classifier) if !place.marks.contains(['?', '!']) => {
-            let mut scores = classifier.scores(&place.features(model, pieces));
+    decide(model, pieces, |place, pieces| match learnt {
+        _ if place.marks == "…" && place.gap.is_final => None,
+        Some((classifier, noisy)) if !place.marks.contains(['?', '!']) => {
+            let mut scores = classifier.scores(&place.features(pieces, noisy));
+            scores[NONE] -= crate::knob!("MARK", MARK_ODDS);
+            scores[QUESTION] += crate::knob!("QU", 0.0);
             if place.gap.is_final {
                 scores[..FULL_STOP].fill(f32::NEG_INFINITY);
             }
@@ -79,13 +95,16 @@ pub(crate) fn apply(model: &Model, pieces: &mut Vec<Piece<'_>>, register: Regist
         }
         _ if place.gap.is_final && place.marks.is_empty() => {
             let has_stop = pieces[place.gap.word].text.ends_with('.');
-            let mark = if asks(model, &pieces[place.sentence..]) { QUESTION } else { FULL_STOP };
-            (!has_stop && !(register.is_standard && register.capitalised > 0.5)).then_some(mark)
+            let mark = if place.asks[0] { QUESTION } else { FULL_STOP };
+            (!has_stop && !(register.is_standard && is_heading(model, pieces, register)))
+                .then_some(mark)
         }
         _ => (!register.is_standard).then(|| label_of(&place.marks)),
     });
     if !register.is_standard {
-        for piece in pieces.iter_mut().filter(|piece| piece.is_mark() && piece.text.len() > 1) {
+        for piece in
+            pieces.iter_mut().filter(|piece| piece.is_mark() && piece.text.chars().count() > 1)
+        {
             piece.set(MARKS[label_of(&piece.text)].to_owned(), Reason::Punctuation);
         }
     }
@@ -101,10 +120,15 @@ pub(crate) struct Place<'g> {
     clause: usize,
     /// The marks at the end of the sentence, as the original has them.
     closing: usize,
+    /// Whether the sentence, and the clause, start as questions do.
+    asks: [bool; 2],
+    /// For each piece, features for its text and for its classes.
+    keys: &'g [[Key; 2]],
 }
 
 /// Goes through the gaps from left to right, and gives each the label that `choose` returns.
 pub(crate) fn decide<'a>(
+    model: &Model,
     pieces: &mut Vec<Piece<'a>>,
     mut choose: impl FnMut(&Place<'_>, &[Piece<'a>]) -> Option<usize>,
 ) {
@@ -118,10 +142,28 @@ pub(crate) fn decide<'a>(
             closings[at - 1] = closings[at];
         }
     }
+    let keys_of = |piece: &Piece<'_>| {
+        let class = match piece.is_word() {
+            true => Key::of(1).number(model.lexicon.get(&piece.key).classes.0.into()),
+            false => Key::of(2).text(piece.kind.name()),
+        };
+        [Key::of(0).text(&piece.key), class]
+    };
+    let keys: Vec<_> = pieces.iter().map(keys_of).collect();
     let (mut sentence, mut clause, mut insertions) = (None, None, Vec::new());
     for ((gap, marks), closing) in gaps.iter().zip(marks).zip(closings) {
-        let (first, nearest) = (*sentence.get_or_insert(gap.word), *clause.get_or_insert(gap.word));
-        let place = Place { gap, marks, sentence: first, clause: nearest, closing };
+        let start = || (gap.word, asks(model, &pieces[gap.word..]));
+        let (nearest, clause_asks) = *clause.get_or_insert_with(start);
+        let (first, sentence_asks) = *sentence.get_or_insert((nearest, clause_asks));
+        let place = Place {
+            gap,
+            marks,
+            sentence: first,
+            clause: nearest,
+            closing,
+            asks: [sentence_asks, clause_asks],
+            keys: &keys,
+        };
         let chosen = choose(&place, pieces);
         let label = chosen.unwrap_or_else(|| label_of(&place.marks));
         sentence.take_if(|_| label >= FULL_STOP);
@@ -163,6 +205,28 @@ fn insert(pieces: &mut Vec<Piece<'_>>, insertions: Vec<(usize, &str)>) {
     }
 }
 
+/// Headings have no full stop, and hardly ever a pronoun or an auxiliary verb.
+fn is_heading(model: &Model, pieces: &[Piece<'_>], register: Register) -> bool {
+    let of_sentences =
+        Classes::PRONOUN | Classes::CONTRACTION | Classes::AUXILIARY | Classes::INTERJECTION;
+    register.capitalised > 0.5
+        || !pieces.iter().any(|piece| {
+            piece.reason.is_some() || model.lexicon.get(&piece.key).classes.meets(of_sentences)
+        })
+}
+
+/// Removes the marks that are left without a word before them, when that word has gone.
+pub(crate) fn remove_stranded(pieces: &mut [Piece<'_>]) {
+    let (mut is_after_mark, mut removed) = (true, None);
+    for piece in pieces {
+        match removed {
+            _ if !piece.is_live() => removed = piece.reason,
+            Some(reason) if is_after_mark && piece.is_mark() => piece.remove(reason),
+            _ => (is_after_mark, removed) = (piece.is_mark(), None),
+        }
+    }
+}
+
 /// Whether a sentence starts as questions do.
 fn asks(model: &Model, sentence: &[Piece<'_>]) -> bool {
     let mut words = sentence.iter().filter(|piece| piece.is_live()).map(|piece| &*piece.key);
@@ -178,68 +242,100 @@ fn asks(model: &Model, sentence: &[Piece<'_>]) -> bool {
 }
 
 impl Place<'_> {
-    pub(crate) fn features(&self, model: &Model, pieces: &[Piece<'_>]) -> Vec<Key> {
+    pub(crate) fn features(&self, pieces: &[Piece<'_>], noisy: &dyn Fluency) -> Vec<Key> {
         let gap = self.gap;
-        fn live<'p, 'a: 'p>(
-            pieces: impl Iterator<Item = &'p Piece<'a>>,
-        ) -> [Option<&'p Piece<'a>>; 3] {
-            let mut pieces = pieces.take(8).filter(|piece| piece.is_live());
-            [(); 3].map(|()| pieces.next())
-        }
-        let (before, after) =
-            (live(pieces[..=gap.word].iter().rev()), live(pieces[gap.pieces.end..].iter()));
-        let (sentence, clause) =
-            (live(pieces[self.sentence..].iter()), live(pieces[self.clause..].iter()));
-        let word =
-            |piece: Option<&Piece<'_>>| Key::of(0).text(piece.map_or("", |piece| &piece.key));
-        let class = |piece: Option<&Piece<'_>>| match piece {
-            Some(piece) if piece.is_word() => {
-                Key::of(1).number(model.lexicon.get(&piece.key).classes.0.into())
-            }
-            _ => Key::of(2).text(piece.map_or("", |piece| piece.kind.name())),
+        let two_live = |places: &mut dyn Iterator<Item = usize>| {
+            let mut places = places.take(8).filter(|&at| pieces[at].is_live());
+            [(); 2].map(|()| places.next().map_or([Key::of(0); 2], |at| self.keys[at]))
         };
-        let ([last, second_last, _], [next, second_next, _]) = (before.map(word), after.map(word));
-        let (last_class, next_class, second_next_class) =
-            (class(before[0]), class(after[0]), class(after[1]));
+        let [[last, last_class], [second_last, second_last_class]] =
+            two_live(&mut (0..=gap.word).rev());
+        let [[next, next_class], [second_next, second_next_class]] =
+            two_live(&mut (gap.pieces.end..pieces.len()));
+        let [[opener, _], [second, _]] = two_live(&mut (self.clause..pieces.len()));
         let removed = pieces[gap.pieces.clone()].iter().find(|piece| !piece.is_live());
-        let removed = Key::of(3).text(removed.map_or("", |piece| piece.kind.name()));
-        let next_case = after[0].map_or(9, |piece| Case::of(&piece.text) as u64);
-        let asks = u64::from(asks(model, &pieces[self.sentence..]))
-            + 2 * u64::from(asks(model, &pieces[self.clause..]));
+        let case =
+            |piece: &Piece<'_>| Case::of(&piece.text) as u64 + 4 * u64::from(piece.text.len() > 1);
+        let asks = u64::from(self.asks[0]) + 2 * u64::from(self.asks[1]);
+        let (words, kind) = (
+            (gap.word - self.clause) as u64,
+            label_of(&self.marks) as u64 + 8 * u64::from(gap.is_final),
+        );
         let general = [
-            Key::of(4).text(&self.marks[..self.marks.floor_char_boundary(4)]),
-            Key::of(5).and(last),
-            Key::of(6).and(next),
-            Key::of(7).and(last).and(second_last),
-            Key::of(8).and(next).and(second_next),
-            Key::of(9).and(last).and(next),
-            Key::of(10).and(last_class).and(next_class),
-            Key::of(11).and(next_class).and(second_next_class),
-            Key::of(12).and(last).and(next_class),
-            Key::of(13).and(last_class).and(next),
-            Key::of(14).and(removed),
+            Key::of(3).and(last),
+            Key::of(4).and(next),
+            Key::of(5).and(last).and(second_last),
+            Key::of(6).and(next).and(second_next),
+            Key::of(7).and(last).and(next),
+            Key::of(8).and(last_class).and(next_class),
+            Key::of(9).and(next_class).and(second_next_class),
+            Key::of(10).and(last).and(next_class),
+            Key::of(11).and(last_class).and(next),
+            Key::of(12).and(last_class).and(second_last_class),
+            Key::of(13).and(next).and(second_next_class),
+            Key::of(14).number(words.min(1)).and(last),
             Key::of(15)
-                .number(next_case)
-                .number(after[0].is_some_and(|piece| piece.text.len() > 1).into())
-                .and(next_class),
-            Key::of(16).and(word(sentence[0])),
-            Key::of(17).and(word(clause[0])),
-            Key::of(18).and(word(clause[0])).and(word(clause[1])),
-            Key::of(19).number((gap.word - self.clause).min(6) as u64),
-            Key::of(20).number((gap.word - self.clause).min(1) as u64).and(last),
-            Key::of(21).number(asks),
-            Key::of(22).number(self.closing as u64).number(asks),
-            Key::of(23).and(last_class),
-            Key::of(24).and(next).and(class(after[1])),
+                .text(removed.map_or("", |piece| piece.kind.name()))
+                .number(removed.map_or(0, |piece| piece.span.len().min(5) as u64)),
         ];
-        // Each feature also counts apart for each kind of gap.
-        let kind = Key::of(25).number(label_of(&self.marks) as u64).number(gap.is_final.into());
-        let mut keys: Vec<_> = general.iter().flat_map(|&key| [key, key.and(kind)]).collect();
-        keys.push(kind);
-        if gap.is_final || !self.marks.is_empty() {
-            let words = pieces[self.clause..=gap.word].iter().rev().take(12);
-            keys.extend(words.map(|piece| Key::of(26).text(&piece.key)));
+        // These count apart for each kind of gap.
+        let specific = [
+            Key::of(16).text(&self.marks[..self.marks.floor_char_boundary(4)]),
+            Key::of(17).number(pieces.get(gap.pieces.end).map_or(9, case)).and(next_class),
+            Key::of(18).and(self.keys[self.sentence][0]),
+            Key::of(19).and(opener),
+            Key::of(20).and(opener).and(second),
+            Key::of(21).number(words.min(6)),
+            Key::of(22).number(asks),
+            Key::of(23).number(self.closing as u64).number(asks),
+            general[0],
+            general[1],
+            general[5],
+            general[11],
+            general[12],
+        ];
+        let mut keys: Vec<_> =
+            general.into_iter().chain(specific.map(|key| key.number(kind))).collect();
+        keys.extend(
+            self.fluency(pieces, noisy).into_iter().flat_map(|key| [key, key.number(kind)]),
+        );
+        if kind != 0 {
+            keys.extend(
+                self.keys[self.clause..=gap.word]
+                    .iter()
+                    .rev()
+                    .take(12)
+                    .map(|[word, _]| word.number(24)),
+            );
         }
         keys
+    }
+
+    /// How much better than no mark a comma, a full stop and a question mark fit, in steps.
+    fn fluency(&self, pieces: &[Piece<'_>], noisy: &dyn Fluency) -> [Key; 3] {
+        let id = |piece: &Piece<'_>| noisy.word_id(&piece.key);
+        let mut before = pieces[self.clause..=self.gap.word]
+            .iter()
+            .rev()
+            .take(8)
+            .filter(|piece| piece.is_live())
+            .map(id);
+        let [last, second_last] = [(); 2].map(|()| before.next().unwrap_or(WordId::START));
+        let next =
+            pieces.get(self.gap.pieces.end).filter(|_| !self.gap.is_final).map_or(WordId::END, id);
+        let marks = [1, FULL_STOP, QUESTION].map(|label| [noisy.word_id(MARKS[label])]);
+        let mut fits = Vec::with_capacity(4);
+        noisy.fit(
+            [second_last, last],
+            &mut std::iter::once(&[][..]).chain(marks.iter().map(|mark| &mark[..])),
+            next,
+            &mut fits,
+        );
+        let total = |label: usize| fits[label][0] + fits[label][1];
+        [(1, NONE), (FULL_STOP, NONE), (QUESTION, FULL_STOP)].map(|(label, against)| {
+            Key::of(25)
+                .number(label as u64)
+                .number(((total(label) - total(against)).clamp(-3.0, 2.0) * 2.0 + 6.0) as u64)
+        })
     }
 }

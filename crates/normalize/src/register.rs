@@ -17,15 +17,17 @@ pub(crate) struct Register {
     /// The shares of its longer words that are in capitals, and that start with one.
     pub(crate) shouted: f32,
     pub(crate) capitalised: f32,
-    /// Whether it shows no sign of informal writing. Such a line is changed only for good reason.
+    /// Whether it shows hardly a sign of informal writing. Such a line is changed only for good reason.
     pub(crate) is_standard: bool,
 }
 
 impl Register {
     pub(crate) fn of(sentence: &Sentence<'_>) -> Self {
         let register = Self { is_standard: true, ..Self::of_words(sentence) };
-        let is_standard = register.shouted <= 0.5
-            && (0..sentence.pieces.len()).all(|at| !is_informal(sentence, at, register));
+        let signs: usize =
+            (0..sentence.pieces.len()).map(|at| informality(sentence, at, register)).sum();
+        let words = sentence.pieces.iter().filter(|piece| piece.is_word()).count();
+        let is_standard = register.shouted <= 0.5 && signs < words.max(1);
         Self { is_standard, ..register }
     }
 
@@ -42,7 +44,7 @@ impl Register {
             native: 1.0 - share(foreign, all),
             informal: share(words().filter(|&at| sentence.word(at).usual.is_some()).count(), all),
             shouted: share(cases().filter(|&case| case == Case::Upper).count(), long),
-            capitalised: share(cases().filter(|&case| case == Case::Title).count(), long),
+            capitalised: share(cases().filter(|&case| case == Case::Title).count(), long.max(3)),
             is_standard: false,
         }
     }
@@ -61,37 +63,34 @@ impl Register {
     }
 }
 
-fn is_informal(sentence: &Sentence<'_>, at: usize, register: Register) -> bool {
+/// The most words that a line may have for this piece alone to make it noisy. In a long line, one
+/// ellipsis or one odd letter is more likely to be meant.
+fn informality(sentence: &Sentence<'_>, at: usize, register: Register) -> usize {
+    const SLIGHT: usize = 12;
+    const CLEAR: usize = 30;
     let (pieces, piece) = (sentence.pieces, &sentence.pieces[at]);
+    let runs_on = || pieces.get(at + 1).is_some_and(|next| next.is_word() && !next.after_space);
     match piece.kind {
-        TokenKind::Markup(markup) => {
-            !matches!(markup, Markup::Url | Markup::Email | Markup::Cashtag)
-        }
-        TokenKind::Retweet => true,
-        _ if piece.is_mark() => {
-            piece.text.len() > 1 && !(piece.text == "..." && piece.after_space) && piece.text != "…"
-        }
+        TokenKind::Markup(Markup::Url | Markup::Email | Markup::Cashtag) => 0,
+        TokenKind::Markup(_) | TokenKind::Retweet => pieces.len(),
+        _ if piece.text == "…" => 0,
+        _ if piece.text == "..." => SLIGHT,
+        _ if piece.is_mark() && piece.text.len() > 1 => CLEAR,
+        _ if piece.is_mark() && at > 0 && (piece.after_space || runs_on()) => SLIGHT,
         TokenKind::Word | TokenKind::Number => {
-            let follows_stop =
-                at == 0 || (pieces[at - 1].ends_sentence() && pieces[at - 1].text.len() == 1);
-            let lacks_capital = follows_stop
-                && piece.text.starts_with(char::is_lowercase)
-                && Case::of(&piece.text) == Case::Lower;
-            let word = sentence.word(at);
-            let is_respelt = || match sentence.by_rule(at, register) {
-                Some((_, Reason::Context)) => !word.entry.is_plain() || word.entry.listed == 0.0,
-                Some((
-                    _,
-                    Reason::ShortForm
-                    | Reason::Repetition
-                    | Reason::Digits
-                    | Reason::Ending
-                    | Reason::Apostrophe,
-                )) => word.entry.listed == 0.0,
-                _ => false,
-            };
-            lacks_capital || is_respelt() || (word.is_slang && !register.marks_as_name(piece))
+            let (word, is_lower) = (sentence.word(at), Case::of(&piece.text) == Case::Lower);
+            let is_lower = is_lower && piece.text.starts_with(char::is_lowercase);
+            match sentence.by_rule(at, register).map(|(_, reason)| reason) {
+                _ if is_lower && at == 0 => CLEAR,
+                Some(
+                    Reason::ShortForm | Reason::Repetition | Reason::Digits | Reason::Apostrophe,
+                ) if word.entry.listed == 0.0 => CLEAR,
+                Some(Reason::Context | Reason::Ending) => SLIGHT,
+                _ if is_lower && pieces[at - 1].ends_sentence() => SLIGHT,
+                _ if word.is_slang && !register.marks_as_name(piece) => SLIGHT,
+                _ => 0,
+            }
         }
-        _ => false,
+        _ => 0,
     }
 }

@@ -8,12 +8,17 @@ use crate::{
     components::{AnyScratch, Translate},
     lexicon::Lexicon,
     piece::Piece,
+    register::Register,
 };
+
+/// A word this frequent is taken for a function word.
+const FUNCTION_WORDS_FROM: f32 = 5.5;
 
 pub(crate) fn apply(
     translator: &dyn Translate,
     lexicon: &Lexicon,
     pieces: &mut Vec<Piece<'_>>,
+    register: Register,
     scratch: &mut AnyScratch,
 ) {
     let live: Vec<_> = (0..pieces.len()).filter(|&at| pieces[at].is_live()).collect();
@@ -35,16 +40,7 @@ pub(crate) fn apply(
         {
             (old, new) = (rest, others);
         }
-        // Markup, numbers and names are facts, which a phrase learnt elsewhere must not change.
-        let may_go = |&at: &usize| {
-            !pieces[at].is_markup()
-                && (pieces[at].kind != TokenKind::Number || new.len() == old.len())
-        };
-        let may_come = |word: &&str| {
-            !word.contains(char::is_alphanumeric)
-                || (lexicon.get(word).is_known() && !word.contains(char::is_numeric))
-        };
-        if !old.iter().all(may_go) || !new.iter().all(may_come) {
+        if !is_harmless(lexicon, old.iter().map(|&at| &pieces[at]), new, register) {
             continue;
         }
         for (&at, &word) in old.iter().zip(new) {
@@ -57,6 +53,35 @@ pub(crate) fn apply(
     if inserted.iter().any(|words| !words.is_empty()) {
         insert(pieces, &inserted);
     }
+}
+
+/// Markup, numbers, names and all but the commonest standard words carry the message, which a phrase
+/// that was seen once or twice must not change. Another form of the same word is allowed.
+fn is_harmless<'p>(
+    lexicon: &Lexicon,
+    mut old: impl Iterator<Item = &'p Piece<'p>>,
+    new: &[&str],
+    register: Register,
+) -> bool {
+    let may_go = |piece: &Piece<'_>| {
+        let entry = lexicon.get(&piece.key);
+        let stem = &piece.key[..piece.key.ceil_char_boundary(3)];
+        let is_content =
+            entry.is_plain() && entry.frequency() < FUNCTION_WORDS_FROM && piece.key.len() > 3;
+        match piece.kind {
+            _ if new.contains(&&*piece.key) || piece.is_mark() => true,
+            TokenKind::Number => piece.key.len() == 1 && !new.is_empty(),
+            TokenKind::Word if register.marks_as_name(piece) => false,
+            TokenKind::Word if is_content => new.iter().any(|word| word.starts_with(stem)),
+            TokenKind::Word => !new.is_empty() || piece.key.contains(char::is_alphabetic),
+            _ => false,
+        }
+    };
+    let may_come = |word: &&str| {
+        !word.contains(char::is_alphanumeric)
+            || (lexicon.get(word).is_known() && !word.contains(char::is_numeric))
+    };
+    old.all(may_go) && new.iter().all(may_come)
 }
 
 fn replace(piece: &mut Piece<'_>, word: &str) {

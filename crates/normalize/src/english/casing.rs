@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use mynah_text::Case;
 use mynah_vocab::{LanguageModel, Vocabulary, WordId};
 
-use crate::{class::Classes, lexicon::Lexicon};
+use crate::lexicon::Lexicon;
 
 /// The frequency of a word that has a capital only within a longer name.
 const WITHIN_NAME: f32 = 1.5;
@@ -52,7 +52,7 @@ impl LanguageModel for NameModel {
         if Case::of(word) != Case::Lower {
             return self.names.id(word).unwrap_or(WordId::UNKNOWN);
         }
-        let is_common = |&id: &WordId| self.lexicon.entry(id).all_classes != Classes::NAME;
+        let is_common = |&id: &WordId| !self.lexicon.entry(id).needs_capital();
         let id = self.lexicon.id(word).filter(is_common);
         id.map_or(WordId::UNKNOWN, |id| WordId::new(id.get() | LOWER))
     }
@@ -75,10 +75,7 @@ impl LanguageModel for NameModel {
         }
         if word.get() & LOWER != 0 {
             let entry = self.lexicon.entry(WordId::new(word.get() & !LOWER));
-            // Nobody means the pronoun without its capital.
-            let is_first_person = self.lexicon.word(WordId::new(word.get() & !LOWER));
-            let is_first_person = is_first_person == "i" || is_first_person.starts_with("i'");
-            return (if is_first_person { 0.0 } else { entry.listed + 0.1 }, self.empty_state());
+            return (entry.listed + 0.1, self.empty_state());
         }
         let ends = |first| f32::from(self.sequences.contains(&[first, second, word]));
         let continued =

@@ -32,7 +32,7 @@ pub(super) fn forms(item: &str, class: Classes, mut add: impl FnMut(&str, Classe
         Classes::ADJECTIVE => {
             add(word, class, 0.0);
             add(&adverb(word), Classes::ADVERB, 1.0);
-            if word.len() <= 5 || (word.len() <= 7 && word.ends_with('y')) {
+            if syllables(word) == 1 || word.len() <= 5 || (word.len() <= 7 && word.ends_with('y')) {
                 add(&with_e(word, "er", doubles), class, 1.5);
                 add(&with_e(word, "est", doubles), class, 1.5);
             }
@@ -43,6 +43,10 @@ pub(super) fn forms(item: &str, class: Classes, mut add: impl FnMut(&str, Classe
 
 fn is_vowel(letter: char) -> bool {
     "aeiou".contains(letter)
+}
+
+fn syllables(word: &str) -> usize {
+    word.trim_end_matches('e').split(|c| !is_vowel(c)).filter(|vowels| !vowels.is_empty()).count()
 }
 
 /// One vowel and then one consonant, as in `stop` and `quit`.

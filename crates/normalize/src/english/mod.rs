@@ -59,9 +59,12 @@ pub(crate) fn lexicon() -> LexiconBuilder {
     }
     for (name, frequency) in names() {
         for word in name.split('_').map(|word| Case::Lower.apply(word)) {
-            let known = *lexicon.entry(&word);
-            let is_part_of_speech = known.classes.meets(Classes::PRONOUN | Classes::CONTRACTION);
-            if known.listed == 0.0 || !(name.contains('_') || is_part_of_speech) {
+            let known = lexicon.entry(&word);
+            if known.classes.meets(Classes::PRONOUN | Classes::CONTRACTION) && frequency >= 7.0 {
+                known.all_classes = known.all_classes | Classes::CAPITALISED;
+            } else if known.listed == 0.0
+                || !(name.contains('_') || known.classes.meets(Classes::PRONOUN))
+            {
                 add(&mut lexicon, &word, Classes::NAME, frequency);
             }
         }
@@ -85,17 +88,12 @@ fn add(lexicon: &mut LexiconBuilder, word: &str, classes: Classes, frequency: f3
 /// Each follows a few different words, because that is what the model's lower orders count.
 pub(crate) fn cased_phrases(mut visit: impl FnMut(&str)) {
     let lexicon = lexicon().finish();
-    let is_name = |word: &str| word == "i" || word.starts_with("i'");
-    let words =
-        lexicon.iter().filter(|(_, word, entry)| entry.classes != Classes::NAME && !is_name(word));
+
+    let words = lexicon.iter().filter(|(.., entry)| !entry.needs_capital());
     words.for_each(|(_, word, _)| visit(&format!(", {word}")));
     for name in names().map(|(name, _)| name.replace('_', " ")) {
-        let is_unambiguous = name.contains(' ')
-            || lexicon.get(&Case::Lower.apply(&name)).all_classes == Classes::NAME
-            || is_name(&Case::Lower.apply(&name));
-        [",", ";", ":"]
-            .iter()
-            .take(if is_unambiguous { 3 } else { 0 })
-            .for_each(|mark| visit(&format!("{mark} {name}")));
+        if name.contains(' ') || lexicon.get(&Case::Lower.apply(&name)).needs_capital() {
+            [",", ";", ":"].iter().for_each(|mark| visit(&format!("{mark} {name}")));
+        }
     }
 }

@@ -7,12 +7,12 @@ use super::{
     candidates::Candidate,
     letters::{is_vowel, longest_run},
 };
-use crate::{Reason, class::Classes, lexicon::Entry, register::Register};
+use crate::{Reason, class::Classes, register::Register};
 
 /// The candidate that `word` means wherever it stands, if there is a safe one.
 pub(super) fn usual<'c>(
     word: &str,
-    entry: Entry,
+    is_known: bool,
     candidates: &'c [Candidate],
 ) -> Option<(&'c Candidate, Reason)> {
     let (len, run) = (word.chars().count(), longest_run(word));
@@ -23,7 +23,7 @@ pub(super) fn usual<'c>(
         let starts_alike = candidate.text.chars().next() == word.chars().next();
         match reason {
             Reason::ShortForm => true,
-            _ if entry.is_known() || !candidate.entry.is_known() => false,
+            _ if is_known || !candidate.entry.is_known() => false,
             Reason::Repetition => {
                 (run > 2 && (len > 3 || frequency >= 6.0))
                     || (ends_doubled && len > 3 && is_plain && frequency >= 4.5)
@@ -57,7 +57,8 @@ pub(super) fn usual<'c>(
                     && (len > 5 || (len > 3 && !word.contains(is_vowel)))
             }
             Reason::Sound => {
-                is_plain
+                !candidate.has(Reason::Repetition)
+                    && is_plain
                     && len > 4
                     && frequency >= 4.0
                     && candidate.has(Reason::Typo)

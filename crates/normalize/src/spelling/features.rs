@@ -19,6 +19,11 @@ pub(super) const FEATURES: usize = FIXED + CONTEXTUAL;
 
 pub(crate) type Row = [f32; FEATURES];
 
+/// Clears all that depends on the line. The first feature after the fixed ones is the style.
+pub(super) fn forget_context(row: &mut Row) {
+    row[FIXED + 1..].fill(0.0);
+}
+
 /// A candidate, with the features that do not depend on its context.
 #[derive(Clone, Debug)]
 pub(super) struct Proposal {
@@ -134,12 +139,19 @@ pub(super) fn propose(
             &candidate.reasons().map(flag),
             &of_pair,
         ]);
+        let row = || {
+            joined(&[&fixed, &[flag(evidence.style == Style::Sentences)], &[0.0; CONTEXTUAL - 1]])
+        };
+        let is_listed = candidate.has(Reason::Context) || candidate.has(Reason::ShortForm);
+        if !is_listed && evidence.screen.is_some_and(|screen| !screen.has_chance(&row())) {
+            return None;
+        }
         let ids = evidence
             .language_models
             .map(|model| text.split_terminator(' ').map(|word| model.word_id(word)).collect());
-        Proposal { reason: candidate.reason(), ids, fixed, text: candidate.text }
+        Some(Proposal { reason: candidate.reason(), ids, fixed, text: candidate.text })
     };
-    candidates.into_iter().map(propose).collect()
+    candidates.into_iter().filter_map(propose).collect()
 }
 
 /// The candidates for one piece, and a row of features for each.
@@ -182,8 +194,10 @@ impl<'a> Choices<'a> {
                 word.entry,
                 vec![Candidate::new(text, entry, Reason::Join)],
             );
-            self.add(sentence, evidence, at, &join, register);
-            self.options.push((text, Reason::Join));
+            if !join.is_empty() {
+                self.add(sentence, evidence, at, &join, register);
+                self.options.push((text, Reason::Join));
+            }
         }
     }
 

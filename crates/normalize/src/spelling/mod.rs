@@ -27,6 +27,12 @@ pub(crate) const MAX_WORD_BYTES: usize = 64;
 /// The log odds that a change needs in a standard line, and in a word that is marked as a name.
 const CAUTIOUS_ODDS: f32 = 3.0;
 
+/// The log odds that leaving a word out needs.
+const DELETION_ODDS: f32 = 1.2;
+/// What the rules for an ambiguous form add to the ranker's log odds, or take from them. Annotation
+/// has too few cases of each to learn them from.
+const RULE_ODDS: f32 = 1.0;
+
 /// How candidates are chosen.
 #[derive(Clone, Copy)]
 pub(crate) enum Ranking<'a> {
@@ -50,21 +56,7 @@ pub(crate) fn edits(sentence: &Sentence<'_>, register: Register, ranking: Rankin
                 matches!(reason, Reason::ShortForm | Reason::Repetition | Reason::Swap)
             }),
             Ranking::Rules => by_rule().or_else(|| sentence.join_by_rule(at, register)),
-            Ranking::Learnt(network) => {
-                choices.list(sentence, at, register);
-                let (piece, word) = (&sentence.pieces[at], sentence.word(at));
-                if choices.rows.is_empty() || (register.is_standard && word.entry.is_known()) {
-                    return None;
-                }
-                let is_name = register.marks_as_name(piece) && !word.is_seen;
-                if is_name && register.is_standard {
-                    return None;
-                }
-                let odds = network.odds(&choices.rows);
-                let best = highest(&odds);
-                let needed = if register.is_standard || is_name { CAUTIOUS_ODDS } else { 0.0 };
-                (odds[best] > needed).then(|| choices.options[best])
-            }
+            Ranking::Learnt(network) => by_ranker(sentence, at, register, network, &mut choices),
         });
         if let Some((text, reason)) = chosen {
             edits.push((at, text.to_owned(), reason));
@@ -76,4 +68,48 @@ pub(crate) fn edits(sentence: &Sentence<'_>, register: Register, ranking: Rankin
         at += 1;
     }
     edits
+}
+
+fn by_ranker<'a>(
+    sentence: &Sentence<'a>,
+    at: usize,
+    register: Register,
+    network: &Network,
+    choices: &mut Choices<'a>,
+) -> Option<(&'a str, Reason)> {
+    let (piece, word) = (&sentence.pieces[at], sentence.word(at));
+    if register.is_standard
+        && (word.entry.listed > 0.0
+            || (word.entry.is_known() && !word.is_slang && word.usual.is_none()))
+    {
+        return None;
+    }
+    choices.list(sentence, at, register);
+    if choices.rows.is_empty() {
+        return None;
+    }
+    let (mut odds, is_name) = (network.odds(&choices.rows), register.marks_as_name(piece));
+    let by_rule = sentence.by_rule(at, register).map(|(text, _)| text);
+    for (odds, &(text, reason)) in odds.iter_mut().zip(&choices.options) {
+        let is_by_rule = by_rule == Some(text);
+        *odds += match reason {
+            _ if text.is_empty()
+                && (is_name
+                    || register.is_standard
+                    || !piece.key.contains(char::is_alphabetic)) =>
+            {
+                f32::NEG_INFINITY
+            }
+            _ if text.is_empty() => -crate::knob!("DEL", DELETION_ODDS),
+            _ if is_name && register.is_standard && !is_by_rule => f32::NEG_INFINITY,
+            _ if (register.is_standard || (is_name && !word.is_seen)) && !is_by_rule => {
+                -CAUTIOUS_ODDS
+            }
+            Reason::Context if is_by_rule => crate::knob!("RULE", RULE_ODDS),
+            Reason::Context if word.entry.listed > 0.0 => -crate::knob!("NRULE", RULE_ODDS),
+            _ => crate::knob!("BIAS", 0.0),
+        };
+    }
+    let best = highest(&odds);
+    (odds[best] > 0.0).then(|| choices.options[best])
 }

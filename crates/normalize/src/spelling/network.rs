@@ -7,7 +7,7 @@ use mynah_io::{Error, ModelFile, ModelWriter};
 use mynah_vocab::{Rows, Shared};
 use rayon::prelude::*;
 
-use super::features::{FEATURES, Row};
+use super::features::{FEATURES, Row, forget_context};
 use crate::classifier::{Scores, softmax};
 
 const MEMBERS: u64 = 4;
@@ -18,6 +18,8 @@ const MIN_STEPS: usize = 1500;
 const BATCH: usize = 32;
 const STEP: f32 = 0.006;
 const DECAY: f32 = 0.05;
+/// The log odds, without context, below which a candidate is dropped.
+const HOPELESS: f32 = -3.5;
 
 type Layer = [f32; HIDDEN];
 
@@ -35,10 +37,14 @@ const BIAS: usize = FEATURES;
 const OUTPUT: usize = FEATURES + 1;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Network(Shared<Member>);
+pub(crate) struct Network {
+    members: Shared<Member>,
+    /// One more, which sees no context. It weeds out hopeless candidates once for each word.
+    screen: Shared<Member>,
+}
 
 /// The candidates for words, each with the right one, or none if the word should stay.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Trials {
     rows: Rows<Row>,
     answers: Vec<Option<usize>>,
@@ -127,20 +133,29 @@ fn train_member(trials: &Trials, seed: u64) -> Member {
     let [mut member, mut means, mut squares] = [Member::zeroed(); 3];
     member.0.as_flattened_mut().fill_with(|| (random.f32() - 0.5) * 0.3);
     let (mut order, mut hidden): (Vec<_>, _) = ((0..trials.answers.len()).collect(), Vec::new());
+    let mut rows = Vec::<Row>::new();
     let batches = order.len().div_ceil(BATCH).max(1);
-    let epochs = EPOCHS.max(MIN_STEPS / batches);
+    let decay = crate::knob!("DECAY", DECAY);
+    let epochs = (crate::knob!("EPOCHS", EPOCHS as f32) as usize).max(MIN_STEPS / batches);
     for epoch in 0..epochs {
         random.shuffle(&mut order);
         for (batch, done) in order.chunks(BATCH).zip(epoch * batches..) {
             let mut gradient = Member::zeroed();
             for &trial in batch {
-                add_gradient(
-                    &member,
-                    &trials.rows[trial],
-                    trials.answers[trial],
-                    &mut hidden,
-                    &mut gradient,
+                if trials.rows[trial][0][70] > 0.0 && random.f32() > crate::knob!("SENT", 1.0) {
+                    continue;
+                }
+                let drop = crate::knob!("DROP", 0.0);
+                let mask: Row = std::array::from_fn(|_| {
+                    if drop > 0.0 && random.f32() < drop { 0.0 } else { 1.0 / (1.0 - drop) }
+                });
+                rows.clear();
+                rows.extend(
+                    trials.rows[trial]
+                        .iter()
+                        .map(|row| std::array::from_fn(|at| row[at] * mask[at])),
                 );
+                add_gradient(&member, &rows, trials.answers[trial], &mut hidden, &mut gradient);
             }
             let warmth = ((done + 1) as f32 / 200.0).min(1.0);
             let step = STEP * warmth * (1.0 - done as f32 / (epochs * batches) as f32);
@@ -150,7 +165,7 @@ fn train_member(trials: &Trials, seed: u64) -> Member {
                 // The small terms keep unused weights' moments from becoming slow subnormal numbers.
                 *mean = 0.9 * *mean + 0.1 * slope + 1e-20;
                 *square = 0.995 * *square + 0.005 * slope * slope + 1e-12;
-                *weight -= step * (*mean / square.sqrt() + DECAY * *weight);
+                *weight -= step * (*mean / square.sqrt() + decay * *weight);
             }
         }
     }
@@ -159,24 +174,36 @@ fn train_member(trials: &Trials, seed: u64) -> Member {
 
 impl Network {
     pub(crate) fn train(trials: &Trials) -> Self {
-        Self(
-            (0..MEMBERS)
+        let train_screen = || {
+            let mut trials = trials.clone();
+            trials.rows.items_mut().iter_mut().for_each(forget_context);
+            vec![train_member(&trials, MEMBERS)]
+        };
+        let train_members = || {
+            (0..crate::knob!("MEMBERS", MEMBERS as f32) as u64)
                 .into_par_iter()
                 .map(|seed| train_member(trials, seed))
                 .collect::<Vec<_>>()
-                .into(),
-        )
+        };
+        let (screen, members) = rayon::join(train_screen, train_members);
+        Self { members: members.into(), screen: screen.into() }
     }
 
     pub(super) fn odds(&self, rows: &[Row]) -> Scores {
-        rows.iter().map(|row| mean_odds(&self.0, row)).collect()
+        rows.iter().map(|row| mean_odds(&self.members, row)).collect()
+    }
+
+    /// Whether any context could make this the best candidate.
+    pub(super) fn has_chance(&self, row: &Row) -> bool {
+        mean_odds(&self.screen, row) > crate::knob!("HOPELESS", HOPELESS)
     }
 
     pub(crate) fn read(file: &ModelFile) -> Result<Self, Error> {
-        file.array("ranker").map(Self)
+        Ok(Self { members: file.array("ranker")?, screen: file.array("ranker.screen")? })
     }
 
     pub(crate) fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
-        file.array("ranker", &self.0)
+        file.array("ranker", &self.members)?;
+        file.array("ranker.screen", &self.screen)
     }
 }

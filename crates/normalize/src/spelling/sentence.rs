@@ -71,7 +71,7 @@ impl<'a> Sentence<'a> {
     pub(super) fn stands_apart(&self, at: usize) -> bool {
         let binds = |piece: &Piece<'_>| {
             piece.kind == TokenKind::Symbol
-                || matches!(&*piece.text, "*" | "/" | "-" | "&" | "%" | "#")
+                || matches!(&*piece.text, "'" | "’" | "*" | "/" | "-" | "&" | "%" | "#")
         };
         let is_bound_left = at > 0 && !self.pieces[at].after_space && binds(&self.pieces[at - 1]);
         let is_bound_right =

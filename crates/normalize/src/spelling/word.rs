@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use mynah_vocab::WordId;
 
 use super::{
-    Memory, Style, by_rule,
+    Memory, Network, Style, by_rule,
     candidates::{self, Depth},
     features::{self, Proposal},
 };
@@ -24,6 +24,8 @@ pub(crate) struct Evidence<'a> {
     /// Of standard and of noisy text.
     pub(crate) language_models: [&'a dyn Fluency; 2],
     pub(crate) style: Style,
+    /// Weeds out candidates, once it is trained.
+    pub(crate) screen: Option<&'a Network>,
 }
 
 #[derive(Clone, Copy)]
@@ -109,23 +111,25 @@ impl Speller<'_> {
             _ => Depth::Everything,
         };
         let candidates = candidates::find(self, key, depth);
-        let usual = by_rule::usual(key, entry, &candidates)
+        let stems = habits.suffixes.iter().filter_map(|suffix| key.strip_suffix(suffix.as_str()));
+        let stem =
+            stems.map(|stem| lexicon.get(stem)).find(|stem| stem.is_known() && key.len() > 4);
+        let usual = by_rule::usual(key, entry.is_known() || stem.is_some(), &candidates)
             .map(|(candidate, reason)| (candidate.text.clone(), reason));
         let usual_text = usual.as_ref().map_or(key, |(text, _)| text);
         let first_word = usual_text.split(' ').next().unwrap_or(key);
         let classes = match lexicon.get(first_word).classes {
             _ if !has_letters && key.contains(char::is_numeric) => Classes::NUMBER,
             _ if !has_letters => Classes::EDGE,
-            Classes(0) => first_word
-                .strip_suffix("'s")
-                .map_or(Classes(0), |owner| lexicon.get(owner).classes | Classes::DETERMINER),
+            Classes(0) => stem.map_or(Classes(0), |stem| stem.classes | Classes::PLURAL),
             classes => classes,
         };
         let custom = self.custom.and_then(|custom| custom.get(key).cloned());
         let is_ambiguous = !habits.readings(key).is_empty();
         let is_mostly_changed = seen >= 8.0 && kept < 0.3 * seen;
         let mut parts = key.split(['-', '\'']).take(2);
-        let is_listed = parts.any(|part| lexicon.get(part).is_known()) || entry.is_known();
+        let is_listed =
+            parts.any(|part| lexicon.get(part).is_known()) || entry.is_known() || stem.is_some();
         let mut word = Word {
             entry,
             usual_key: Key::of(0).text(usual_text),

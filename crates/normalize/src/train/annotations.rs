@@ -40,7 +40,9 @@ pub(super) fn read(
             |found: &str| line.error(format!("{found}; expected a token, a tab and its {name}"));
         let (token, label) = line.text.split_once('\t').ok_or_else(|| fault("no tab"))?;
         match tidy([(token, label)]).pop() {
-            None => return Err(fault("no token before the tab")),
+            None if token.is_empty() => return Err(fault("no token before the tab")),
+            // Some tokenisers take a no-break space for a token.
+            None => {}
             Some(_) if label.trim_end().contains('\t') => {
                 return Err(fault("more than two columns"));
             }

@@ -1,16 +1,16 @@
-//! Learning the ranker, the case of tokens and punctuation from annotated text.
+//! Learning the ranker and the case of tokens from annotated text.
 //!
 //! A sentence's features come from a memory of the other folds only. Otherwise the ranker would
 //! learn that it has seen every word before.
 
 use mynah_text::Case;
-use mynah_vocab::{LanguageModel, Link, Words};
+use mynah_vocab::LanguageModel;
 use rayon::prelude::*;
 
 use super::{
     ParallelText,
     align::{Aligner, Step},
-    parallel::Source,
+    sentences::Pairs,
 };
 use crate::{
     LanguageModels, Model, Reason,
@@ -20,8 +20,7 @@ use crate::{
     markup,
     model::Ranker,
     piece::{self, Piece, key_of},
-    punctuation::{self, MARKS, label_of},
-    reading,
+    punctuation, reading,
     register::Register,
     spelling::{
         self, Annotated, Cache, Choices, Evidence, Gold, Memory, Network, Ranking, Sentence,
@@ -63,6 +62,7 @@ pub(super) fn learn<L: LanguageModel>(
     folds.map(0..sentences.len(), trials_of).into_iter().for_each(|more| trials.append(more));
     let network = Network::train(&trials);
 
+    let pairs = if crate::knob!("FAST", 0.0) > 0.0 { &pairs[..0] } else { pairs };
     let respelt = folds.map(0..pairs.len(), |annotated, sentence| {
         [Ranking::Learnt(&network), Ranking::Basic].map(|ranking| {
             let register = Register::of_words(sentence);
@@ -72,23 +72,18 @@ pub(super) fn learn<L: LanguageModel>(
                 markup::edits(model, sentence, Stages::default()),
                 spelling::edits(sentence, register, ranking),
             );
-            pieces
+            punctuation::remove_stranded(&mut pieces);
+            (pieces, register)
         })
     });
-    let (mut marks, mut parallel) = (Examples::default(), Vec::new());
-    let punctuated: Vec<_> = respelt
-        .into_par_iter()
-        .zip(&keys)
-        .map(|(versions, (_, target))| {
-            versions.map(|pieces| punctuate(model, &aligner, pieces, target))
+    let targets: Vec<_> = keys.iter().map(|(_, target)| &target[..]).collect();
+    let (punctuation, parallel) = (!pairs.is_empty())
+        .then(|| {
+            Pairs { model, noisy: &language_models.noisy, aligner: &aligner, targets: &targets }
+                .learn(respelt)
         })
-        .collect();
-    for ([(ranked, examples), (basic, _)], (_, target)) in punctuated.into_iter().zip(&keys) {
-        examples.iter().for_each(|(features, label)| marks.push(features, *label));
-        parallel.push(([ranked, basic], target.iter().collect()));
-    }
-    let punctuation = (!pairs.is_empty()).then(|| marks.train(MARKS.len()));
-    let token_case = learn_case(model, &language_models.cased, tweets, &sentences[pairs.len()..]);
+        .unzip();
+    let token_case = learn_case(model, &language_models.cased, tweets, &sentences[sources.len()..]);
     let memory = Memory::learn(sentences.iter());
     let styles = match (tweets.is_empty(), pairs.is_empty()) {
         (true, _) => [Style::Sentences; 2],
@@ -97,10 +92,10 @@ pub(super) fn learn<L: LanguageModel>(
     };
     (model.ranker, model.punctuation, model.token_case) =
         (Some(Ranker { memory, network, styles }), punctuation, token_case);
-    (!parallel.is_empty()).then_some(ParallelText { pairs: parallel })
+    parallel
 }
 
-fn live_keys<'p>(pieces: &'p [Piece<'_>]) -> Vec<&'p str> {
+pub(super) fn live_keys<'p>(pieces: &'p [Piece<'_>]) -> Vec<&'p str> {
     pieces.iter().filter(|piece| piece.is_live()).map(|piece| &*piece.key).collect()
 }
 
@@ -173,6 +168,7 @@ impl<'a, 'p> Folds<'a, 'p> {
                     memory,
                     language_models: self.language_models,
                     style: annotated.style,
+                    screen: None,
                 };
                 let speller = Speller { model: self.model, evidence: Some(evidence), custom: None };
                 (
@@ -210,41 +206,6 @@ fn trials_of(annotated: &Annotated<'_>, sentence: &Sentence<'_>) -> Trials {
         }
     }
     trials
-}
-
-/// Gives a respelt message the punctuation of its standard form. Returns it with its links, and the
-/// features and the label of each gap.
-fn punctuate(
-    model: &Model,
-    aligner: &Aligner<'_>,
-    mut pieces: Vec<Piece<'_>>,
-    target: &[&str],
-) -> (Source, Vec<(Vec<crate::postings::Key>, usize)>) {
-    let live: Vec<_> = (0..pieces.len()).filter(|&at| pieces[at].is_live()).collect();
-    let (mut labels, mut word) = (vec![0; pieces.len()], None);
-    for (from, to) in aligner.align(&live_keys(&pieces), target) {
-        match live[from].last() {
-            Some(&at) if !pieces[at].is_mark() => word = Some(at),
-            _ => {
-                let marks =
-                    target[to].iter().filter(|token| !token.contains(char::is_alphanumeric));
-                let label = marks.map(|marks| label_of(marks)).max().unwrap_or(0);
-                word.into_iter().for_each(|word| labels[word] = label.max(labels[word]));
-            }
-        }
-    }
-    let mut examples = Vec::new();
-    punctuation::decide(&mut pieces, |place, pieces| {
-        examples.push((place.features(model, pieces), labels[place.gap.word]));
-        Some(labels[place.gap.word])
-    });
-    let source = live_keys(&pieces);
-    let links = aligner.align(&source, target).into_iter().flat_map(|(from, to)| {
-        from.flat_map(move |source| {
-            to.clone().map(move |target| Link::new(source as u32, target as u32))
-        })
-    });
-    ((source.iter().collect::<Words>(), links.collect()), examples)
 }
 
 /// Learns the case of tokens, unless the annotation leaves case alone.

@@ -5,6 +5,7 @@ mod annotations;
 mod learn;
 mod parallel;
 mod plain;
+mod sentences;
 
 use mynah_io::{Error, TextReader, check_same_length};
 use mynah_text::{Language, Tokenizer};
@@ -159,7 +160,12 @@ impl TrainingText {
         if self.standard.is_empty() && !is_english {
             return Err(TrainError::NoStandardText(self.language_code).into());
         }
-        let texts = plain::digest(self.standard, self.noisy, is_english);
+        let texts = plain::digest(
+            self.standard,
+            self.noisy,
+            self.pairs.iter().map(|(_, standard)| standard.as_str()),
+            is_english,
+        );
         let language_models = LanguageModels {
             standard: estimate(&texts.standard)?,
             noisy: estimate(&texts.noisy)?,

@@ -139,7 +139,14 @@ impl CasedText {
     }
 }
 
-pub(super) fn digest(standard: PlainText, noisy: PlainText, is_english: bool) -> Digest {
+/// `more_cased` is standard text that only the recaser may see.
+pub(super) fn digest<'a>(
+    standard: PlainText,
+    noisy: PlainText,
+    more_cased: impl Iterator<Item = &'a str>,
+    is_english: bool,
+) -> Digest {
+    let more_cased = tokenize(standard.tokenizer, more_cased);
     let (standard, noisy) = rayon::join(
         || CasedText::new(standard.into_corpus()),
         || CasedText::new(noisy.into_corpus()),
@@ -157,7 +164,7 @@ pub(super) fn digest(standard: PlainText, noisy: PlainText, is_english: bool) ->
             });
             (standard, noisy)
         },
-        || cased_text(&standard, &noisy, is_english),
+        || cased_text([&standard.text, &more_cased], &noisy, is_english),
     );
     let lexicon = lexicon.finish();
     if standard_lower.is_empty() {
@@ -181,9 +188,9 @@ pub(super) fn digest(standard: PlainText, noisy: PlainText, is_english: bool) ->
 }
 
 /// Standard text, and the noisy lines that are well cased, since only they have today's names.
-fn cased_text(standard: &CasedText, noisy: &CasedText, is_english: bool) -> Corpus {
+fn cased_text(standard: [&Corpus; 2], noisy: &CasedText, is_english: bool) -> Corpus {
     let mut cased = CorpusBuilder::default();
-    cased.extend_from(&standard.text, 0..standard.text.len());
+    standard.into_iter().for_each(|text| cased.extend_from(text, 0..text.len()));
     let has_no_shouting = |sentence: &[WordId]| {
         sentence
             .windows(2)
