@@ -13,7 +13,7 @@ use crate::{
         Bucket, DEAD_END, MIDDLE_LANES, NO_SLOT, Name, Shape, Slot, Table, Weights, locate,
         position_of,
     },
-    workers::{one_per_thread, share, share_in_order},
+    workers::{one_per_thread, share},
 };
 
 /// N-grams of one order, padded with unknown words.
@@ -218,17 +218,15 @@ impl Draft {
 fn place_all(collector: Collector) -> Result<Table<LargeArray<Bucket>>, Refusal> {
     let collected = collector.finish();
     let mut table = collected.empty_table();
-    share_in_order(
-        &mut one_per_thread(Placer::default),
-        0..collected.partitions.count(),
-        |placer, partition| Ok(placer.place(&collected, partition, |log10| log10)?),
-        |placer| {
-            placer.copy_to(&mut table);
-            placer
-                .repeated
-                .map_or(Ok(()), |at| Err(Refusal::Repeated(placer.entries[at].name.high)))
-        },
-    )?;
+    let mut rest = &mut table.buckets[..];
+    let jobs = (0..collected.partitions.count()).filter_map(|partition| {
+        Some((partition, rest.split_off_mut(..collected.buckets_of(partition).len())?))
+    });
+    share(&mut one_per_thread(Placer::default), jobs, |placer, (partition, buckets)| {
+        placer.place(&collected, partition, |log10| log10)?;
+        buckets.copy_from_slice(&placer.buckets);
+        placer.repeated.map_or(Ok(()), |at| Err(Refusal::Repeated(placer.entries[at].name.high)))
+    })?;
     Ok(table)
 }
 

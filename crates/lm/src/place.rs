@@ -2,7 +2,7 @@
 //!
 //! The result depends only on the set of n-grams, not on their order or on the partitions.
 
-use std::sync::Mutex;
+use std::{ops::Range, sync::Mutex};
 
 use bytemuck::{Pod, Zeroable};
 use mynah_io::{Error, LargeArray, Sorted, Sorter, SorterInput};
@@ -132,6 +132,12 @@ impl Collected {
         Table { shape: self.partitions.shape, starts: self.starts.clone(), buckets }
     }
 
+    pub(crate) fn buckets_of(&self, partition: usize) -> Range<usize> {
+        let start =
+            |partition: usize| self.starts[partition << self.partitions.inner_bits] as usize;
+        start(partition)..start(partition + 1)
+    }
+
     fn buckets(&self) -> usize {
         self.starts[self.starts.len() - 1] as usize
     }
@@ -172,10 +178,9 @@ impl Placer {
         self.log10s
             .extend(self.entries.iter().map(|entry| to_log10(entry.weights.log10).to_bits()));
         self.log10s.push(0);
-        let bucket_at = |partition: usize| table.starts[partition << table.partitions.inner_bits];
-        self.first_bucket = bucket_at(partition) as usize;
+        self.first_bucket = table.buckets_of(partition).start;
         self.buckets.clear();
-        self.buckets.resize(bucket_at(partition + 1) as usize - self.first_bucket, [0; 16]);
+        self.buckets.resize(table.buckets_of(partition).len(), [0; 16]);
         self.repeated = match table.partitions.shape.lanes {
             TOP_LANES => self.fill::<TOP_LANES>(table),
             _ => self.fill::<MIDDLE_LANES>(table),
