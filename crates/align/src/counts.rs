@@ -2,14 +2,14 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use mynah_io::prefetch;
+use mynah_io::{prefetch, prefetch_far};
 use rayon::prelude::*;
 
 /// Pairs are split by source id into this many shards, which threads work on separately.
 pub(crate) const SHARDS: usize = 128;
 const ONE: f32 = 65536.0;
 /// How many links a thread collects for a shard before it takes the shard's lock.
-const BATCH: usize = 512;
+const BATCH: usize = 256;
 
 /// Anything below zero, which rounding can give, becomes zero.
 #[inline(always)]
@@ -58,12 +58,13 @@ struct Shard {
 
 impl Shard {
     fn add(&mut self, links: &[(u64, [f32; 2])]) {
-        const AHEAD: usize = 16;
         self.reserve(links.len());
-        for (index, &(key, [forward, reverse])) in links.iter().enumerate() {
-            if let Some(&(later, _)) = links.get(index + AHEAD) {
-                prefetch(&self.slots, self.home(later));
-            }
+        for &(key, _) in links {
+            let home = self.home(key);
+            prefetch_far(&self.slots, home);
+            prefetch_far(&self.slots, home + 2);
+        }
+        for &(key, [forward, reverse]) in links {
             let at = self.find(key);
             let slot = &mut self.slots[at];
             self.used += usize::from(slot.squares == 0);
@@ -135,8 +136,11 @@ impl<'a> PairCounter<'a> {
     #[inline(always)]
     pub(crate) fn add(&mut self, ids: [u32; 2], probabilities: [f32; 2]) {
         let shard = ids[0] as usize % SHARDS;
-        self.batches[shard].push((key_of(ids), probabilities));
-        if self.batches[shard].len() == BATCH {
+        let batch = &mut self.batches[shard];
+        batch.push((key_of(ids), probabilities));
+        // The processor follows only a few streams by itself.
+        prefetch(batch, batch.len() + 4);
+        if batch.len() == BATCH {
             self.flush(shard);
         }
     }

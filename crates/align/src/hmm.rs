@@ -22,11 +22,11 @@ pub(crate) struct Hmm {
     pub(crate) transitions: Matrix,
     /// The result: the probability of each link.
     pub(crate) posteriors: Matrix,
-    /// The distribution of states before each step, and before the jump to the boundary.
+    /// The weight of each state before each step, and before the jump to the boundary.
     before: Matrix,
     /// What arriving at each state in each step is worth from then on.
     after: Matrix,
-    /// What made each step's distribution sum to 1.
+    /// The factor that kept each step's numbers in range.
     scales: Vec<f32>,
     transposed: Matrix,
     rows: [Matrix; 2],
@@ -56,23 +56,18 @@ impl Hmm {
         self.start();
         self.posteriors.reshape(steps, states);
         self.scales.clear();
-        let next = &mut self.rows[0];
-        next.reshape(1, states);
         for step in 0..steps {
-            let (linked, next) = (&mut self.posteriors[step], &mut next[0]);
-            self.transitions.weigh_rows(simd, self.before.values(step), linked);
+            let (linked, (before, next)) =
+                (&mut self.posteriors[step], self.before.row_and_next(step));
+            // Any scale is right. This one is known early, so the next step need not wait for it.
+            let scale = 1.0 / matrix::sum(simd, before);
+            self.transitions.weigh_rows(simd, bytemuck::cast_slice(before), linked);
             let null = self.null[step] * NULL_ODDS;
-            let inputs = self.emissions[step].iter().zip(&self.before[step]);
-            for ((linked, next), (emission, before)) in
-                linked.iter_mut().zip(&mut *next).zip(inputs)
-            {
+            let inputs = self.emissions[step].iter().zip(before);
+            for ((linked, next), (emission, before)) in linked.iter_mut().zip(next).zip(inputs) {
                 let mass = linked.load(simd) * emission.load(simd);
                 linked.store(mass);
-                next.store(mass + before.load(simd) * null);
-            }
-            let scale = 1.0 / matrix::sum(simd, next);
-            for (before, next) in self.before[step + 1].iter_mut().zip(next) {
-                before.store(next.load(simd) * scale);
+                next.store((mass + before.load(simd) * null) * scale);
             }
             self.scales.push(scale);
         }
@@ -88,6 +83,7 @@ impl Hmm {
         self.after.values_mut(steps)[states - 1] = 1.0 / likelihood;
 
         let [by_jump, by_null] = &mut self.rows;
+        by_jump.reshape(1, states);
         by_null.fill(1, states, 0.0);
         for step in (0..steps).rev() {
             self.transposed.weigh_rows(simd, self.after.values(step + 1), &mut by_jump[0]);

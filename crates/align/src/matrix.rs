@@ -60,7 +60,8 @@ impl Matrix {
     #[inline(always)]
     pub(crate) fn fill(&mut self, rows: usize, columns: usize, value: f32) {
         self.reshape(rows, columns);
-        self.blocks[..rows * self.width].fill(Block([value; LANES]));
+        // As numbers, since the compiler fills blocks with slow scatter instructions.
+        bytemuck::cast_slice_mut(&mut self.blocks[..rows * self.width]).fill(value);
     }
 
     #[inline(always)]
@@ -72,6 +73,13 @@ impl Matrix {
     #[inline(always)]
     pub(crate) fn width(&self) -> usize {
         self.width
+    }
+
+    /// A row, and the next one to write to.
+    #[inline(always)]
+    pub(crate) fn row_and_next(&mut self, row: usize) -> (&[Block], &mut [Block]) {
+        let (row, later) = self.blocks[row * self.width..].split_at_mut(self.width);
+        (row, &mut later[..self.width])
     }
 
     /// A row as numbers, with its padding.
@@ -113,36 +121,59 @@ impl Matrix {
     pub(crate) fn weigh_rows<S: Simd>(&self, simd: S, weights: &[f32], sum: &mut [Block]) {
         for (group, sum) in sum.chunks_mut(4).enumerate() {
             match sum.len() {
-                1 => self.weigh_blocks::<S, 1>(simd, weights, group * 4, sum),
-                2 => self.weigh_blocks::<S, 2>(simd, weights, group * 4, sum),
-                3 => self.weigh_blocks::<S, 3>(simd, weights, group * 4, sum),
-                _ => self.weigh_blocks::<S, 4>(simd, weights, group * 4, sum),
+                1 => self.weigh_blocks::<S, 1, 4>(simd, weights, group * 4, sum),
+                2 => self.weigh_blocks::<S, 2, 2>(simd, weights, group * 4, sum),
+                3 => self.weigh_blocks::<S, 3, 1>(simd, weights, group * 4, sum),
+                _ => self.weigh_blocks::<S, 4, 1>(simd, weights, group * 4, sum),
             }
         }
     }
 
-    /// [`weigh_rows`](Self::weigh_rows) for as many blocks as fit in registers.
+    /// [`weigh_rows`](Self::weigh_rows) for as many blocks as fit in registers. Rows go into
+    /// `SUMS` separate sums in turn, so that an addition need not wait for the last.
     #[inline(always)]
-    fn weigh_blocks<S: Simd, const N: usize>(
+    fn weigh_blocks<S: Simd, const N: usize, const SUMS: usize>(
         &self,
         simd: S,
         weights: &[f32],
         first: usize,
         sum: &mut [Block],
     ) {
-        let mut totals = [f32x16::splat(simd, 0.0); N];
+        let (mut totals, width) = ([[f32x16::splat(simd, 0.0); N]; SUMS], self.width.max(N));
+        let (groups, last_weights) = weights[..self.rows].as_chunks::<SUMS>();
+        // A spare row follows the last, so splitting never fails.
         let mut rest = &self.blocks[first..];
-        for &weight in &weights[..self.rows] {
-            // A spare row follows the last, so this never fails.
-            let Some((row, later)) = rest.split_at_checked(self.width.max(N)) else { break };
-            for (total, block) in totals.iter_mut().zip(&row[..N]) {
-                *total += block.load(simd) * weight;
+        for group in groups {
+            for (totals, &weight) in totals.iter_mut().zip(group) {
+                let Some((row, later)) = rest.split_at_checked(width) else { return };
+                add_weighted(simd, totals, row, weight);
+                rest = later;
             }
+        }
+        for &weight in last_weights {
+            let Some((row, later)) = rest.split_at_checked(width) else { return };
+            add_weighted(simd, &mut totals[0], row, weight);
             rest = later;
         }
-        for (block, total) in sum.iter_mut().zip(totals) {
+        for (index, block) in sum[..N].iter_mut().enumerate() {
+            let mut total = totals[SUMS - 1][index];
+            for totals in totals[..SUMS - 1].iter().rev() {
+                total += totals[index];
+            }
             block.store(total);
         }
+    }
+}
+
+#[inline(always)]
+fn add_weighted<S: Simd, const N: usize>(
+    simd: S,
+    totals: &mut [f32x16<S>; N],
+    row: &[Block],
+    weight: f32,
+) {
+    for (total, block) in totals.iter_mut().zip(&row[..N]) {
+        *total += block.load(simd) * weight;
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use mynah_io::prefetch;
+use mynah_io::prefetch_far;
 use mynah_vocab::{Rows, WordId};
 use rayon::prelude::*;
 
@@ -90,10 +90,11 @@ impl Index {
         let occurrences = &self.occurrences[source];
         for (index, &pair) in occurrences.iter().enumerate() {
             let ahead = |by: usize| occurrences[(index + by).min(occurrences.len() - 1)] as usize;
-            prefetch(&self.pairs, ahead(12));
-            let soon = &self.pairs[ahead(4)].targets;
-            prefetch(&self.targets, soon.start);
-            prefetch(&self.targets, soon.end - 1);
+            prefetch_far(&self.pairs, ahead(24));
+            let soon = &self.pairs[ahead(10)].targets;
+            prefetch_far(&self.targets, soon.start);
+            prefetch_far(&self.targets, soon.start + soon.len() / 2);
+            prefetch_far(&self.targets, soon.end - 1);
 
             let Pair { targets, shares } = &self.pairs[pair as usize];
             for &target in &self.targets[targets.clone()] {

@@ -1,7 +1,7 @@
 //! The counts of word pairs, laid out so that a look-up reads one cache line and never branches.
 
 use fearless_simd::{f32x16, i32x16, prelude::*, u32x8, u32x16};
-use mynah_io::{LargeArray, prefetch};
+use mynah_io::{LargeArray, prefetch_far};
 use mynah_vocab::{Shared, WordId};
 
 use crate::matrix::{LANES, Matrix};
@@ -70,7 +70,7 @@ impl PairTable {
                 out.store((bucket + first).bitcast());
             }
             for bucket in &packed.values(row)[..targets.len()] {
-                prefetch(buckets, bucket.to_bits() as usize);
+                prefetch_far(buckets, bucket.to_bits() as usize);
             }
         }
         for row in 0..sources.len() {
