@@ -1,1 +1,273 @@
-fn main() {}
+//! Language models beside KenLM. Cases: `build`, `query` and `features`; on request, `scale` and
+//! `huge`, which needs about 60 GB of disk.
+
+#[path = "shared/generated_text.rs"]
+mod generated_text;
+mod shared;
+
+use std::{
+    fs::{self, File},
+    io::{BufWriter, Write},
+    path::{Path, PathBuf},
+};
+
+use mynah_io::{ModelFile, Stored, TextOptions, TextReader};
+use mynah_lm::Model;
+use mynah_vocab::{LanguageModel, Query, WordId, split_words};
+use shared::{Cost, corpora, measure, ours, peer, row, table, timed, unpack, wanted};
+
+/// The tokens of the text when there is no real one.
+const SMALL_SIZE: usize = 1_000_000;
+/// The tokens on the English side of the German-English corpus.
+const FULL_SIZE: usize = 3_700_000;
+const HUGE_SIZE: usize = 500_000_000;
+/// The most lines that are queried: their n-grams are far more than a cache holds.
+const QUERY_LINES: usize = 200_000;
+const BATCH: usize = 256;
+/// Queries are timed this often, in turns, and the fastest time counts.
+const ROUNDS: usize = 3;
+const COLUMNS: [&str; 6] = ["Run", "Time", "Memory", "File", "N-grams", "Perplexity"];
+
+fn main() {
+    let folder = tempfile::tempdir().expect("a scratch folder");
+    let bench = Bench(folder.path());
+    if ["build", "query", "features"].iter().any(|case| wanted(case, true)) {
+        bench.write_texts();
+        table("From text to a binary 5-gram model", &COLUMNS);
+        let own = bench.step("`mynah-lm build`", "build text --out model");
+        if wanted("build", true) || wanted("query", true) {
+            bench.beside_kenlm(own);
+        }
+    }
+    if wanted("features", true) {
+        bench.features();
+    }
+    if wanted("scale", false) {
+        table("Generated text, at 1 and 10 times the German-English corpus", &COLUMNS);
+        bench.generated(FULL_SIZE, &["16G", "64M"]);
+        bench.generated(10 * FULL_SIZE, &["16G", "512M"]);
+    }
+    if wanted("huge", false) {
+        table("Generated text of 500 million tokens", &COLUMNS);
+        bench.generated(HUGE_SIZE, &["8G"]);
+    }
+    // Last, since it holds a model in this process.
+    if wanted("query", true) {
+        bench.queries();
+    }
+}
+
+/// The scratch folder, in which every command runs.
+struct Bench<'a>(&'a Path);
+
+impl Bench<'_> {
+    /// Writes `text` to train on, `test` for perplexity, `other` text, and lines to query.
+    fn write_texts(&self) {
+        if let Some(data) = corpora() {
+            let parts = ["de-en", "fr-en"].map(|pair| data.join(pair).join("train.tok.en.gz"));
+            unpack(&parts, self.path("text"));
+            unpack(&[data.join("de-en/news-test.tok.en.gz")], self.path("test"));
+            let tweets = lines(&data.join("tweets/mono.en.gz"));
+            self.write_lines("other", tweets.map(|line| line.to_lowercase()));
+        } else {
+            generated_text::write(&self.path("text"), SMALL_SIZE, 1);
+            generated_text::write(&self.path("test"), SMALL_SIZE / 20, 2);
+            generated_text::write(&self.path("other"), SMALL_SIZE, 3);
+        }
+        self.write_lines("seen", lines(&self.path("text")).step_by(3).take(QUERY_LINES));
+        self.write_lines("unseen", lines(&self.path("other")).take(QUERY_LINES));
+    }
+
+    fn beside_kenlm(&self, own: Cost) {
+        let Some(estimating) = self.kenlm("lmplz -o 5 -S 4G -T .", Some("text"), "kenlm.arpa")
+        else {
+            return;
+        };
+        let Some(loading) = self.kenlm("build_binary probing kenlm.arpa probing", None, "log")
+        else {
+            return;
+        };
+        let has_query = self.kenlm("query -v summary probing", Some("test"), "log").is_some();
+        let perplexity = if has_query { self.logged("including OOVs:") } else { f64::NAN };
+        let header = lines(&self.path("kenlm.arpa")).take(6);
+        let ngrams: u64 =
+            header.filter_map(|line| line.split_once('=')?.1.parse::<u64>().ok()).sum();
+        let cells = [self.size("probing"), ngrams.to_string(), format!("{perplexity:.3}")];
+        row("`lmplz`, then `build_binary`", estimating.then(loading), &cells);
+        let converting = self.step("`mynah-lm convert` of that ARPA", "convert kenlm.arpa read");
+        row("`build_binary` alone", loading, &cells);
+        println!(
+            "\nmynah-lm builds {:.1} times as fast, and reads ARPA {:.1} times as fast, into {:.3} \
+             of the bytes.",
+            estimating.then(loading).seconds / own.seconds,
+            loading.seconds / converting.seconds,
+            self.bytes("model") / self.bytes("probing")
+        );
+    }
+
+    fn features(&self) {
+        table("Other ways to a model", &COLUMNS);
+        self.step("`build --memory 128M`", "build text --memory 128M --out spilled");
+        assert_eq!(self.checksum("spilled"), self.checksum("model"), "spilling changes no byte");
+        self.step("`build --order 3`", "build text --order 3 --out varied");
+        self.step("`build --order 8`", "build text --order 8 --out varied");
+        self.step("`build --prune 0,0,1`", "build text --prune 0,0,1 --out varied");
+        self.step("`build --classes 200 --order 7`", "build text --classes 200 -o 7 --out varied");
+        self.step("`build` of other text", "build other --out second");
+        self.step("`mix` of the two", "mix model second --held-out test --out varied");
+        let cost = self.run("convert model export.arpa", None).0;
+        row("`convert` to ARPA", cost, &[self.size("export.arpa"), String::new(), String::new()]);
+        self.step("`convert` back", "convert export.arpa read");
+        assert_eq!(self.checksum("read"), self.checksum("model"), "an export loses nothing");
+    }
+
+    fn generated(&self, tokens: usize, budgets: &[&str]) {
+        generated_text::write(&self.path("large"), tokens, 1);
+        generated_text::write(&self.path("test"), SMALL_SIZE / 20, 2);
+        let build = |budget| {
+            let name = format!("{} million tokens, `--memory {budget}`", tokens as f64 / 1e6);
+            self.step(&name, &format!("build large --memory {budget} --out varied"));
+            self.checksum("varied")
+        };
+        let checksums: Vec<_> = budgets.iter().map(build).collect();
+        assert!(checksums.iter().all(|&sum| sum == checksums[0]), "spilling changes no byte");
+    }
+
+    fn queries(&self) {
+        table("`query` of the binary model, on every core", &["Run", "Time", "Memory"]);
+        row("`mynah-lm query` of the training text", self.run("query model", Some("text")).0, &[]);
+        if let Some(cost) = self.kenlm("query -v sentence probing", Some("text"), "log") {
+            row("KenLM's `query`", cost, &[]);
+        }
+        let (model, opening) = timed(|| Model::open(self.path("model")).expect("the model"));
+        table(
+            "Millions of queries a second on word ids, on one thread",
+            &["Text", "KenLM probing", "Word by word", "Sentences", "Batches"],
+        );
+        for name in ["seen", "unseen"] {
+            let mut words = Vec::new();
+            for line in lines(&self.path(name)) {
+                words.extend(split_words(&line).map(|word| model.id(word)).chain([WordId::END]));
+            }
+            self.kenlm("kenlm_benchmark -v -m probing", Some(name), "ids");
+            let (mut rates, expected) = ([f64::NAN; 4], word_by_word(&model, &words));
+            for _ in 0..ROUNDS {
+                if self.kenlm("kenlm_benchmark -q -t 1 -m probing", Some("ids"), "log").is_some() {
+                    rates[0] = rates[0].max(self.logged("Queries per second"));
+                }
+                for (rate, way) in rates[1..].iter_mut().zip([word_by_word, sentences, batches]) {
+                    let (log10, seconds) = timed(|| way(&model, &words));
+                    assert!((log10 / expected - 1.0).abs() < 1e-9, "every way gives the same sum");
+                    *rate = rate.max(words.len() as f64 / seconds);
+                }
+            }
+            let cell = |rate: f64| match rates[0].is_nan() {
+                true if rate.is_nan() => String::new(),
+                true => format!("{:.1}", rate / 1e6),
+                false => format!("{:.1} ({:.2}x)", rate / 1e6, rate / rates[0]),
+            };
+            println!("| {name} in training | {} |", rates.map(cell).join(" | "));
+        }
+        println!("\nThe model opens in {:.1} ms.", opening * 1e3);
+    }
+
+    /// Runs our command, whose last argument is the model that it writes, and prints a row.
+    fn step(&self, name: &str, arguments: &str) -> Cost {
+        let (cost, _) = self.run(arguments, None);
+        let out = arguments.rsplit(' ').next().expect("a model");
+        let ngrams: u64 = Model::open(self.path(out)).expect("the model").counts().iter().sum();
+        let (_, log) = self.run(&format!("query {out}"), Some("test"));
+        let perplexity = log.split(' ').nth(1).expect("a perplexity").to_owned();
+        row(name, cost, &[self.size(out), ngrams.to_string(), perplexity]);
+        cost
+    }
+
+    fn run(&self, arguments: &str, input: Option<&str>) -> (Cost, String) {
+        let (mut command, input) = (ours("mynah-lm"), input.map(|name| self.path(name)));
+        measure(command.current_dir(self.0).args(arguments.split(' ')), input.as_deref(), None)
+    }
+
+    /// Runs one of KenLM's programs, if it is on the path.
+    fn kenlm(&self, line: &str, input: Option<&str>, output: &str) -> Option<Cost> {
+        let (program, arguments) = line.split_once(' ')?;
+        peer("lmplz")?;
+        let (mut command, input) = (peer(program)?, input.map(|name| self.path(name)));
+        command.current_dir(self.0).args(arguments.split(' '));
+        Some(measure(&mut command, input.as_deref(), Some(&self.path(output))).0)
+    }
+
+    /// The number that ends the line of `log` that has `label`.
+    fn logged(&self, label: &str) -> f64 {
+        let line = lines(&self.path("log")).find(|line| line.contains(label)).expect(label);
+        split_words(&line).last().and_then(|number| number.parse().ok()).expect(label)
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
+    fn bytes(&self, name: &str) -> f64 {
+        fs::metadata(self.path(name)).expect(name).len() as f64
+    }
+
+    fn size(&self, name: &str) -> String {
+        format!("{:.0} MB", self.bytes(name) / 1e6)
+    }
+
+    fn checksum(&self, name: &str) -> u64 {
+        ModelFile::open(self.path(name)).expect(name).checksum()
+    }
+
+    fn write_lines(&self, name: &str, mut lines: impl Iterator<Item = String>) {
+        let mut file = BufWriter::new(File::create(self.path(name)).expect("a scratch file"));
+        let written = lines.try_for_each(|line| writeln!(file, "{line}"));
+        written.and_then(|()| file.flush()).expect("room for the text");
+    }
+}
+
+fn lines(path: &Path) -> impl Iterator<Item = String> + use<> {
+    let mut reader = TextReader::open(path, TextOptions::default()).expect("a benchmark's file");
+    std::iter::from_fn(move || Some(reader.next_line().expect("a line")?.text.to_owned()))
+}
+
+/// The loop of `kenlm_benchmark`: each query waits for the state that the last one gives.
+fn word_by_word(model: &Model, words: &[WordId]) -> f64 {
+    let start = model.start_state();
+    let (mut state, mut sum) = (start, 0.0);
+    for &word in words {
+        let (log10, next) = model.score(&state, word);
+        sum += f64::from(log10);
+        state = if word == WordId::END { start } else { next };
+    }
+    sum
+}
+
+fn sentences(model: &Model, words: &[WordId]) -> f64 {
+    let sentences = words.split_inclusive(|&word| word == WordId::END);
+    sentences
+        .map(|words| model.score_sentence(words[..words.len() - 1].iter().copied()).log10)
+        .sum()
+}
+
+/// As a search does it: each batch takes many unrelated states one word further.
+fn batches(model: &Model, words: &[WordId]) -> f64 {
+    let first = Query { state: model.start_state(), word: WordId::END, log10: 0.0 };
+    let mut sentences = words.split_inclusive(|&word| word == WordId::END);
+    let (mut queries, mut rests, mut sum) = (vec![first; BATCH], vec![&words[..0]; BATCH], 0.0);
+    while !queries.is_empty() {
+        for lane in (0..queries.len()).rev() {
+            if rests[lane].is_empty() {
+                let Some(next) = sentences.next() else {
+                    queries.swap_remove(lane);
+                    rests.swap_remove(lane);
+                    continue;
+                };
+                (queries[lane], rests[lane]) = (first, next);
+            }
+            (queries[lane].word, rests[lane]) = (rests[lane][0], &rests[lane][1..]);
+        }
+        model.score_batch(&mut queries);
+        sum += queries.iter().map(|query| f64::from(query.log10)).sum::<f64>();
+    }
+    sum
+}
