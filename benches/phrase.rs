@@ -17,13 +17,13 @@ use std::{
 
 use mynah_io::{ModelFile, Stored, TextOptions, TextReader};
 use mynah_phrase::PhraseTable;
-use mynah_reorder::{ReorderingModel, ReorderingTable};
+use mynah_reorder::ReorderingTable;
 use mynah_vocab::{PhraseSource, Translations, WordId, split_words};
 use shared::{Cost, corpora, measure, ours, row, table, timed, unpack, wanted};
 
 /// The source words of the corpus when there is no real one.
 const SMALL_SIZE: usize = 200_000;
-const EVERY_OPTION: &str = "--kneser-ney --low-counts 3 --hierarchical --orientation-back-off";
+const EVERY_OPTION: &str = "--kneser-ney --low-counts 3";
 const COLUMNS: [&str; 5] = ["Run", "Time", "Memory", "Pairs", "Files"];
 
 /// Source, target and links.
@@ -118,7 +118,7 @@ fn text_format(corpus: &Files, folder: &Path) {
     let phrases = phrases.expect("the export");
     let (reordering, second) = timed(|| {
         let scores = phrases.read_moses_scores(open(&out.join("reordering-table")));
-        ReorderingTable::from_scores(ReorderingModel::WordBased, scores.expect("the export"))
+        ReorderingTable::from_scores(scores.expect("the export"))
     });
     table(&format!("Moses' text tables ({})", size_of_folder(&out)), &["Step", "Time", "Pairs"]);
     println!("| from links to both tables as text | {:.2} s | {pairs} |", cost.seconds);

@@ -10,7 +10,7 @@ use clap::Parser;
 use mynah_decoder::{MosesFeature, MosesIni};
 use mynah_io::{FeatureKind, SystemManifest, TextSettings};
 use mynah_phrase::PhraseTable;
-use mynah_reorder::{ReorderingModel, ReorderingTable};
+use mynah_reorder::ReorderingTable;
 use shared::{Common, progress, tell};
 use system::train::SystemWriter;
 
@@ -52,10 +52,7 @@ fn run(Arguments { moses_ini, out, source_lang, target_lang, common }: Arguments
             (FeatureKind::PhraseTable, _) => Some(folder.add("phrases", &table)?),
             (FeatureKind::Reordering, Some(path)) => {
                 let scores = table.read_moses_scores(common.open(path)?)?;
-                Some(folder.add(
-                    "reordering",
-                    &ReorderingTable::from_scores(ReorderingModel::WordBased, scores),
-                )?)
+                Some(folder.add("reordering", &ReorderingTable::from_scores(scores))?)
             }
             (FeatureKind::LanguageModel, Some(path)) => Some(
                 folder

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use mynah_io::{Error, FolderWriter, Manifest, TextWriter, check_same_length};
 use mynah_phrase::{InDomain, PhraseOptions, PhraseTrainer, Smoothing};
-use mynah_reorder::{OrientationSmoothing, ReorderingModel, ReorderingOptions, ReorderingTrainer};
+use mynah_reorder::ReorderingTrainer;
 use serde::{Deserialize, Serialize};
 use shared::{Common, Memory, progress, tell};
 
@@ -45,12 +45,6 @@ struct Arguments {
     /// Add N scores that mark the pairs seen 1 to N times
     #[arg(long, value_name = "N", default_value_t = 0)]
     low_counts: usize,
-    /// Take orientations relative to blocks of phrases
-    #[arg(long)]
-    hierarchical: bool,
-    /// Smooth orientations towards those of the pair's first and last words
-    #[arg(long)]
-    orientation_back_off: bool,
     /// Add a score that marks the pairs seen in these lines, such as 1-3000
     #[arg(long, value_name = "FIRST-LAST", value_parser = line_range)]
     in_domain_lines: Option<Range<usize>>,
@@ -95,21 +89,17 @@ fn run(arguments: &Arguments) -> Result<()> {
     let file = arguments.links.display();
     ensure!(!links.items().is_empty(), "{file} has no links, so no phrase pair; check the path");
 
-    let (options, reordering) = arguments.options();
+    let options = arguments.options();
     let trainer = PhraseTrainer::new(&source, &target, &links, options)?.on_progress(&progress);
     let write = if arguments.moses { write_text } else { write_models };
-    let pairs = write(&trainer, reordering, out)?;
+    let pairs = write(&trainer, out)?;
     tell(format_args!("wrote {pairs} phrase pairs to {}", out.display()));
     Ok(())
 }
 
-fn write_models(
-    trainer: &PhraseTrainer<'_>,
-    options: ReorderingOptions,
-    out: &Path,
-) -> Result<usize> {
+fn write_models(trainer: &PhraseTrainer<'_>, out: &Path) -> Result<usize> {
     let folder = FolderWriter::create(out)?;
-    let mut reordering = ReorderingTrainer::to_file(folder.staging_path("reordering"), options)?;
+    let mut reordering = ReorderingTrainer::to_file(folder.staging_path("reordering"))?;
     let pairs = trainer.train_to(folder.staging_path("phrases"), &mut reordering)?.pair_count();
     reordering.finish()?;
     let tables =
@@ -118,42 +108,30 @@ fn write_models(
     Ok(pairs)
 }
 
-fn write_text(
-    trainer: &PhraseTrainer<'_>,
-    options: ReorderingOptions,
-    out: &Path,
-) -> Result<usize> {
+fn write_text(trainer: &PhraseTrainer<'_>, out: &Path) -> Result<usize> {
     fs::create_dir_all(out).map_err(Error::at(out))?;
     let create =
         |name| TextWriter::create(out.join(name), "a Moses table", |l| l.contains(" ||| "));
     let (mut phrases, mut reordering) = (create("phrase-table")?, create("reordering-table")?);
     let pairs =
-        trainer.write_moses(&mut phrases, &mut reordering, &mut ReorderingTrainer::new(options))?;
+        trainer.write_moses(&mut phrases, &mut reordering, &mut ReorderingTrainer::new())?;
     phrases.commit()?;
     reordering.commit()?;
     Ok(pairs)
 }
 
 impl Arguments {
-    fn options(&self) -> (PhraseOptions, ReorderingOptions) {
+    fn options(&self) -> PhraseOptions {
         let in_domain =
             |sentences| InDomain { sentences, weight: self.in_domain_weight, provenance: true };
-        let phrases = PhraseOptions {
+        PhraseOptions {
             max_len: self.max_phrase_length,
             smoothing: if self.kneser_ney { Smoothing::KneserNey } else { Smoothing::None },
             low_counts: self.low_counts,
             in_domain: self.in_domain_lines.clone().map(in_domain),
             max_translations: self.max_translations,
             memory: self.memory.bytes(),
-        };
-        let mut reordering = ReorderingOptions::default();
-        if self.hierarchical {
-            reordering.model = ReorderingModel::Hierarchical;
         }
-        if self.orientation_back_off {
-            reordering.smoothing = OrientationSmoothing::BackOff;
-        }
-        (phrases, reordering)
     }
 }
 

@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, fs, path::Path};
 use assert_cmd::Command;
 use mynah_io::{Stored, TextOptions, TextReader};
 use mynah_phrase::PhraseTable;
-use mynah_reorder::{ReorderingModel, ReorderingTable};
+use mynah_reorder::ReorderingTable;
 use mynah_vocab::{PhraseSource, Vocabulary, WordId};
 use shared::{command, error_of, output_of, outside, outside_lines};
 use tempfile::TempDir;
@@ -52,7 +52,7 @@ fn import_tables(files: [impl AsRef<Path>; 2]) -> (PhraseTable, ReorderingTable)
         files.map(|file| TextReader::open(file, TextOptions::default()).unwrap());
     let table = PhraseTable::from_moses(phrases).unwrap();
     let scores = table.read_moses_scores(reordering).unwrap();
-    (table, ReorderingTable::from_scores(ReorderingModel::WordBased, scores))
+    (table, ReorderingTable::from_scores(scores))
 }
 
 /// The logarithms of both tables' scores, by `source ||| target`.
@@ -87,7 +87,7 @@ fn assert_close(found: &Scores, expected: &Scores) {
 
 #[test]
 fn text_and_models_hold_the_same_tables_under_every_option() {
-    let all = "--kneser-ney --low-counts 2 --hierarchical --orientation-back-off \
+    let all = "--kneser-ney --low-counts 2 \
                --in-domain-lines 3-3 --in-domain-weight 4 --max-translations 2 --memory 1K";
     for (options, score_count) in [("", 10), (all, 13)] {
         let folder = TempDir::new().unwrap();

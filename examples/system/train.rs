@@ -7,7 +7,7 @@ use mynah_align::{Aligner, TrainOptions};
 use mynah_io::{FeatureKind, FolderWriter, SystemManifest};
 use mynah_lm::{Classes, Trainer};
 use mynah_phrase::{InDomain, PhraseOptions, PhraseTrainer, Smoothing};
-use mynah_reorder::{OrientationSmoothing, ReorderingModel, ReorderingOptions, ReorderingTrainer};
+use mynah_reorder::ReorderingTrainer;
 use mynah_text::{Language, Preparation, TrainingCorpora, TrainingText};
 use mynah_vocab::{Corpus, CorpusBuilder, Link, PhraseSource, Rows};
 
@@ -44,12 +44,6 @@ pub enum Extra {
     Agreement,
     /// Kneser-Ney smoothing of phrase probabilities
     Smoothing,
-    /// Scores that mark rare phrase pairs
-    LowCounts,
-    /// Orientations relative to blocks of phrases
-    Hierarchical,
-    /// Orientations smoothed towards those of similar pairs
-    OrientationBackOff,
     /// A language model over word classes
     WordClasses,
 }
@@ -163,9 +157,8 @@ impl Recipe {
             .transpose()?;
 
         let links = links.map_or_else(|| self.align(&source, &target), Ok)?;
-        let (phrases, reordering) = self.table_options(in_domain.clone(), memory);
-        let mut reordering =
-            ReorderingTrainer::to_file(folder.staging_path("reordering"), reordering)?;
+        let phrases = self.table_options(in_domain.clone(), memory);
+        let mut reordering = ReorderingTrainer::to_file(folder.staging_path("reordering"))?;
         let trainer = PhraseTrainer::new(&source, &target, &links, phrases)?.on_progress(&progress);
         let score_count =
             trainer.train_to(folder.staging_path("phrases"), &mut reordering)?.score_count();
@@ -222,31 +215,15 @@ impl Recipe {
             .align_corpus(source, target, &progress)?)
     }
 
-    fn table_options(
-        &self,
-        in_domain: Option<Range<usize>>,
-        memory: usize,
-    ) -> (PhraseOptions, ReorderingOptions) {
+    fn table_options(&self, in_domain: Option<Range<usize>>, memory: usize) -> PhraseOptions {
         let in_domain = in_domain.map(|sentences| InDomain {
             sentences,
             weight: IN_DOMAIN_WEIGHT,
             provenance: true,
         });
-        let mut phrases = PhraseOptions { in_domain, memory, ..PhraseOptions::default() };
-        let mut reordering = ReorderingOptions::default();
-        if self.has(Extra::Smoothing) {
-            phrases.smoothing = Smoothing::KneserNey;
-        }
-        if self.has(Extra::LowCounts) {
-            phrases.low_counts = 3;
-        }
-        if self.has(Extra::Hierarchical) {
-            reordering.model = ReorderingModel::Hierarchical;
-        }
-        if self.has(Extra::OrientationBackOff) {
-            reordering.smoothing = OrientationSmoothing::BackOff;
-        }
-        (phrases, reordering)
+        let smoothing =
+            if self.has(Extra::Smoothing) { Smoothing::KneserNey } else { Smoothing::None };
+        PhraseOptions { smoothing, in_domain, memory, ..PhraseOptions::default() }
     }
 }
 

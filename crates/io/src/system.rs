@@ -97,7 +97,7 @@ pub struct SearchSettings {
 impl Default for SearchSettings {
     fn default() -> Self {
         Self {
-            pop_limit: 100,
+            pop_limit: 50,
             table_limit: 20,
             shortlist: 0,
             distortion_limit: 6,

@@ -138,7 +138,7 @@ fn faults_are_refused_before_training() {
 struct Starts(Mutex<Vec<[f32; 2]>>);
 
 impl PairObserver for Starts {
-    type Notes = ();
+    type Scratch = ();
     type Scores = [f32; 2];
 
     fn label(&self, (): &mut (), _: AlignedSentence<'_>, all: &[Occurrence], labels: &mut [u8]) {

@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 
+use crate::ReorderingTable;
 use crate::table::{CONSECUTIVE, Distribution};
-use crate::{ReorderingModel, ReorderingTable};
 
 /// This many distributions can be shared. The frequent ones come early, so they are among them.
 const SHARED: usize = (CONSECUTIVE >> 16) as usize;
@@ -42,17 +42,17 @@ impl Palette {
         })
     }
 
-    pub(crate) fn into_table(self, model: ReorderingModel, codes: Vec<u32>) -> ReorderingTable {
-        ReorderingTable { model, codes: codes.into(), distributions: self.distributions.into() }
+    pub(crate) fn into_table(self, codes: Vec<u32>) -> ReorderingTable {
+        ReorderingTable { codes: codes.into(), distributions: self.distributions.into() }
     }
 }
 
 impl ReorderingTable {
     /// A table with these natural logarithms for its pairs, in the order of their ids. They are
     /// kept exactly, and must lie between -100 and 100; any other counts as 0.
-    pub fn from_scores(model: ReorderingModel, scores: impl IntoIterator<Item = [f32; 6]>) -> Self {
+    pub fn from_scores(scores: impl IntoIterator<Item = [f32; 6]>) -> Self {
         let mut palette = Palette::default();
         let codes = scores.into_iter().map(|scores| palette.code(&scores)).collect();
-        palette.into_table(model, codes)
+        palette.into_table(codes)
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored};
-use mynah_vocab::{Coverage, Feature, Join, Orientation, PairId, Phrase, Shared, Span, Step};
+use mynah_vocab::{Feature, Join, Orientation, PairId, Phrase, Shared, Span, Step};
 
 /// A pair's code is two 16-bit numbers of distributions. With this bit set, the rest of it is the
 /// number of the first, and the second follows that one.
@@ -15,25 +15,12 @@ const LIMIT: f32 = 100.0;
 /// The natural logarithms of monotone, swap and discontinuous.
 pub(crate) type Distribution = [f32; 3];
 
-/// What a phrase's orientation is relative to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum ReorderingModel {
-    /// The neighbouring target word in training, and the neighbouring phrase in search: Moses'
-    /// `wbe-msd-bidirectional-fe`.
-    #[default]
-    WordBased,
-    /// The neighbouring block of phrases, of any size (Galley and Manning 2008): Moses'
-    /// `hier-msd-bidirectional-fe`. Search infers the blocks from the words that are translated.
-    Hierarchical,
-}
-
 /// Six scores for each pair of one phrase table: monotone, swap and discontinuous towards the
 /// previous phrase, then towards the next. It is immutable and cheap to clone.
 ///
 /// It is a [`Feature`] of a search; open and save it through [`Stored`].
 #[derive(Clone)]
 pub struct ReorderingTable {
-    pub(crate) model: ReorderingModel,
     /// By pair.
     pub(crate) codes: Shared<u32>,
     /// Most pairs share a few. The first is all zeros.
@@ -44,11 +31,6 @@ impl ReorderingTable {
     /// The number of pairs, which is that of its phrase table.
     pub fn pair_count(&self) -> usize {
         self.codes.len()
-    }
-
-    /// What its orientations are relative to.
-    pub fn model(&self) -> ReorderingModel {
-        self.model
     }
 
     /// A pair's six scores, as natural logarithms; zeros for a pair that it does not have.
@@ -78,8 +60,7 @@ impl ReorderingTable {
     }
 
     pub(crate) fn write_after_codes(&self, file: &mut ModelWriter) -> Result<(), Error> {
-        file.array("distributions", &self.distributions)?;
-        file.value("model", self.model as u32)
+        file.array("distributions", &self.distributions)
     }
 }
 
@@ -97,13 +78,10 @@ impl Feature for ReorderingTable {
     #[inline(always)]
     fn extend(&self, state: &mut u32, step: &Step<'_>, values: &mut [f32]) {
         let &Step { span, previous, coverage, .. } = step;
-        let [entering, leaving] = match self.model {
-            ReorderingModel::WordBased => [Orientation::between(previous, span); 2],
-            ReorderingModel::Hierarchical => between_blocks(previous, span, coverage),
-        };
+        let orientation = Orientation::between(previous, span);
         let [towards_previous, towards_next] = self.distributions_of(step.phrase.pair);
-        values[entering as usize] = self.score(towards_previous, entering);
-        values[3 + leaving as usize] = self.score(*state >> 1, leaving);
+        values[orientation as usize] = self.score(towards_previous, orientation);
+        values[3 + orientation as usize] = self.score(*state >> 1, orientation);
 
         let can_swap = !coverage.covers(Span::new(span.start.saturating_sub(1), span.start));
         *state = if step.is_last { 0 } else { towards_next << 1 | u32::from(can_swap) };
@@ -120,33 +98,11 @@ impl Feature for ReorderingTable {
     }
 }
 
-/// The orientation of `next` to the block that ends with `previous`, and that of the block that
-/// will start with `next` to `previous`. The words between the two phrases can belong to the first
-/// block if all are translated, and to the second if none is.
-#[inline]
-fn between_blocks(previous: Span, next: Span, coverage: Coverage) -> [Orientation; 2] {
-    let (orientation, gap) = match next.start >= previous.end {
-        true => (Orientation::Monotone, Span::new(previous.end, next.start)),
-        false => (Orientation::Swap, Span::new(next.end, previous.start)),
-    };
-    let is_untranslated = gap.start.checked_sub(coverage.first_gap()).is_some_and(|offset| {
-        let ahead = coverage.window().unbounded_shr(offset);
-        ahead == 0 || ahead.trailing_zeros() as usize >= gap.len()
-    });
-    [coverage.covers(gap), is_untranslated || gap.is_empty()]
-        .map(|is_joined| if is_joined { orientation } else { Orientation::Discontinuous })
-}
-
 impl Stored for ReorderingTable {
     const KIND: ModelKind = ModelKind { name: "reordering-table", version: 1 };
 
     fn read(file: &ModelFile) -> Result<Self, Error> {
-        let model = match file.value::<u32>("model")? {
-            0 => ReorderingModel::WordBased,
-            1 => ReorderingModel::Hierarchical,
-            other => return Err(file.damaged(format!("unknown model {other}"))),
-        };
-        Ok(Self { model, codes: file.array("codes")?, distributions: file.array("distributions")? })
+        Ok(Self { codes: file.array("codes")?, distributions: file.array("distributions")? })
     }
 
     fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
@@ -157,6 +113,6 @@ impl Stored for ReorderingTable {
 
 impl fmt::Debug for ReorderingTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "ReorderingTable({} pairs, {:?})", self.pair_count(), self.model)
+        write!(f, "ReorderingTable({} pairs)", self.pair_count())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use mynah_reorder::{ReorderingModel, ReorderingTable};
+use mynah_reorder::ReorderingTable;
 use mynah_vocab::Orientation::{Discontinuous, Monotone, Swap};
 use mynah_vocab::{
     Coverage, Feature, Join, Orientation, PairId, Phrase, Sentence, Span, Step, Vocabulary, Words,
@@ -29,22 +29,12 @@ fn random_derivation(random: &mut fastrand::Rng) -> Vec<(Span, Option<u32>)> {
     steps
 }
 
-/// The orientation of `span` to what came before it, and of what starts with it to `previous`.
-fn orientations(
-    model: ReorderingModel,
-    previous: Span,
-    span: Span,
-    done: &[bool],
-) -> [Orientation; 2] {
-    let (straight, gap) = match span.start >= previous.end {
-        true => (Monotone, &done[previous.end as usize..span.start as usize]),
-        false => (Swap, &done[span.end as usize..previous.start as usize]),
-    };
-    let is_joined = match model {
-        ReorderingModel::WordBased => [gap.is_empty(); 2],
-        ReorderingModel::Hierarchical => [!gap.contains(&false), !gap.contains(&true)],
-    };
-    is_joined.map(|is_joined| if is_joined { straight } else { Discontinuous })
+fn orientation(previous: Span, span: Span) -> Orientation {
+    match (span.start == previous.end, span.end == previous.start) {
+        (true, _) => Monotone,
+        (_, true) => Swap,
+        _ => Discontinuous,
+    }
 }
 
 #[test]
@@ -52,42 +42,37 @@ fn steps_score_by_the_rules_and_states_are_sufficient_and_minimal() {
     let (source, vocabulary) = (Words::new(), Vocabulary::default());
     let sentence = Sentence { source: &source, vocabulary: &vocabulary, local_words: &source };
     let mut random = fastrand::Rng::with_seed(1);
-    for model in [ReorderingModel::WordBased, ReorderingModel::Hierarchical] {
-        let table = ReorderingTable::from_scores(model, (0..3).map(|pair| scores(Some(pair))));
-        let (mut future_of, mut state_of) = (HashMap::new(), HashMap::new());
-        for _ in 0..3000 {
-            let (mut state, mut coverage, mut done) =
-                (0, Coverage::default(), [false; LEN as usize]);
-            let (mut previous, mut previous_pair) = (Span::default(), None);
-            for (span, pair) in random_derivation(&mut random) {
-                let [entering, leaving] =
-                    orientations(model, previous, span, &done).map(|o| o as usize);
-                let mut expected = [0.0; 6];
-                expected[entering] = scores(pair)[entering];
-                expected[3 + leaving] = scores(previous_pair)[3 + leaving];
+    let table = ReorderingTable::from_scores((0..3).map(|pair| scores(Some(pair))));
+    let (mut future_of, mut state_of) = (HashMap::new(), HashMap::new());
+    for _ in 0..3000 {
+        let (mut state, mut coverage, mut done) = (0, Coverage::default(), [false; LEN as usize]);
+        let (mut previous, mut previous_pair) = (Span::default(), None);
+        for (span, pair) in random_derivation(&mut random) {
+            let at = orientation(previous, span) as usize;
+            let mut expected = [0.0; 6];
+            expected[at] = scores(pair)[at];
+            expected[3 + at] = scores(previous_pair)[3 + at];
 
-                done[span.range()].fill(true);
-                let is_last = !done.contains(&false);
-                let step =
-                    Step { sentence, phrase: phrase(pair), span, previous, coverage, is_last };
-                let mut values = [0.0; 6];
-                table.extend(&mut state, &step, &mut values);
-                assert_eq!(values, expected, "{model:?}, {step:?}");
-                (previous, previous_pair, coverage) = (span, pair, coverage.with(span));
+            done[span.range()].fill(true);
+            let is_last = !done.contains(&false);
+            let step = Step { sentence, phrase: phrase(pair), span, previous, coverage, is_last };
+            let mut values = [0.0; 6];
+            table.extend(&mut state, &step, &mut values);
+            assert_eq!(values, expected, "{step:?}");
+            (previous, previous_pair, coverage) = (span, pair, coverage.with(span));
 
-                // All that later steps can tell apart.
-                let swap_at = span.start.checked_sub(1).filter(|&at| !done[at as usize]);
-                let future = (!is_last).then_some((swap_at, scores(pair)[3].to_bits()));
-                assert_eq!(*future_of.entry((coverage, span.end, state)).or_insert(future), future);
-                assert_eq!(*state_of.entry((coverage, span.end, future)).or_insert(state), state);
-            }
+            // All that later steps can tell apart.
+            let swap_at = span.start.checked_sub(1).filter(|&at| !done[at as usize]);
+            let future = (!is_last).then_some((swap_at, scores(pair)[3].to_bits()));
+            assert_eq!(*future_of.entry((coverage, span.end, state)).or_insert(future), future);
+            assert_eq!(*state_of.entry((coverage, span.end, future)).or_insert(state), state);
         }
     }
 }
 
 #[test]
 fn estimates_are_the_scores_of_each_join() {
-    let table = ReorderingTable::from_scores(ReorderingModel::WordBased, [scores(Some(0))]);
+    let table = ReorderingTable::from_scores([scores(Some(0))]);
     let joins = [Orientation::ALL.map(Join::Entering), Orientation::ALL.map(Join::Leaving)];
     for pair in [Some(0), None] {
         for (index, &join) in joins.as_flattened().iter().enumerate() {

@@ -1,7 +1,7 @@
 //! The model file: what an earlier release wrote, what goes in, and what damage does.
 
 use mynah_io::{ModelWriter, Stored};
-use mynah_reorder::{ReorderingModel, ReorderingOptions, ReorderingTable, ReorderingTrainer};
+use mynah_reorder::{ReorderingTable, ReorderingTrainer};
 use mynah_vocab::{PairId, PairObserver};
 
 /// Trained on `a b`/`x y`, `a`/`x` and `a`/`z`, linked word by word: four pairs, always monotone.
@@ -10,7 +10,7 @@ const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/version-1.my
 #[test]
 fn a_table_of_version_1_opens() {
     let table = ReorderingTable::open(VERSION_1).unwrap();
-    assert_eq!((table.model(), table.pair_count()), (ReorderingModel::WordBased, 4));
+    assert_eq!(table.pair_count(), 4);
     let percent =
         |pair| table.scores(PairId::new(pair)).map(|score| (100.0 * score.exp()).round() as u8);
     let (once, twice) = ([60, 20, 20, 60, 20, 20], [71, 14, 14, 71, 14, 14]);
@@ -23,14 +23,11 @@ fn scores_are_kept_exactly_however_many_differ() {
     let scores: Vec<_> =
         (0..60_000).map(|_| [(); 6].map(|()| -f32::from(random.u8(..50)))).collect();
     let (saved, streamed) = (folder.path().join("saved"), folder.path().join("streamed"));
-    let model = ReorderingModel::Hierarchical;
-    ReorderingTable::from_scores(model, scores.iter().copied()).save(&saved).unwrap();
-    let options = ReorderingOptions { model, ..Default::default() };
-    let trainer = ReorderingTrainer::to_file(&streamed, options).unwrap();
+    ReorderingTable::from_scores(scores.iter().copied()).save(&saved).unwrap();
+    let trainer = ReorderingTrainer::to_file(&streamed).unwrap();
     scores.chunks(7000).for_each(|scores| trainer.keep(scores));
 
     let table = trainer.finish().unwrap();
-    assert_eq!(table.model(), model);
     assert!((0..).zip(&scores).all(|(pair, scores)| table.scores(PairId::new(pair)) == *scores));
     assert_eq!(table.scores(PairId::new(60_000)), [0.0; 6]);
     assert!(std::fs::read(saved).unwrap() == std::fs::read(streamed).unwrap());
@@ -41,20 +38,12 @@ fn scores_are_kept_exactly_however_many_differ() {
 fn damaged_content_gives_finite_scores() {
     let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
     let path = folder.path().join("damaged");
-    for model in 0..3u32 {
-        let mut number =
-            || [random.u32(..), random.u32(..) & 0x8003_0003, u32::MAX][random.usize(..3)];
-        let mut file = ModelWriter::create(&path, ReorderingTable::KIND).unwrap();
-        file.array("codes", &[(); 3000].map(|()| number())).unwrap();
-        file.array("distributions", &[(); 9].map(|()| number())).unwrap();
-        file.value("model", model).unwrap();
-        file.finish().unwrap();
-        match ReorderingTable::open(&path) {
-            Ok(table) => {
-                let scores = (0..3001).flat_map(|pair| table.scores(PairId::new(pair)));
-                assert!(scores.map(f32::abs).all(|score| score <= 100.0));
-            }
-            Err(error) => assert!(model == 2 && error.to_string().contains("damaged"), "{error}"),
-        }
-    }
+    let mut number = || [random.u32(..), random.u32(..) & 0x8003_0003, u32::MAX][random.usize(..3)];
+    let mut file = ModelWriter::create(&path, ReorderingTable::KIND).unwrap();
+    file.array("codes", &[(); 3000].map(|()| number())).unwrap();
+    file.array("distributions", &[(); 9].map(|()| number())).unwrap();
+    file.finish().unwrap();
+    let table = ReorderingTable::open(&path).unwrap();
+    let scores = (0..3001).flat_map(|pair| table.scores(PairId::new(pair)));
+    assert!(scores.map(f32::abs).all(|score| score <= 100.0));
 }

@@ -1,6 +1,6 @@
-//! Orientations against their definitions, and the smoothing of their counts.
+//! Orientations against their definition.
 
-use mynah_reorder::{OrientationSmoothing, ReorderingModel, ReorderingOptions, ReorderingTrainer};
+use mynah_reorder::ReorderingTrainer;
 use mynah_vocab::{AlignedSentence, Link, Occurrence, PairObserver, Span, WordId};
 
 const MONOTONE: usize = 0;
@@ -36,12 +36,11 @@ fn orientation(is_monotone: bool, is_swap: bool) -> usize {
 
 /// Compares the orientations of random sentences' phrase pairs with `expected`.
 fn check(
-    model: ReorderingModel,
     (rounds, sentence_lens, block_len): (usize, std::ops::Range<u32>, u32),
-    expected: impl Fn(Occurrence, [u32; 2], &[Link], &[Occurrence]) -> [usize; 2],
+    expected: impl Fn(Occurrence, [u32; 2], &[Link]) -> [usize; 2],
 ) {
-    let trainer = ReorderingTrainer::new(ReorderingOptions { model, ..Default::default() });
-    let (mut random, mut notes) = (fastrand::Rng::with_seed(1), Default::default());
+    let trainer = ReorderingTrainer::new();
+    let (mut random, mut scratch) = (fastrand::Rng::with_seed(1), Default::default());
     let mut seen = [[0; 3]; 2];
     for _ in 0..rounds {
         let lens = [(); 2].map(|()| random.u32(sentence_lens.clone()));
@@ -54,9 +53,9 @@ fn check(
         let [source, target] = lens.map(|len| vec![WordId::UNKNOWN; len as usize]);
         let sentence = AlignedSentence { source: &source, target: &target, links: &links };
         let mut labels = vec![0; pairs.len()];
-        trainer.label(&mut notes, sentence, &pairs, &mut labels);
+        trainer.label(&mut scratch, sentence, &pairs, &mut labels);
         for (&at, label) in pairs.iter().zip(labels) {
-            let expected = expected(at, lens, &links, &blocks);
+            let expected = expected(at, lens, &links);
             let scores = trainer.score(&source, &target, &[(label, 1)]);
             for (index, score) in scores.into_iter().enumerate() {
                 let probability = if expected[index / 3] == index % 3 { 0.6 } else { 0.2 };
@@ -69,9 +68,9 @@ fn check(
 }
 
 #[test]
-fn word_based_orientations_follow_the_definition() {
+fn orientations_follow_the_definition() {
     for sizes in [(300, 1..8, 8), (30, 62..90, 2)] {
-        check(ReorderingModel::WordBased, sizes, |at, lens, links, _| {
+        check(sizes, |at, lens, links| {
             let corners = [(-1, -1), (lens[0] as i32, lens[1] as i32)];
             let points = links.iter().map(|l| (l.source as i32, l.target as i32)).chain(corners);
             let linked = |source, target| points.clone().any(|point| point == (source, target));
@@ -83,54 +82,4 @@ fn word_based_orientations_follow_the_definition() {
             ]
         });
     }
-}
-
-#[test]
-fn hierarchical_orientations_follow_the_definition() {
-    check(ReorderingModel::Hierarchical, (300, 1..9, 9), |at, lens, links, blocks| {
-        let any = |fits: &dyn Fn(&Occurrence) -> bool| blocks.iter().any(fits);
-        let is_left = |block: &Occurrence| block.source.end == at.source.start;
-        let is_right = |block: &Occurrence| block.source.start == at.source.end;
-        let is_before = |block: &Occurrence| block.target.end == at.target.start;
-        let is_after = |block: &Occurrence| block.target.start == at.target.end;
-        let is_first = |block: &Occurrence| [block.source.start, block.target.start] == [0, 0];
-        let is_last = |block: &Occurrence| [block.source.end, block.target.end] == lens;
-        [
-            orientation(
-                any(&|b| is_before(b) && is_left(b) && (is_linked(b, links) || is_first(b))),
-                any(&|b| is_before(b) && is_right(b) && is_linked(b, links)),
-            ),
-            orientation(
-                any(&|b| is_after(b) && is_right(b) && (is_linked(b, links) || is_last(b))),
-                any(&|b| is_after(b) && is_left(b) && is_linked(b, links)),
-            ),
-        ]
-    });
-}
-
-#[test]
-fn a_rare_pair_backs_off_to_its_words_and_a_frequent_one_does_not() {
-    let smoothing = OrientationSmoothing::BackOff;
-    let mut trainer = ReorderingTrainer::new(ReorderingOptions { smoothing, ..Default::default() });
-    let [noun, adjective, verb, other] = [100, 101, 102, 103].map(WordId::new);
-    let mut notes = vec![Default::default(), Default::default()];
-    let mut labels = [[0], [0]];
-    for _ in 0..300 {
-        // An adjective swaps with the noun before it; a verb does not.
-        for (index, (word, at)) in [(adjective, 0), (verb, 1)].into_iter().enumerate() {
-            let links = [Link::new(0, 1 - at), Link::new(1, at)];
-            let target = if at == 0 { [word, noun] } else { [noun, word] };
-            let sentence =
-                AlignedSentence { source: &[noun, word], target: &target, links: &links };
-            let pair = Occurrence { source: Span::new(1, 2), target: Span::new(at, at + 1) };
-            trainer.label(&mut notes[index], sentence, &[pair], &mut labels[index]);
-        }
-    }
-    trainer.gather(notes);
-    let next = |word, count| {
-        let scores = trainer.score(&[word], &[other], &[(labels[1][0], count)]).map(f32::exp);
-        assert!((scores[3..].iter().sum::<f32>() - 1.0).abs() < 0.07, "{scores:?}");
-        scores[3 + SWAP]
-    };
-    assert!(next(adjective, 1) > 0.6 && next(verb, 1) < 0.1 && next(adjective, 100) < 0.1);
 }

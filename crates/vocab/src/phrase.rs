@@ -101,22 +101,19 @@ pub struct AlignedSentence<'a> {
 /// hands back how often each distinct pair got each label. The methods are called in the order in
 /// which they stand here. `()` is the observer that does nothing.
 pub trait PairObserver: Send + Sync {
-    /// What one thread keeps between sentences: scratch space, and tallies of its own.
-    type Notes: Default + Send;
+    /// One thread's working memory.
+    type Scratch: Default;
     /// One pair's scores, as natural logarithms.
     type Scores: AsRef<[f32]> + Send;
 
     /// Writes a label for each occurrence in a sentence pair. `labels` arrives as zeros.
     fn label(
         &self,
-        notes: &mut Self::Notes,
+        scratch: &mut Self::Scratch,
         sentence: AlignedSentence<'_>,
         occurrences: &[Occurrence],
         labels: &mut [u8],
     );
-
-    /// Takes every thread's notes, once all sentences are labelled.
-    fn gather(&mut self, _notes: Vec<Self::Notes>) {}
 
     /// Scores a distinct pair from its labels, each with a count. A label may be listed twice.
     fn score(&self, source: &[WordId], target: &[WordId], labels: &[(u8, u32)]) -> Self::Scores;
@@ -126,7 +123,7 @@ pub trait PairObserver: Send + Sync {
 }
 
 impl PairObserver for () {
-    type Notes = ();
+    type Scratch = ();
     type Scores = [f32; 0];
 
     fn label(&self, (): &mut (), _: AlignedSentence<'_>, _: &[Occurrence], _: &mut [u8]) {}

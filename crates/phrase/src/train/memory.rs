@@ -6,7 +6,7 @@ use super::PhraseTrainer;
 
 /// What the program and its files' buffers take beside the data.
 const OVERHEAD_BYTES: usize = 16 << 20;
-/// For each word of the vocabularies, its spelling; and again for each thread's notes on it.
+/// For each word of the vocabularies, its spelling.
 const BYTES_PER_WORD: usize = 48;
 /// On text with usual links, each word starts about this many pairs.
 const PAIRS_PER_WORD: usize = 3;
@@ -37,7 +37,7 @@ impl PhraseTrainer<'_> {
         // The allocator keeps some of what reading and counting have freed.
         let held = OVERHEAD_BYTES + data + data / 4;
         let partition_len = PAIRS_PER_WORD * self.word_count() / self.partitions();
-        let working = words * BYTES_PER_WORD + partition_len * bytes_per_pair;
+        let working = partition_len * bytes_per_pair;
         let per_thread = working + MIN_SORTER_BYTES * self.partitions();
 
         if self.options.memory < held + per_thread {

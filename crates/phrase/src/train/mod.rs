@@ -135,9 +135,8 @@ impl<'a> PhraseTrainer<'a> {
         let lexicon = Lexicon::count(self);
         self.plan_memory(lexicon.bytes(), T::WORKING_BYTES_PER_PAIR).run(|bytes_per_sorter| {
             let by_target = Sorter::new(self.partitions(), bytes_per_sorter);
-            let notes = self.extract_all(&lexicon, observer, &by_target)?;
+            self.extract_all(&lexicon, observer, &by_target)?;
             drop(lexicon);
-            observer.gather(notes);
             let places = Places::new(self.source, self.target);
 
             let by_source = Sorter::new(self.partitions(), bytes_per_sorter);

@@ -21,26 +21,28 @@ impl PhraseTrainer<'_> {
         lexicon: &Lexicon,
         observer: &O,
         sorter: &Sorter<Extracted>,
-    ) -> Result<Vec<O::Notes>, TrainError> {
+    ) -> Result<(), TrainError> {
         let tasks = self.source.len().div_ceil(SENTENCES_PER_TASK);
         let stage = Stage::new("extracting phrase pairs", tasks, self.on_progress);
-        stage.on_every_thread(|| {
-            let (mut scratch, mut notes) = (Scratch::default(), O::Notes::default());
-            let mut merger = Merger::new(sorter.input(), self.partitions(), self.word_count());
-            while let Some(task) = stage.next_task() {
-                let numbers = task * SENTENCES_PER_TASK..self.source.len();
-                for number in numbers.take(SENTENCES_PER_TASK) {
-                    if self.find_occurrences(number, &mut scratch) {
-                        let Scratch { occurrences, labels, weights, .. } = &mut scratch;
-                        observer.label(&mut notes, self.sentence(number), occurrences, labels);
-                        lexicon.weigh(self.sentence(number), weights);
-                        self.record_occurrences(number, &mut scratch, &mut merger);
+        stage
+            .on_every_thread(|| {
+                let (mut scratch, mut own) = (Scratch::default(), O::Scratch::default());
+                let mut merger = Merger::new(sorter.input(), self.partitions(), self.word_count());
+                while let Some(task) = stage.next_task() {
+                    let numbers = task * SENTENCES_PER_TASK..self.source.len();
+                    for number in numbers.take(SENTENCES_PER_TASK) {
+                        if self.find_occurrences(number, &mut scratch) {
+                            let Scratch { occurrences, labels, weights, .. } = &mut scratch;
+                            observer.label(&mut own, self.sentence(number), occurrences, labels);
+                            lexicon.weigh(self.sentence(number), weights);
+                            self.record_occurrences(number, &mut scratch, &mut merger);
+                        }
                     }
                 }
-            }
-            merger.finish()?;
-            Ok(notes)
-        })
+                merger.finish()?;
+                Ok(())
+            })
+            .map(drop)
     }
 
     /// Whether the sentence pair has any.
