@@ -96,6 +96,13 @@ fn a_verb_that_moves_leaves_no_space_behind() {
 }
 
 #[test]
+fn a_slash_keeps_its_spaces_when_its_neighbours_change() {
+    let reversing = Dictionary { drops_unknown: false, reverses: true };
+    let translate = |text| pipeline().translate(&reversing, text, &mut ()).text;
+    assert_eq!([translate("ja / danke"), translate("ja/danke")], ["thanks / yes", "thanks/yes"]);
+}
+
+#[test]
 fn another_language_keeps_its_order() {
     let reversing = Dictionary { drops_unknown: true, reverses: true };
     let output = pipeline().translate(&reversing, "ja danke melhor parte do jogo", &mut ());

@@ -111,7 +111,9 @@ impl Reader<'_> {
     fn inflected(&self, word: &str, has_capital: bool) -> Option<Entry> {
         other_form(self.model.preparation.source, word, has_capital, |form| {
             let entry = self.model.lexicon.get(form);
-            self.suits(entry, has_capital).then_some((entry.count, entry))
+            // `mosert` is no form of `Moser`.
+            let is_name = entry.is_copied() && !has_capital;
+            (!is_name && self.suits(entry, has_capital)).then_some((entry.count, entry))
         })
     }
 

@@ -17,6 +17,7 @@ impl Draft<'_> {
             let (previous, piece) = (&self.pieces[at - 1], &self.pieces[at]);
             let is_opened = sides[at - 1].right;
             let by_rule = match (previous.markup, piece.markup) {
+                _ if self.is_spaced_slash(previous) || self.is_spaced_slash(piece) => false,
                 (None, None) => is_opened || sides[at].left,
                 (None, Some(_)) => is_opened && previous.text != "/",
                 (Some(_), None) => sides[at].left && piece.may_close(previous),
@@ -57,6 +58,11 @@ impl Draft<'_> {
             follows_link &= !self.pieces[at].has_space;
             previous_is_new = is_new;
         }
+    }
+
+    fn is_spaced_slash(&self, piece: &Piece<'_>) -> bool {
+        let follows_space = |at: usize| self.prepared.text[..at].ends_with(is_separator);
+        piece.text == "/" && self.unit(piece).is_some_and(|unit| follows_space(unit.range.start))
     }
 
     /// Whether two pieces touch in the source, if that should decide it for the output.
