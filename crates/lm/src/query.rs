@@ -190,7 +190,7 @@ impl LanguageModel for Model {
         each_place_while!(back => back < tables.len() && {
             name = name.after(state.words[back]);
             probes[back] = tables[back].probe(name);
-            tables[back].fetch(probes[back]);
+            tables[back].fetch_now(probes[back]);
             true
         });
         each_place_while!(back => {

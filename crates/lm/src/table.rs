@@ -8,7 +8,7 @@
 use std::ops::Deref;
 
 use bytemuck::{Pod, Zeroable};
-use mynah_io::{LargeArray, prefetch_far};
+use mynah_io::{LargeArray, prefetch, prefetch_far};
 use mynah_vocab::{Shared, WordId};
 
 use crate::lanes::first_equal;
@@ -239,6 +239,12 @@ impl<B: Deref<Target = [Bucket]>> Table<B> {
     #[inline(always)]
     pub(crate) fn fetch(&self, probe: Probe) {
         (0..3).for_each(|step| prefetch_far(&self.buckets, probe.home as usize + step));
+    }
+
+    /// As [`fetch`](Self::fetch), for the few probes of one query.
+    #[inline(always)]
+    pub(crate) fn fetch_now(&self, probe: Probe) {
+        (0..3).for_each(|step| prefetch(&self.buckets, probe.home as usize + step));
     }
 
     /// Ends the search for the n-gram that is `first` before the n-gram at `suffix`.

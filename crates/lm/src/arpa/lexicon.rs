@@ -7,6 +7,7 @@ use mynah_vocab::{Vocabulary, VocabularyBuilder, WordId, unescape};
 
 use super::{
     cursor::{Cursor, Field},
+    number::plain_number,
     sections::Piece,
 };
 use crate::{
@@ -101,7 +102,8 @@ fn parse_line<'a>(
 ) -> Result<Weights, Error> {
     let number = |cursor: &mut Cursor<'a>, what| {
         let Some(field) = cursor.field() else { return Ok(0.0) };
-        let number = field.text.parse().ok().filter(|&number| number < f32::INFINITY);
+        let number = plain_number(field).or_else(|| field.text.parse().ok());
+        let number = number.filter(|&number| number < f32::INFINITY);
         number.ok_or_else(|| cursor.unexpected(field.text, what))
     };
     let log10 = number(cursor, "a log10 probability")?;

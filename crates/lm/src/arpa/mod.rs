@@ -2,6 +2,7 @@
 
 mod cursor;
 mod lexicon;
+mod number;
 mod read;
 mod sections;
 mod write;
