@@ -17,6 +17,8 @@ use crate::shared::{Common, progress};
 const IN_DOMAIN_WEIGHT: u16 = 12;
 /// See `SearchSettings::shortlist`.
 const SHORTLIST: usize = 4;
+/// It finds better translations than Moses2 does at its usual 400.
+const TEXTBOOK_POP_LIMIT: usize = 100;
 const WORD_CLASSES: usize = 200;
 const CLASS_LM_ORDER: usize = 7;
 
@@ -148,7 +150,10 @@ impl Recipe {
         } = material;
         ensure!(!source.sentences().items().is_empty(), "there is no sentence pair to train on");
         let mut manifest = SystemManifest::default();
-        manifest.search.shortlist = if self.textbook { 0 } else { SHORTLIST };
+        match self.textbook {
+            true => manifest.search.pop_limit = TEXTBOOK_POP_LIMIT,
+            false => manifest.search.shortlist = SHORTLIST,
+        }
         (manifest.text.source_lang, manifest.text.target_lang) =
             (self.source_lang.clone(), self.target_lang.clone());
         manifest.text.file = model.map(|model| folder.add("text", &model)).transpose()?;

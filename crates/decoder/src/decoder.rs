@@ -190,9 +190,9 @@ impl Translator for Decoder {
         derivations.reset(search);
         assembler.reset(search);
 
-        let mut list = Vec::new();
+        let mut list = Vec::with_capacity(n.min(search.arcs.len()));
         while list.len() < n
-            && let Some(path) = derivations.path(search, options, list.len())
+            && let Some(path) = derivations.next_path(search, options)
         {
             list.push(assembler.assemble(&context, scorers, search, path));
         }

@@ -1,5 +1,9 @@
-//! The best paths with distinct words through a finished search, found lazily (Huang and Chiang
-//! 2005). Repeats are dropped at every hypothesis, where they arise, so they never multiply.
+//! The best paths with distinct words through a finished search, one after another.
+//!
+//! This is A* from the end of the sentence back to its start. The search has left each
+//! hypothesis' best way in, so a path follows those, and only its detours wait in a queue. A path
+//! is dropped at the first hypothesis that a better one has reached with the same words after it,
+//! so repeats never multiply.
 
 use std::{cmp::Ordering, collections::BinaryHeap};
 
@@ -11,61 +15,73 @@ use crate::{
     search::{NONE, Search},
 };
 
-/// A path into a hypothesis: an arc, after the path of this rank into the arc's start.
+/// An arc into a hypothesis, with what it loses to the best one.
 #[derive(Clone, Copy)]
-struct Path {
-    score: f32,
+struct Way {
+    loss: f32,
     arc: u32,
-    rank: u32,
 }
 
-impl Ord for Path {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.score.total_cmp(&other.score).then(other.arc.cmp(&self.arc))
+/// Ends each hypothesis' ways.
+const NO_WAY: Way = Way { loss: f32::INFINITY, arc: NONE };
+
+/// The part of a path from one hypothesis to the goal.
+#[derive(Clone, Copy)]
+struct Tail {
+    /// The hash of its words.
+    words: u64,
+    /// What it loses to the best path.
+    loss: f32,
+    /// Its first arc, and the tail after that.
+    arc: u32,
+    rest: u32,
+}
+
+/// A way into the hypothesis at which a tail begins.
+#[derive(Clone, Copy)]
+struct Detour {
+    /// The sum of their losses. It is never negative, so its bits have its order.
+    loss_bits: u32,
+    tail: u32,
+    way: u32,
+}
+
+impl Detour {
+    /// A tail has one detour in the queue at a time, so keys differ.
+    fn key(&self) -> u64 {
+        u64::from(self.loss_bits) << 32 | u64::from(self.tail)
     }
 }
 
-impl PartialOrd for Path {
+impl Ord for Detour {
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.key().cmp(&self.key())
+    }
+}
+
+impl PartialOrd for Detour {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Path {
+impl PartialEq for Detour {
     fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
+        self.key() == other.key()
     }
 }
 
-impl Eq for Path {}
-
-/// A hypothesis that some path was asked of.
-#[derive(Default)]
-struct Node {
-    /// Best first, each with the hash of its words.
-    found: Vec<(Path, u64)>,
-    candidates: BinaryHeap<Path>,
-    /// The candidate that was taken last, whose successor is not among the candidates yet.
-    taken: Option<Path>,
-}
-
-impl Node {
-    /// Whether it is known if there is a path of this rank.
-    fn is_settled(&self, rank: u32) -> bool {
-        (rank as usize) < self.found.len() || (self.candidates.is_empty() && self.taken.is_none())
-    }
-}
+impl Eq for Detour {}
 
 #[derive(Default)]
 pub(crate) struct Derivations {
-    /// By hypothesis, its place in `nodes`.
+    /// By hypothesis, where its ways begin, once a path has come to it.
     places: Vec<u32>,
-    /// Those past `used` are kept for their memory.
-    nodes: Vec<Node>,
-    used: usize,
+    /// For each of those hypotheses, best first.
+    ways: Vec<Way>,
+    tails: Vec<Tail>,
+    detours: BinaryHeap<Detour>,
     seen: HashSet<u64>,
-    /// Hypotheses and ranks that wait for one another; a long sentence would overflow recursion.
-    wanted: Vec<(u32, u32)>,
     arcs: Vec<u32>,
 }
 
@@ -73,93 +89,76 @@ impl Derivations {
     pub(crate) fn reset(&mut self, search: &Search) {
         self.places.clear();
         self.places.resize(search.hypotheses.len(), NONE);
-        self.used = 0;
+        self.ways.clear();
+        self.tails.clear();
+        self.detours.clear();
         self.seen.clear();
-        let empty = self.node(search, 0);
-        self.nodes[empty].found.push((Path { score: 0.0, arc: NONE, rank: 0 }, 0));
     }
 
-    /// The arcs, from first to last, of the complete path of this rank.
-    pub(crate) fn path(
-        &mut self,
-        search: &Search,
-        options: &Options,
-        rank: usize,
-    ) -> Option<&[u32]> {
-        let (mut hypothesis, mut rank) = (search.hypotheses.len() as u32 - 1, rank as u32);
-        self.settle(search, options, hypothesis, rank);
+    /// The arcs, from first to last, of the best path whose words are new.
+    pub(crate) fn next_path(&mut self, search: &Search, options: &Options) -> Option<&[u32]> {
+        let mut is_complete = self.tails.is_empty() && {
+            let goal = search.hypotheses.len() as u32 - 1;
+            self.follow(search, options, goal, Tail { words: 0, loss: 0.0, arc: NONE, rest: NONE })
+        };
+        while !is_complete {
+            let Detour { tail, way, .. } = self.detours.pop()?;
+            let (from, longer) = self.take(search, options, tail, way);
+            is_complete = self.follow(search, options, from, longer);
+        }
         self.arcs.clear();
-        loop {
-            let (path, _) =
-                self.nodes[self.places[hypothesis as usize] as usize].found.get(rank as usize)?;
-            if path.arc == NONE {
-                self.arcs.reverse();
-                return Some(&self.arcs);
-            }
-            self.arcs.push(path.arc);
-            (hypothesis, rank) = (search.arcs[path.arc as usize].from, path.rank);
+        let mut tail = self.tails.last()?;
+        while tail.arc != NONE {
+            self.arcs.push(tail.arc);
+            tail = &self.tails[tail.rest as usize];
         }
+        Some(&self.arcs)
     }
 
-    fn settle(&mut self, search: &Search, options: &Options, hypothesis: u32, rank: u32) {
-        self.wanted.push((hypothesis, rank));
-        while let Some(&(hypothesis, rank)) = self.wanted.last() {
-            let place = self.node(search, hypothesis);
-            let node = &self.nodes[place];
-            if node.is_settled(rank) {
-                self.wanted.pop();
-                continue;
+    /// Takes the best ways from a hypothesis back to the start. False if the path is a repeat.
+    #[inline]
+    fn follow(&mut self, search: &Search, options: &Options, mut at: u32, mut tail: Tail) -> bool {
+        while self.seen.insert(mix(tail.words, u64::from(at) << 32)) {
+            self.tails.push(tail);
+            if at == 0 {
+                return true;
             }
-            // Either replace the candidate that was taken, or take the best one.
-            let successor = node.taken.map(|path| Path { rank: path.rank + 1, ..path });
-            let Some(path) = successor.or(node.candidates.peek().copied()) else { continue };
-            let arc = &search.arcs[path.arc as usize];
-            let before = self.node(search, arc.from);
-            if !self.nodes[before].is_settled(path.rank) {
-                self.wanted.push((arc.from, path.rank));
-                continue;
-            }
-            let prefix = self.nodes[before].found.get(path.rank as usize).copied();
-            let node = &mut self.nodes[place];
-            node.taken = if successor.is_some() { None } else { node.candidates.pop() };
-            let Some((prefix, prefix_words)) = prefix else { continue };
-            if successor.is_some() {
-                node.candidates.push(Path {
-                    score: arc.score + (prefix.score - search.score(arc.from)),
-                    ..path
-                });
-                continue;
-            }
-            let target = options.phrase(arc.option).target;
-            let words = target.iter().fold(prefix_words, |hash, word| mix(hash, word.get().into()));
-            if self.seen.insert(mix(words, hypothesis.into())) {
-                node.found.push((path, words));
-            }
+            let best = self.first_way(search, at);
+            (at, tail) = self.take(search, options, self.tails.len() as u32 - 1, best);
         }
+        false
     }
 
-    /// The place of a hypothesis' node, which is made on first use.
-    fn node(&mut self, search: &Search, hypothesis: u32) -> usize {
+    /// Puts a way before a tail, and queues the next best. Returns where the longer tail begins.
+    #[inline]
+    fn take(&mut self, search: &Search, options: &Options, tail: u32, way: u32) -> (u32, Tail) {
+        let rest = self.tails[tail as usize];
+        let [taken, next] = [way, way + 1].map(|way| self.ways[way as usize]);
+        if next.arc != NONE {
+            let loss_bits = (rest.loss + next.loss).to_bits();
+            self.detours.push(Detour { loss_bits, tail, way: way + 1 });
+        }
+        let arc = &search.arcs[taken.arc as usize];
+        let target = options.phrase(arc.option).target;
+        let words = target.iter().rfold(rest.words, |hash, word| mix(hash, word.get().into()));
+        (arc.from, Tail { words, loss: rest.loss + taken.loss, arc: taken.arc, rest: tail })
+    }
+
+    /// The place of a hypothesis' best way. Its ways are ranked on first use.
+    #[inline]
+    fn first_way(&mut self, search: &Search, hypothesis: u32) -> u32 {
         let place = &mut self.places[hypothesis as usize];
         if *place == NONE {
-            *place = self.used as u32;
-            self.used += 1;
-            if self.nodes.len() < self.used {
-                self.nodes.push(Node::default());
+            let (start, best) = (self.ways.len(), search.score(hypothesis));
+            let mut arc = search.hypotheses[hypothesis as usize].arcs;
+            while let Some(way_in) = search.arcs.get(arc as usize) {
+                self.ways.push(Way { loss: (best - way_in.score).abs(), arc });
+                arc = way_in.next;
             }
-            let node = &mut self.nodes[*place as usize];
-            node.found.clear();
-            node.candidates.clear();
-            node.taken = None;
-            let listed = |arc: u32| (arc != NONE).then_some(arc);
-            let first = listed(search.hypotheses[hypothesis as usize].arcs);
-            let arcs = std::iter::successors(first, |&arc| listed(search.arcs[arc as usize].next));
-            node.candidates.extend(arcs.map(|arc| Path {
-                score: search.arcs[arc as usize].score,
-                arc,
-                rank: 0,
-            }));
+            self.ways[start..].sort_unstable_by_key(|way| (way.loss.to_bits(), way.arc));
+            self.ways.push(NO_WAY);
+            *place = start as u32;
         }
-        *place as usize
+        *place
     }
 }

@@ -39,8 +39,11 @@ impl Decoder {
 
 /// Appends a space and the shortest digits that read back as `value`, whole numbers without `.0`.
 fn push_number(out: &mut String, value: f32) {
+    if value == 0.0 {
+        return out.push_str(" 0");
+    }
     out.push(' ');
     let mut buffer = zmij::Buffer::new();
-    let digits = buffer.format(value + 0.0);
+    let digits = buffer.format(value);
     out.push_str(digits.strip_suffix(".0").unwrap_or(digits));
 }

@@ -9,11 +9,13 @@ const ESCAPABLE: &[u8] = b" \t\n\r<[\\|";
 
 /// `word` as it is written to an ARPA file. Reserved words become `<s>`, `<url1>` and so on, and
 /// text that is spelled like one gets its first character escaped.
+#[inline]
 pub fn escape(word: &str) -> Cow<'_, str> {
     escape_with(word, false)
 }
 
 /// As [`escape`], for Moses' tables and n-best lists, where `|` and `[X]` have a meaning too.
+#[inline]
 pub fn escape_for_moses(word: &str) -> Cow<'_, str> {
     escape_with(word, true)
 }
@@ -37,7 +39,25 @@ pub fn unescape(field: &str) -> Cow<'_, str> {
     word.into()
 }
 
+/// Which bytes are [`ESCAPABLE`]. Few words have any.
+const IS_ESCAPABLE: [bool; 256] = {
+    let (mut table, mut at) = ([false; 256], 0);
+    while at < ESCAPABLE.len() {
+        table[ESCAPABLE[at] as usize] = true;
+        at += 1;
+    }
+    table
+};
+
+#[inline]
 fn escape_with(word: &str, moses: bool) -> Cow<'_, str> {
+    match word.bytes().any(|byte| IS_ESCAPABLE[usize::from(byte)]) {
+        true => escape_unusual(word, moses),
+        false => word.into(),
+    }
+}
+
+fn escape_unusual(word: &str, moses: bool) -> Cow<'_, str> {
     if is_reserved(word) {
         return word[1..].into();
     }
