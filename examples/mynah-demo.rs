@@ -1,4 +1,4 @@
-//! Trains, tunes, translates and scores on a small embedded corpus.
+//! Trains, tunes, translates and scores on a small embedded corpus, and normalises tweets.
 
 mod shared;
 mod system;
@@ -14,6 +14,7 @@ use anyhow::Result;
 use clap::Parser;
 use mynah_decoder::{Decoder, Scratch};
 use mynah_io::System;
+use mynah_normalize::Normalizer;
 use mynah_text::{Count, Fit, LengthLimit, TrainingText};
 use shared::{Common, Memory, progress};
 use system::{
@@ -32,8 +33,14 @@ const SENTENCES: [&str; 3] = [
 ];
 const TWEET: &str =
     "RT @user12: Das Wetter ist heute suuuper, DANKE! #Sommer https://example.org/foto 😀";
+const NOISY_TWEETS: [&str; 3] = [
+    "RT: @user4191 BEAUTIFUL CREATURES has a new #website designed by @user4192!",
+    "@user7 im goin 2 new york 2moro!!! cant wait 2 see u :) #excited",
+    "losing ur keys is the #worstfeeling",
+];
 
-/// Trains, tunes, translates and scores on a small, model-written German-English corpus.
+/// Trains, tunes, translates and scores on a small, model-written German-English corpus, and
+/// normalises tweets.
 #[derive(Parser)]
 #[command(name = "mynah-demo", version)]
 struct Arguments {
@@ -123,10 +130,19 @@ fn run(arguments: &Arguments) -> Result<()> {
             "\nThe same within 70 characters:\n\n  {}",
             pipeline.translate(&decoder, TWEET, &mut scratch).text
         )?;
+        normalize_tweets(&mut out)?;
         writeln!(
             out,
             "\nTo try your own sentence, give it as an argument: mynah-demo \"Der Zug ist spät.\""
         )?;
     }
     Ok(())
+}
+
+fn normalize_tweets(out: &mut impl Write) -> io::Result<()> {
+    let (normalizer, mut scratch) = (Normalizer::english(), Default::default());
+    writeln!(out, "\nEnglish tweets become standard English, as with mynah-normalize:")?;
+    NOISY_TWEETS.iter().try_for_each(|tweet| {
+        writeln!(out, "\n  {tweet}\n  {}", normalizer.normalize(tweet, &mut scratch).text)
+    })
 }

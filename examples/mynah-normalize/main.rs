@@ -5,7 +5,7 @@ mod shared;
 mod system;
 
 use std::{
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::ExitCode,
     sync::atomic::{AtomicU64, Ordering},
 };
@@ -14,19 +14,20 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use mynah_io::{FolderWriter, Unit};
 use mynah_normalize::{Normalizer, NormalizerFolder, Scratch, Stage, TrainingText};
-use mynah_text::Language;
 use shared::{Common, Memory, tell};
 
 /// Turns tweets and messages on standard input into standard text, line by line.
 #[derive(Parser)]
 #[command(name = "mynah-normalize", version, args_conflicts_with_subcommands = true)]
+// A line takes some 50 times its size in memory, so a file without line ends is refused early.
+#[command(mut_arg("max_line_bytes", |limit| limit.default_value("4M")))]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
     /// The folder of a trained model [default: the built-in English one]
     #[arg(long, value_name = "DIR")]
     model: Option<PathBuf>,
-    /// The language of the input [default: the model's]
+    /// The language of the input [default: the model's, or en]
     #[arg(long, value_name = "CODE")]
     lang: Option<String>,
     /// Read one token a line, with a blank line between tweets; write token<TAB>normal form
@@ -110,24 +111,23 @@ fn train(training: &Training, common: Common) -> Result<()> {
     system::train(text, training.memory.bytes(), folder)
 }
 
-fn open_model(path: &Path, verify: bool) -> Result<Normalizer> {
-    let folder = NormalizerFolder::open(path)?;
-    if verify {
-        folder.verify()?;
-    }
-    system::open(&folder)
-}
-
 fn open(arguments: &Arguments) -> Result<Normalizer> {
+    let lang = arguments.lang.as_deref();
     let mut normalizer = match &arguments.model {
-        Some(path) => open_model(path, arguments.verify)?,
-        None => Normalizer::english(),
+        Some(path) => {
+            let folder = NormalizerFolder::open(path)?;
+            arguments.verify.then(|| folder.verify()).transpose()?;
+            system::open(&folder)?
+        }
+        None => Normalizer::built_in(lang.unwrap_or("en")),
     };
-    if let Some(lang) = &arguments.lang {
-        ensure!(
-            Language::from_code(lang) == normalizer.language(),
-            "the model is not one of language `{lang}`; make one with `mynah-normalize train --lang {lang}`, and name it with --model"
-        );
+    let advice = "make one with `mynah-normalize train --lang`, and name it with --model";
+    ensure!(
+        lang.is_none_or(|lang| normalizer.is_for(lang)),
+        "the model is not of the language that --lang names; {advice}"
+    );
+    if arguments.model.is_none() && !normalizer.is_for("en") {
+        tell(format_args!("without a model of this language, no word is respelt; {advice}"));
     }
     for path in &arguments.short_forms {
         normalizer = normalizer.read_short_forms(arguments.common.open(path)?)?;

@@ -41,12 +41,8 @@ fn open_decoder(folder: &NormalizerFolder, entry: &TranslationEntry) -> Result<D
         );
         decoder.set_weights(&entry.weights);
     }
-    let settings = SearchSettings {
-        distortion_limit: 0,
-        pop_limit: mynah_normalize::knob("POP", 6.0) as usize,
-        table_limit: mynah_normalize::knob("TAB", 5.0) as usize,
-        ..Default::default()
-    };
+    let settings =
+        SearchSettings { distortion_limit: 0, pop_limit: 4, table_limit: 5, ..Default::default() };
     Ok(decoder.with_settings(settings)?)
 }
 
@@ -66,7 +62,6 @@ pub fn train(
         let options = PhraseOptions {
             max_len: 4,
             smoothing: Smoothing::KneserNey,
-            low_counts: 2,
             memory,
             ..Default::default()
         };
@@ -75,9 +70,7 @@ pub fn train(
             &PhraseTrainer::new(&source, &target, &links, options)?.train(&mut ())?,
         )?;
         let own = folder.add("pairs", &estimate(&text.standard())?)?;
-        let language_models = [own, manifest.noisy_lm.clone(), manifest.standard_lm.clone()]
-            [..mynah_normalize::knob("LMS", 2.0) as usize]
-            .to_vec();
+        let language_models = vec![own, manifest.noisy_lm.clone()];
         Ok(TranslationEntry { phrases, language_models, weights })
     };
     if let Some(parallel) = &trained.parallel {

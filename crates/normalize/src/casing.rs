@@ -1,5 +1,7 @@
 //! Capitals: a trigram recaser for running text, and a learnt choice for annotated tokens.
 
+use std::borrow::Cow;
+
 use mynah_text::{Case, TokenKind};
 use mynah_vocab::{Markup, Words};
 
@@ -22,7 +24,7 @@ const NAME_PART_FROM: f32 = 0.12;
 
 pub(crate) fn apply(
     model: &Model,
-    cased: &dyn Fluency,
+    cased: Option<&dyn Fluency>,
     pieces: &mut [Piece<'_>],
     register: Register,
 ) {
@@ -39,15 +41,23 @@ pub(crate) fn apply(
         });
         belief(piece, capitals, register, piece.opened_sentence && is_mid_sentence, precedes_name)
     });
-    let chosen = cased.recase(&model.mixed_forms, &mut words);
+    let chosen = match cased {
+        Some(cased) => cased.recase(&model.mixed_forms, &mut words),
+        None => live.iter().map(|(piece, _)| &piece.text).collect(),
+    };
     let mut is_inside = false;
     for (piece, word) in pieces.iter_mut().filter(|piece| piece.is_live()).zip(chosen.iter()) {
         let opens =
             !is_inside && piece.is_word() && (!register.is_standard || piece.reason.is_some());
+        // The recaser saw straight apostrophes.
+        let word = &*if piece.text.contains('’') {
+            Cow::from(word.replace('\'', "’"))
+        } else {
+            word.into()
+        };
         if opens && Case::of(word) == Case::Lower {
             piece.set(Case::Title.apply(word), Reason::Case);
-        } else if word != piece.text && !(word == piece.key && Case::of(&piece.text) == Case::Lower)
-        {
+        } else if word != piece.text {
             piece.set(word.to_owned(), Reason::Case);
         }
         let is_content = matches!(piece.kind, TokenKind::Word | TokenKind::Number)
@@ -118,7 +128,7 @@ fn belief<'p>(
         || register.shouted > 0.5;
     match Case::of(text) {
         _ if !piece.is_word() => (text, f32::INFINITY),
-        Case::Lower if capitals == Capitals::Always => (text, -NAME_MARGIN),
+        Case::Lower if capitals == Capitals::Always => (&piece.key, -NAME_MARGIN),
         Case::Lower if precedes_name => (text, 0.0),
         Case::Lower if capitals == Capitals::Never => (text, f32::INFINITY),
         Case::Lower if is_standard => (text, STANDARD_MARGIN),

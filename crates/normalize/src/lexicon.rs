@@ -58,9 +58,14 @@ impl Entry {
 pub(crate) struct Lexicon {
     words: Vocabulary,
     entries: Shared<Entry>,
+    known_words: u64,
 }
 
 impl Lexicon {
+    pub(crate) fn known_words(&self) -> u64 {
+        self.known_words
+    }
+
     pub(crate) fn id(&self, word: &str) -> Option<WordId> {
         self.words.id(word)
     }
@@ -83,11 +88,16 @@ impl Lexicon {
     }
 
     pub(crate) fn read(file: &ModelFile) -> Result<Self, Error> {
-        Ok(Self { words: file.vocabulary("lexicon")?, entries: file.array("lexicon.entries")? })
+        Ok(Self {
+            words: file.vocabulary("lexicon")?,
+            entries: file.array("lexicon.entries")?,
+            known_words: file.value("lexicon.known")?,
+        })
     }
 
     pub(crate) fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
         file.vocabulary("lexicon", &self.words)?;
+        file.value("lexicon.known", self.known_words)?;
         file.array("lexicon.entries", &self.entries)
     }
 }
@@ -106,6 +116,7 @@ impl LexiconBuilder {
     }
 
     pub(crate) fn finish(self) -> Lexicon {
-        Lexicon { words: self.words.finish(), entries: self.entries.into() }
+        let known_words = self.entries.iter().filter(|entry| entry.is_known()).count() as u64;
+        Lexicon { known_words, words: self.words.finish(), entries: self.entries.into() }
     }
 }

@@ -32,16 +32,3 @@ pub use normalizer::{Normalizer, Scratch};
 pub use outcome::{Change, Normalized, Reason};
 pub use stage::Stage;
 pub use train::{ParallelText, TrainError, Trained, TrainingText};
-
-#[doc(hidden)]
-pub fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-#[macro_export]
-#[doc(hidden)]
-macro_rules! knob {
-    ($n:literal, $d:expr) => {{
-        static V: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| $crate::knob($n, $d));
-        *V
-    }};
-}

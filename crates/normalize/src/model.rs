@@ -69,8 +69,7 @@ impl Model {
         }
     }
 
-    /// The language that it was trained for.
-    pub fn language(&self) -> Language {
+    pub(crate) fn language(&self) -> Language {
         Language::from_code(&self.language_code)
     }
 

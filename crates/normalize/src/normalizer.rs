@@ -9,13 +9,13 @@ use mynah_vocab::{LanguageModel, Translator, split_words};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{
-    LanguageModels, Model, Normalized, Stage,
+    LanguageModels, Model, Normalized, Reason, Stage,
     casing::{self, CASES},
     components::{AnyScratch, Fluency, Translate},
     english,
     lexicon::Entry,
     markup,
-    piece::{self, Edits, Piece, key_of},
+    piece::{self, Edits, key_of},
     punctuation, reading,
     register::Register,
     spelling::{self, Cache, Evidence, Ranking, Sentence, Speller, Style},
@@ -29,7 +29,7 @@ pub struct Normalizer {
     model: Arc<Model>,
     /// Of standard and of noisy text. The built-in model does without.
     language_models: Option<[Arc<dyn Fluency>; 2]>,
-    cased: Arc<dyn Fluency>,
+    cased: Option<Arc<dyn Fluency>>,
     translator: Option<Arc<dyn Translate>>,
     /// The user's short forms. Its address also tells a scratch whose words it has cached.
     custom: Arc<HashMap<String, String>>,
@@ -51,7 +51,20 @@ impl Normalizer {
         let lexicon = english::lexicon().finish();
         let names = english::NameModel::new(lexicon.clone());
         let model = Model::new("en", lexicon, names.names().collect(), Entry::is_known);
-        Self::from_parts(model, None, Arc::new(names))
+        Self::from_parts(model, None, Some(Arc::new(names)))
+    }
+
+    /// The normaliser that needs no files, for a code such as `en` or `fr`. For any language but
+    /// English it knows no words, so only the rules for markup and punctuation apply.
+    pub fn built_in(language_code: &str) -> Self {
+        match Language::from_code(language_code) {
+            Language::English => Self::english(),
+            _ => Self::from_parts(
+                Model::new(language_code, Default::default(), Default::default(), Entry::is_known),
+                None,
+                None,
+            ),
+        }
     }
 
     /// A normaliser of a trained model, with the language models that it was trained with.
@@ -60,13 +73,13 @@ impl Normalizer {
         language_models: LanguageModels<L>,
     ) -> Self {
         let LanguageModels { standard, noisy, cased } = language_models;
-        Self::from_parts(model, Some([Arc::new(standard), Arc::new(noisy)]), Arc::new(cased))
+        Self::from_parts(model, Some([Arc::new(standard), Arc::new(noisy)]), Some(Arc::new(cased)))
     }
 
     fn from_parts(
         model: Model,
         language_models: Option<[Arc<dyn Fluency>; 2]>,
-        cased: Arc<dyn Fluency>,
+        cased: Option<Arc<dyn Fluency>>,
     ) -> Self {
         Self {
             model: model.into(),
@@ -128,9 +141,13 @@ impl Normalizer {
         Ok(self.with_short_forms(forms))
     }
 
-    /// The language that it normalises.
-    pub fn language(&self) -> Language {
-        self.model.language()
+    /// Whether it is for the language of a code such as `en` or `en-GB`.
+    pub fn is_for(&self, language_code: &str) -> bool {
+        let main_part = |code: &str| code.split(['-', '_']).next().map(str::to_lowercase);
+        match Language::from_code(language_code) {
+            Language::Generic => main_part(language_code) == main_part(&self.model.language_code),
+            language => language == self.model.language(),
+        }
     }
 
     /// Normalises one tweet or message.
@@ -140,7 +157,7 @@ impl Normalizer {
         let (speller, ranking) = self.speller(Style::Sentences);
         let sentence = self.cache(&speller, scratch).read(&speller, &pieces);
         let register = Register::of(&sentence);
-        if stages.has(Stage::LanguageFilter) && register.is_foreign() {
+        if self.filters_out(register) {
             return Normalized { text: line.to_owned(), foreign: true, changes: Vec::new() };
         }
         let (markup, spelling) = (
@@ -165,7 +182,7 @@ impl Normalizer {
             punctuation::remove_stranded(&mut pieces);
         }
         if stages.has(Stage::Casing) {
-            casing::apply(model, &*self.cased, &mut pieces, register);
+            casing::apply(model, self.cased.as_deref(), &mut pieces, register);
         }
         piece::finish(line, &pieces)
     }
@@ -183,17 +200,15 @@ impl Normalizer {
         let sentence = self.cache(&speller, scratch).read(&speller, &pieces);
         let register = Register::of_words(&sentence);
         // A trained ranker weighs the share of foreign words itself.
-        if speller.evidence.is_some()
-            || !(self.stages.has(Stage::LanguageFilter) && register.is_foreign())
-        {
-            let edits = self.respellings(&sentence, register, ranking);
+        if speller.evidence.is_some() || !self.filters_out(register) {
+            let mut edits = self.respellings(&sentence, register, ranking);
+            edits.retain(|(_, form, reason)| !form.is_empty() || *reason == Reason::Join);
             piece::respell(&mut pieces, edits);
         }
         let mut forms: Vec<_> = pieces.iter().map(|piece| piece.text.to_string()).collect();
-        if let Some(classifier) =
-            self.model.token_case.as_ref().filter(|_| self.stages.has(Stage::Casing))
-        {
-            casing::token_features(&self.model, &*self.cased, &pieces, |at, features| {
+        let learnt_case = self.model.token_case.as_ref().zip(self.cased.as_deref());
+        if let Some((classifier, cased)) = learnt_case.filter(|_| self.stages.has(Stage::Casing)) {
+            casing::token_features(&self.model, cased, &pieces, |at, features| {
                 forms[at] = Case::apply(CASES[classifier.best(features)], &forms[at]);
             });
         }
@@ -206,10 +221,14 @@ impl Normalizer {
         tokens: impl IntoIterator<Item = &'a str>,
         scratch: &mut Scratch,
     ) -> Option<Vec<&str>> {
-        let pieces: Vec<Piece<'_>> = piece::from_split(self.model.tokenizer(), tokens);
+        let pieces = piece::from_split(self.model.tokenizer(), tokens);
         let speller = Speller { model: &self.model, evidence: None, custom: Some(&self.custom) };
         let sentence = self.cache(&speller, scratch).read(&speller, &pieces);
         Some(self.model.tagger()?.tags(&sentence, 0).collect())
+    }
+
+    fn filters_out(&self, register: Register) -> bool {
+        self.stages.has(Stage::LanguageFilter) && register.is_foreign(&self.model.lexicon)
     }
 
     fn respellings(
@@ -252,7 +271,9 @@ impl Normalizer {
 
 impl fmt::Debug for Normalizer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Normalizer").field("language", &self.language()).finish_non_exhaustive()
+        f.debug_struct("Normalizer")
+            .field("language", &self.model.language_code)
+            .finish_non_exhaustive()
     }
 }
 

@@ -154,7 +154,10 @@ pub(crate) fn apply(pieces: &mut Vec<Piece<'_>>, markup: Edits, mut spelling: Ed
         }
         pieces[at].set(text, reason);
     }
-    spelling.retain(|&(at, ..)| !pieces[at].is_markup());
+    spelling.retain(|&(at, ..)| {
+        !pieces[at].is_markup()
+            && (pieces[at].kind != TokenKind::Punctuation || pieces[at].text == "&")
+    });
     respell(pieces, spelling);
     for at in 1..pieces.len() {
         if pieces[at].reason == Some(Reason::Join) && !pieces[at].is_live() {

@@ -86,8 +86,8 @@ pub(crate) fn apply(
         _ if place.marks == "…" && place.gap.is_final => None,
         Some((classifier, noisy)) if !place.marks.contains(['?', '!']) => {
             let mut scores = classifier.scores(&place.features(pieces, noisy));
-            scores[NONE] -= crate::knob!("MARK", MARK_ODDS);
-            scores[QUESTION] += crate::knob!("QU", 0.0);
+            scores[NONE] -= MARK_ODDS;
+
             if place.gap.is_final {
                 scores[..FULL_STOP].fill(f32::NEG_INFINITY);
             }

@@ -3,10 +3,12 @@
 use mynah_text::{Case, TokenKind};
 use mynah_vocab::Markup;
 
-use crate::{Reason, piece::Piece, spelling::Sentence};
+use crate::{Reason, lexicon::Lexicon, piece::Piece, spelling::Sentence};
 
 /// A line with a smaller share of words of the language is foreign.
 const NATIVE_SHARE: f32 = 0.4;
+/// With fewer words, a lexicon cannot tell its own language from another.
+const MIN_LEXICON: u64 = 10_000;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Register {
@@ -49,8 +51,8 @@ impl Register {
         }
     }
 
-    pub(crate) fn is_foreign(self) -> bool {
-        self.native < NATIVE_SHARE
+    pub(crate) fn is_foreign(self, lexicon: &Lexicon) -> bool {
+        self.native < NATIVE_SHARE && lexicon.known_words() >= MIN_LEXICON
     }
 
     /// Whether the capitals of `piece` mark it as a name or an acronym.

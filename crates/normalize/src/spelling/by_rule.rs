@@ -7,16 +7,24 @@ use super::{
     candidates::Candidate,
     letters::{is_vowel, longest_run},
 };
-use crate::{Reason, class::Classes, register::Register};
+use crate::{Reason, class::Classes, lexicon::Lexicon, register::Register};
 
 /// The candidate that `word` means wherever it stands, if there is a safe one.
 pub(super) fn usual<'c>(
     word: &str,
     is_known: bool,
+    lexicon: &Lexicon,
     candidates: &'c [Candidate],
 ) -> Option<(&'c Candidate, Reason)> {
     let (len, run) = (word.chars().count(), longest_run(word));
     let ends_doubled = word.chars().rev().nth(1) == word.chars().next_back();
+    // Other words, prepositions too, form compounds that a word list may lack.
+    let has_function_word = |words: &str| {
+        let closed = Classes::PRONOUN | Classes::DETERMINER | Classes::CONTRACTION;
+        let entries = || words.split(' ').map(|word| (word.len(), lexicon.get(word)));
+        entries().all(|(len, _)| len > 1)
+            && entries().any(|(_, entry)| entry.classes.meets(closed) && entry.listed >= 7.0)
+    };
     let is_safe = |candidate: &Candidate, reason: Reason| {
         let frequency = candidate.entry.frequency();
         let is_plain = candidate.entry.is_plain();
@@ -61,8 +69,8 @@ pub(super) fn usual<'c>(
                     && is_plain
                     && len > 4
                     && frequency >= 4.0
-                    && candidate.has(Reason::Typo)
-                    && candidate.distance <= 0.8
+                    && (candidate.is_by_pattern
+                        || (candidate.has(Reason::Typo) && candidate.distance <= 0.8))
             }
             Reason::Typo => {
                 is_plain
@@ -71,6 +79,12 @@ pub(super) fn usual<'c>(
                     && frequency >= 4.0
                     && candidate.distance <= 1.0
                     && candidate.text.chars().next_back() == word.chars().next_back()
+            }
+            Reason::Split => {
+                len > 5
+                    && frequency >= 5.0
+                    && candidate.distance < 0.5
+                    && has_function_word(&candidate.text)
             }
             _ => false,
         }
@@ -85,6 +99,7 @@ pub(super) fn usual<'c>(
         Reason::Vowels,
         Reason::Sound,
         Reason::Typo,
+        Reason::Split,
     ];
     by_trust.into_iter().find_map(|reason| {
         let safe = candidates

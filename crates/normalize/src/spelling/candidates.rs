@@ -23,6 +23,8 @@ pub(super) struct Candidate {
     /// A bit for each reason for which it was proposed.
     reasons: u16,
     pub(super) distance: f32,
+    /// Whether one of the language's spelling patterns gives it.
+    pub(super) is_by_pattern: bool,
 }
 
 const REASONS: [Reason; 13] = [
@@ -43,7 +45,13 @@ const REASONS: [Reason; 13] = [
 
 impl Candidate {
     pub(super) fn new(text: &str, entry: Entry, reason: Reason) -> Self {
-        Self { text: text.to_owned(), entry, reasons: 1 << reason as u16, distance: 0.0 }
+        Self {
+            text: text.to_owned(),
+            entry,
+            reasons: 1 << reason as u16,
+            distance: 0.0,
+            is_by_pattern: false,
+        }
     }
 
     pub(super) fn has(&self, reason: Reason) -> bool {
@@ -61,9 +69,7 @@ impl Candidate {
 
     /// How good a guess it is before anything is learnt.
     pub(super) fn prior(&self) -> f32 {
-        let is_regular = [Reason::Ending, Reason::Digits, Reason::Repetition]
-            .iter()
-            .any(|&reason| self.has(reason));
+        let is_regular = self.is_by_pattern || self.has(Reason::Repetition);
         let distance = if is_regular { self.distance.min(0.5) } else { self.distance.min(2.0) };
         self.entry.frequency().max(self.entry.noisy - 1.0) - EDIT_WEIGHT * distance
     }
@@ -141,9 +147,11 @@ impl Search<'_> {
         }
     }
 
-    fn add_if_known(&mut self, text: &str, reason: Reason) {
+    fn add_rewritten(&mut self, text: &str, reason: Reason) {
         if text.split(' ').all(|word| self.speller.model.lexicon.get(word).is_known()) {
             self.add(text, reason);
+            let added = self.found.iter_mut().filter(|candidate| candidate.text == text);
+            added.for_each(|candidate| candidate.is_by_pattern |= reason != Reason::Typo);
         }
     }
 
@@ -197,7 +205,7 @@ impl Search<'_> {
             let built_in = model.habits.rewrites.iter().map(|(rewrite, reason)| (rewrite, *reason));
             let learnt = speller.evidence.iter().flat_map(|evidence| &evidence.memory.rewrites);
             for (rewrite, reason) in built_in.chain(learnt.map(|rewrite| (rewrite, Reason::Typo))) {
-                rewrite.apply(base, &mut buffer, |text| self.add_if_known(text, reason));
+                rewrite.apply(base, &mut buffer, |text| self.add_rewritten(text, reason));
             }
         }
     }

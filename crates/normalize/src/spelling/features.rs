@@ -17,9 +17,26 @@ const FIXED: usize = 70;
 const CONTEXTUAL: usize = 26;
 pub(super) const FEATURES: usize = FIXED + CONTEXTUAL;
 
+/// Where the counts of the word itself and of the candidate start, and how many features a place has.
+const KEPT: usize = 20;
+const REPLACED: usize = 33;
+const OF_PLACE: usize = 13;
+
 pub(crate) type Row = [f32; FEATURES];
 
-/// Clears all that depends on the line. The first feature after the fixed ones is the style.
+/// The log odds that the ranker starts from, and learns to correct: with little annotation, it then
+/// follows the rules and the most frequent replacement.
+pub(super) fn prior(row: &Row) -> f32 {
+    let (by_rule, kept, replaced) = (row[FIXED + OF_PLACE], row[KEPT + 2], row[REPLACED + 2]);
+    -3.0 + 5.0 * by_rule + 5.0 * replaced - 4.0 * kept
+}
+
+/// The first feature after the fixed ones is the style.
+pub(super) fn is_of_sentences(row: &Row) -> bool {
+    row[FIXED] > 0.0
+}
+
+/// Clears all that depends on the line.
 pub(super) fn forget_context(row: &mut Row) {
     row[FIXED + 1..].fill(0.0);
 }
@@ -72,6 +89,7 @@ pub(super) fn propose(
     evidence: &Evidence<'_>,
     word: &str,
     entry: Entry,
+    usual: Option<&str>,
     candidates: Vec<Candidate>,
 ) -> Vec<Proposal> {
     if candidates.is_empty() {
@@ -142,7 +160,7 @@ pub(super) fn propose(
         let row = || {
             joined(&[&fixed, &[flag(evidence.style == Style::Sentences)], &[0.0; CONTEXTUAL - 1]])
         };
-        let is_listed = candidate.has(Reason::Context) || candidate.has(Reason::ShortForm);
+        let is_listed = candidate.has(Reason::Context) || usual == Some(text);
         if !is_listed && evidence.screen.is_some_and(|screen| !screen.has_chance(&row())) {
             return None;
         }
@@ -192,6 +210,7 @@ impl<'a> Choices<'a> {
                 evidence,
                 &piece.key,
                 word.entry,
+                None,
                 vec![Candidate::new(text, entry, Reason::Join)],
             );
             if !join.is_empty() {

@@ -28,10 +28,9 @@ pub(crate) const MAX_WORD_BYTES: usize = 64;
 const CAUTIOUS_ODDS: f32 = 3.0;
 
 /// The log odds that leaving a word out needs.
-const DELETION_ODDS: f32 = 1.2;
-/// What the rules for an ambiguous form add to the ranker's log odds, or take from them. Annotation
-/// has too few cases of each to learn them from.
-const RULE_ODDS: f32 = 1.0;
+const DELETION_ODDS: f32 = 1.5;
+/// What a change to a known word loses if its context fits none of the rules for that change.
+const AGAINST_RULE_ODDS: f32 = 1.0;
 
 /// How candidates are chosen.
 #[derive(Clone, Copy)]
@@ -100,14 +99,14 @@ fn by_ranker<'a>(
             {
                 f32::NEG_INFINITY
             }
-            _ if text.is_empty() => -crate::knob!("DEL", DELETION_ODDS),
+            _ if text.is_empty() => -DELETION_ODDS,
             _ if is_name && register.is_standard && !is_by_rule => f32::NEG_INFINITY,
             _ if (register.is_standard || (is_name && !word.is_seen)) && !is_by_rule => {
                 -CAUTIOUS_ODDS
             }
-            Reason::Context if is_by_rule => crate::knob!("RULE", RULE_ODDS),
-            Reason::Context if word.entry.listed > 0.0 => -crate::knob!("NRULE", RULE_ODDS),
-            _ => crate::knob!("BIAS", 0.0),
+
+            Reason::Context if !is_by_rule && word.entry.listed > 0.0 => -AGAINST_RULE_ODDS,
+            _ => 0.0,
         };
     }
     let best = highest(&odds);

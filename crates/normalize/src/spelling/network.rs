@@ -7,14 +7,14 @@ use mynah_io::{Error, ModelFile, ModelWriter};
 use mynah_vocab::{Rows, Shared};
 use rayon::prelude::*;
 
-use super::features::{FEATURES, Row, forget_context};
+use super::features::{FEATURES, Row, forget_context, is_of_sentences, prior};
 use crate::classifier::{Scores, softmax};
 
 const MEMBERS: u64 = 4;
 const HIDDEN: usize = 32;
 const EPOCHS: usize = 8;
-/// A small training set gets more epochs, to make this many steps.
-const MIN_STEPS: usize = 1500;
+/// The step grows over this many batches, so a small training set stays near the prior.
+const WARM_UP: f32 = 200.0;
 const BATCH: usize = 32;
 const STEP: f32 = 0.006;
 const DECAY: f32 = 0.05;
@@ -90,7 +90,7 @@ fn mean_odds(members: &[Member], row: &Row) -> f32 {
     for member in members {
         sum += member.forward(row).1;
     }
-    sum / members.len() as f32
+    prior(row) + sum / members.len() as f32
 }
 
 /// Adds the gradient of one trial's cross entropy.
@@ -107,7 +107,7 @@ fn add_gradient(
     for row in rows {
         let (layer, odds) = member.forward(row);
         hidden.push(layer);
-        errors.push(odds);
+        errors.push(prior(row) + odds);
     }
     errors.push(0.0);
     softmax(&mut errors);
@@ -132,40 +132,37 @@ fn train_member(trials: &Trials, seed: u64) -> Member {
     let mut random = fastrand::Rng::with_seed(seed);
     let [mut member, mut means, mut squares] = [Member::zeroed(); 3];
     member.0.as_flattened_mut().fill_with(|| (random.f32() - 0.5) * 0.3);
+    member.0[OUTPUT].iter_mut().for_each(|weight| *weight *= 0.3);
     let (mut order, mut hidden): (Vec<_>, _) = ((0..trials.answers.len()).collect(), Vec::new());
-    let mut rows = Vec::<Row>::new();
+
     let batches = order.len().div_ceil(BATCH).max(1);
-    let decay = crate::knob!("DECAY", DECAY);
-    let epochs = (crate::knob!("EPOCHS", EPOCHS as f32) as usize).max(MIN_STEPS / batches);
-    for epoch in 0..epochs {
+
+    for epoch in 0..EPOCHS {
         random.shuffle(&mut order);
         for (batch, done) in order.chunks(BATCH).zip(epoch * batches..) {
             let mut gradient = Member::zeroed();
-            for &trial in batch {
-                if trials.rows[trial][0][70] > 0.0 && random.f32() > crate::knob!("SENT", 1.0) {
-                    continue;
-                }
-                let drop = crate::knob!("DROP", 0.0);
-                let mask: Row = std::array::from_fn(|_| {
-                    if drop > 0.0 && random.f32() < drop { 0.0 } else { 1.0 / (1.0 - drop) }
-                });
-                rows.clear();
-                rows.extend(
-                    trials.rows[trial]
-                        .iter()
-                        .map(|row| std::array::from_fn(|at| row[at] * mask[at])),
+            // Sentences are aligned by machine, so their labels are the less reliable.
+            for &trial in batch.iter().filter(|&&trial| {
+                !is_of_sentences(&trials.rows[trial][0])
+                    || (trial + epoch + seed as usize).is_multiple_of(2)
+            }) {
+                add_gradient(
+                    &member,
+                    &trials.rows[trial],
+                    trials.answers[trial],
+                    &mut hidden,
+                    &mut gradient,
                 );
-                add_gradient(&member, &rows, trials.answers[trial], &mut hidden, &mut gradient);
             }
-            let warmth = ((done + 1) as f32 / 200.0).min(1.0);
-            let step = STEP * warmth * (1.0 - done as f32 / (epochs * batches) as f32);
+            let warmth = ((done + 1) as f32 / WARM_UP).min(1.0);
+            let step = STEP * warmth * (1.0 - done as f32 / (EPOCHS * batches) as f32);
             let moments = means.0.as_flattened_mut().iter_mut().zip(squares.0.as_flattened_mut());
             let weights = member.0.as_flattened_mut().iter_mut().zip(gradient.0.as_flattened());
             for ((weight, &slope), (mean, square)) in weights.zip(moments) {
                 // The small terms keep unused weights' moments from becoming slow subnormal numbers.
                 *mean = 0.9 * *mean + 0.1 * slope + 1e-20;
                 *square = 0.995 * *square + 0.005 * slope * slope + 1e-12;
-                *weight -= step * (*mean / square.sqrt() + decay * *weight);
+                *weight -= step * (*mean / square.sqrt() + DECAY * *weight);
             }
         }
     }
@@ -180,10 +177,7 @@ impl Network {
             vec![train_member(&trials, MEMBERS)]
         };
         let train_members = || {
-            (0..crate::knob!("MEMBERS", MEMBERS as f32) as u64)
-                .into_par_iter()
-                .map(|seed| train_member(trials, seed))
-                .collect::<Vec<_>>()
+            (0..MEMBERS).into_par_iter().map(|seed| train_member(trials, seed)).collect::<Vec<_>>()
         };
         let (screen, members) = rayon::join(train_screen, train_members);
         Self { members: members.into(), screen: screen.into() }
@@ -195,7 +189,7 @@ impl Network {
 
     /// Whether any context could make this the best candidate.
     pub(super) fn has_chance(&self, row: &Row) -> bool {
-        mean_odds(&self.screen, row) > crate::knob!("HOPELESS", HOPELESS)
+        mean_odds(&self.screen, row) > HOPELESS
     }
 
     pub(crate) fn read(file: &ModelFile) -> Result<Self, Error> {

@@ -114,7 +114,7 @@ impl Speller<'_> {
         let stems = habits.suffixes.iter().filter_map(|suffix| key.strip_suffix(suffix.as_str()));
         let stem =
             stems.map(|stem| lexicon.get(stem)).find(|stem| stem.is_known() && key.len() > 4);
-        let usual = by_rule::usual(key, entry.is_known() || stem.is_some(), &candidates)
+        let usual = by_rule::usual(key, entry.is_known() || stem.is_some(), lexicon, &candidates)
             .map(|(candidate, reason)| (candidate.text.clone(), reason));
         let usual_text = usual.as_ref().map_or(key, |(text, _)| text);
         let first_word = usual_text.split(' ').next().unwrap_or(key);
@@ -159,7 +159,14 @@ impl Speller<'_> {
             word.ids = [standard.word_id(key), noisy.word_id(key)];
             word.as_neighbour =
                 [ends.map(|end| standard.word_id(end.unwrap_or(key))), [word.ids[1]; 2]];
-            word.proposals = features::propose(self.model, evidence, key, entry, candidates);
+            word.proposals = features::propose(
+                self.model,
+                evidence,
+                key,
+                entry,
+                usual.as_ref().map(|(text, _)| text.as_str()),
+                candidates,
+            );
         }
         Word { usual, ..word }
     }

@@ -62,7 +62,6 @@ pub(super) fn learn<L: LanguageModel>(
     folds.map(0..sentences.len(), trials_of).into_iter().for_each(|more| trials.append(more));
     let network = Network::train(&trials);
 
-    let pairs = if crate::knob!("FAST", 0.0) > 0.0 { &pairs[..0] } else { pairs };
     let respelt = folds.map(0..pairs.len(), |annotated, sentence| {
         [Ranking::Learnt(&network), Ranking::Basic].map(|ranking| {
             let register = Register::of_words(sentence);
@@ -83,7 +82,7 @@ pub(super) fn learn<L: LanguageModel>(
                 .learn(respelt)
         })
         .unzip();
-    let token_case = learn_case(model, &language_models.cased, tweets, &sentences[sources.len()..]);
+    let token_case = learn_case(model, &language_models.cased, tweets, &sentences[pairs.len()..]);
     let memory = Memory::learn(sentences.iter());
     let styles = match (tweets.is_empty(), pairs.is_empty()) {
         (true, _) => [Style::Sentences; 2],

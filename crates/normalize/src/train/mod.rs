@@ -7,12 +7,14 @@ mod parallel;
 mod plain;
 mod sentences;
 
+use hashbrown::HashSet;
 use mynah_io::{Error, TextReader, check_same_length};
 use mynah_text::{Language, Tokenizer};
 use mynah_vocab::{Corpus, LanguageModel, OnProgress, Progress, split_words};
 
 use crate::{
-    LanguageModels, Model, classifier::MAX_LABELS, lexicon::Entry, tagger::Tagged, usage::Usage,
+    LanguageModels, Model, classifier::MAX_LABELS, lexicon::Entry, piece::key_of, tagger::Tagged,
+    usage::Usage,
 };
 pub use parallel::ParallelText;
 use plain::PlainText;
@@ -153,12 +155,15 @@ impl TrainingText {
         progress: OnProgress<'_>,
     ) -> Result<Trained<L>, E> {
         self.check(progress)?;
-        self.fill_in_plain_text();
+
         let stage = |stage| progress(Progress::Advance { stage, done: 0, total: 0 });
         stage("counting words");
         let is_english = Language::from_code(&self.language_code) == Language::English;
         if self.standard.is_empty() && !is_english {
-            return Err(TrainError::NoStandardText(self.language_code).into());
+            if self.annotated.is_empty() && self.pairs.is_empty() {
+                return Err(TrainError::NoStandardText(self.language_code).into());
+            }
+            self.stand_in_for_standard_text();
         }
         let texts = plain::digest(
             self.standard,
@@ -190,8 +195,7 @@ impl TrainingText {
         for (count, cause) in self.skipped.iter().zip(causes).filter(|(count, _)| **count > 0) {
             progress(Progress::Notice(&format!("skipped {count} of the pairs for {cause}")));
         }
-        let tags: hashbrown::HashSet<_> =
-            self.tagged.iter().flatten().map(|(_, tag)| tag).collect();
+        let tags: HashSet<_> = self.tagged.iter().flatten().map(|(_, tag)| tag).collect();
         let has_annotations =
             !(self.pairs.is_empty() && tags.is_empty() && self.annotated.iter().all(Vec::is_empty));
         match tags.len() {
@@ -203,21 +207,18 @@ impl TrainingText {
         }
     }
 
-    /// Annotated text stands in for standard text only where there is none: the ranker would learn
-    /// that the right form is always a known word.
-    fn fill_in_plain_text(&mut self) {
-        if self.standard.is_empty() && Language::from_code(&self.language_code) != Language::English
-        {
-            let forms = |tweet: &Tagged| {
-                tweet.iter().map(|(_, form)| form.as_str()).collect::<Vec<_>>().join(" ")
-            };
-            let tweets: Vec<_> = self.annotated.iter().map(forms).collect();
-            self.standard.add(
-                tweets
-                    .iter()
-                    .chain(self.pairs.iter().map(|(_, standard)| standard))
-                    .map(String::as_str),
-            );
-        }
+    /// Where there is no standard text, the annotation's words stand in for it. Each is taken without
+    /// its context and its first occurrence, or the ranker would learn that a right form is always known.
+    fn stand_in_for_standard_text(&mut self) {
+        let forms =
+            self.annotated.iter().flat_map(|tweet| tweet.iter().skip(1)).map(|(_, form)| form);
+        let lines = forms.chain(self.pairs.iter().map(|(_, standard)| standard));
+        let tokens = lines.flat_map(|line| self.standard.tokenizer.tokens(line));
+        let mut seen = HashSet::new();
+        let repeated = tokens.filter(|token| !seen.insert(key_of(token.raw)));
+        // The comma keeps a word from being the start of a sentence.
+        let lines: Vec<_> =
+            repeated.map(|token| format!(", {}", token.raw)).chain([",".to_owned()]).collect();
+        self.standard.add(lines.iter().map(String::as_str));
     }
 }

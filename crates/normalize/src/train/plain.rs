@@ -19,7 +19,7 @@ const MIN_WORDS: f32 = 1e6;
 /// Tokenised text with its capitals and without its markup.
 #[derive(Debug)]
 pub(super) struct PlainText {
-    tokenizer: Tokenizer,
+    pub(super) tokenizer: Tokenizer,
     parts: Vec<Corpus>,
 }
 
