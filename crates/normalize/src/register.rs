@@ -83,7 +83,12 @@ fn informality(sentence: &Sentence<'_>, at: usize, register: Register) -> usize 
             let (word, is_lower) = (sentence.word(at), Case::of(&piece.text) == Case::Lower);
             let is_lower = is_lower && piece.text.starts_with(char::is_lowercase);
             match sentence.by_rule(at, register).map(|(_, reason)| reason) {
-                _ if is_lower && at == 0 => CLEAR,
+                _ if is_lower
+                    && at <= 2
+                    && pieces[..at].iter().all(|piece| piece.kind == TokenKind::Punctuation) =>
+                {
+                    CLEAR
+                }
                 Some(
                     Reason::ShortForm | Reason::Repetition | Reason::Digits | Reason::Apostrophe,
                 ) if word.entry.listed == 0.0 => CLEAR,

@@ -128,7 +128,11 @@ impl<'a> Sentence<'a> {
                 (case == Case::Lower || !reading.only_lower_case)
                     && reading.fits(neighbour(-1), neighbour(1))
             });
-            if let Some(reading) = reading.filter(|_| !is_initial && !register.marks_as_name(piece))
+            // `Ill` has its capital from `I`.
+            let is_name = |reading: &str| {
+                register.marks_as_name(piece) && !(case == Case::Title && reading.contains('\''))
+            };
+            if let Some(reading) = reading.filter(|reading| !is_initial && !is_name(&reading.text))
             {
                 return Some((&reading.text, Reason::Context));
             }
