@@ -51,6 +51,16 @@ fn the_demo_translates_a_visitors_sentence() {
     assert!(bleu.parse::<f64>().unwrap() > 50.0, "{output}");
 }
 
+/// It was trained on the first twelve pairs of the sample, and every release must open it.
+#[test]
+fn a_system_of_version_1_translates() {
+    let system = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/system-1");
+    let mut translate = command("mynah-translate");
+    translate.arg("--verify").arg("--system").arg(system);
+    let output = output_of(translate.write_stdin("Die Puppe ist kalt.\nWir haben kein Gold.\n"));
+    assert_eq!(output, "The doll is cold.\nWe have no gold.\n");
+}
+
 #[test]
 fn any_number_of_threads_gives_the_same_bytes() {
     let folder = sample(1500);
