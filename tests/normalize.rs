@@ -22,6 +22,8 @@ use shared::{command, command_path, contents, error_of, output_of, outside, outs
 /// Trained on every kind of file, in the language of `toy_messages`.
 const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/normalizer-version-1");
 
+type Message = Vec<(String, String)>;
+
 fn normalize() -> Command {
     command("mynah-normalize")
 }
@@ -32,7 +34,7 @@ fn with_model(model: &Path, flags: &[&str], input: &str) -> String {
 
 /// Messages of an invented language, as noisy tokens with their forms. `k` is `kai` before a verb and
 /// `kun` before a noun, nouns lose their vowels, and names their capital.
-fn toy_messages(count: usize) -> Vec<Vec<(String, String)>> {
+fn toy_messages(count: usize) -> Vec<Message> {
     let nouns = ["bolama", "tirenu", "masoki", "pelivo", "durane", "sekuto", "gavile", "ronipe"];
     let (verbs, names) = (["hop", "wex", "zub", "fiz"], ["Ostra", "Ulmar"]);
     let mut random = fastrand::Rng::with_seed(1);
@@ -54,10 +56,10 @@ fn toy_messages(count: usize) -> Vec<Vec<(String, String)>> {
 /// sentences have a word that no noisy one has, which only translation can supply.
 fn train(folder: &Path, count: usize, out: &str) -> Command {
     let messages = toy_messages(count);
-    let lines = |line: &dyn Fn(&[(String, String)]) -> String| {
+    let lines = |line: &dyn Fn(&Message) -> String| {
         messages.iter().map(|message| line(message) + "\n").collect::<String>()
     };
-    let side = |message: &[(String, String)], side: usize| {
+    let side = |message: &Message, side: usize| {
         message.iter().map(|pair| [&*pair.0, &pair.1][side]).collect::<Vec<_>>().join(" ")
     };
     let tag = |token: &str| if token == "k" { "ADP" } else { "X" };

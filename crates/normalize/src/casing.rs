@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use mynah_text::{Case, TokenKind};
+use mynah_text::Case;
 use mynah_vocab::{Markup, Words};
 
 use crate::{
@@ -60,9 +60,7 @@ pub(crate) fn apply(
         } else if word != piece.text {
             piece.set(word.to_owned(), Reason::Case);
         }
-        let is_content = matches!(piece.kind, TokenKind::Word | TokenKind::Number)
-            || piece.is(Markup::Mention)
-            || piece.is(Markup::Hashtag);
+        let is_content = piece.is_text() || piece.is(Markup::Mention) || piece.is(Markup::Hashtag);
         is_inside = is_content || (is_inside && !piece.ends_sentence());
     }
 }

@@ -46,10 +46,6 @@ fn is_picture(piece: &Piece<'_>) -> bool {
     piece.is(Markup::Emoticon) || piece.is(Markup::Emoji)
 }
 
-fn is_text(piece: &Piece<'_>) -> bool {
-    matches!(piece.kind, TokenKind::Word | TokenKind::Number)
-}
-
 struct Rules<'r> {
     model: &'r Model,
     sentence: &'r Sentence<'r>,
@@ -61,7 +57,8 @@ impl Rules<'_> {
     /// The role of the word at a place, which is tagged with the two pieces before it.
     fn role(&self, at: usize) -> Role {
         let start = at.saturating_sub(2);
-        let tagger = self.model.tagger().filter(|_| self.pieces.get(at).is_some_and(is_text));
+        let tagger =
+            self.model.tagger().filter(|_| self.pieces.get(at).is_some_and(Piece::is_text));
         let tag = tagger.and_then(|tagger| tagger.tags(self.sentence, start).nth(at - start));
         tag.map_or(Role::Other, Role::of)
     }
@@ -85,8 +82,8 @@ impl Rules<'_> {
     /// Without a tagger, the mentions between the first word and the last stay.
     fn remove_mentions(&mut self) {
         let pieces = self.pieces;
-        let text = pieces.iter().position(is_text).unwrap_or(0)
-            ..pieces.iter().rposition(is_text).unwrap_or(0);
+        let text = pieces.iter().position(Piece::is_text).unwrap_or(0)
+            ..pieces.iter().rposition(Piece::is_text).unwrap_or(0);
         for at in (0..pieces.len()).filter(|&at| pieces[at].is(Markup::Mention)) {
             let is_owner =
                 pieces.get(at + 1).is_some_and(|next| !next.after_space && next.key == "'");
@@ -106,26 +103,22 @@ impl Rules<'_> {
     fn resolve_hashtags(&mut self) -> Edits {
         let pieces = self.pieces;
         let is_content = |at: &usize| {
-            is_text(&pieces[*at]) || (pieces[*at].is(Markup::Mention) && self.gone[*at].is_none())
+            pieces[*at].is_text() || (pieces[*at].is(Markup::Mention) && self.gone[*at].is_none())
         };
         let first = (0..pieces.len()).find(is_content).unwrap_or(pieces.len());
-        let last = (0..pieces.len()).rfind(|&at| is_text(&pieces[at])).unwrap_or(0);
+        let last = (0..pieces.len()).rfind(|&at| pieces[at].is_text()).unwrap_or(0);
         let is_hashtag = |at: usize| pieces.get(at).is_some_and(|piece| piece.is(Markup::Hashtag));
         let (mut edits, mut is_after_sentence) = (Edits::new(), false);
-        for at in 0..pieces.len() {
+        for (at, piece) in pieces.iter().enumerate() {
             if !is_hashtag(at) {
                 is_after_sentence =
-                    pieces[at].ends_sentence() || (is_after_sentence && pieces[at].is_markup());
+                    piece.ends_sentence() || (is_after_sentence && piece.is_markup());
                 continue;
             }
             let is_in_run = is_hashtag(at.wrapping_sub(1)) || is_hashtag(at + 1);
             let is_inside = first < at && at < last && !(is_in_run && is_after_sentence);
             if is_inside || (!is_in_run && at > 0 && self.needs_object(at - 1)) {
-                edits.push((
-                    at,
-                    hashtag::words(&self.model.lexicon, &pieces[at].text),
-                    Reason::Hashtag,
-                ));
+                edits.push((at, hashtag::words(&self.model.lexicon, &piece.text), Reason::Hashtag));
             } else {
                 self.gone[at] = Some(Reason::Hashtag);
             }

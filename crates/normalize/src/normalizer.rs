@@ -6,7 +6,6 @@ use hashbrown::HashMap;
 use mynah_io::{Error, TextReader};
 use mynah_text::{Case, Language};
 use mynah_vocab::{LanguageModel, Translator, split_words};
-use unicode_normalization::UnicodeNormalization;
 
 use crate::{
     LanguageModels, Model, Normalized, Reason, Stage,
@@ -15,7 +14,7 @@ use crate::{
     english,
     lexicon::Entry,
     markup,
-    piece::{self, Edits, key_of},
+    piece::{self, Edits, key_of, tidied},
     punctuation, reading,
     register::Register,
     spelling::{self, Cache, Evidence, Ranking, Sentence, Speller, Style},
@@ -108,14 +107,11 @@ impl Normalizer {
     /// Adds short forms with what they stand for. They match in any case, and overrule the model:
     /// one that stands for itself is never respelt.
     pub fn with_short_forms<S: AsRef<str>>(self, forms: impl IntoIterator<Item = (S, S)>) -> Self {
-        let tidy = |text: S| {
-            split_words(text.as_ref()).collect::<Vec<_>>().join(" ").nfc().collect::<String>()
-        };
         let mut custom = HashMap::clone(&self.custom);
         custom.extend(
             forms
                 .into_iter()
-                .map(|(form, meaning)| (key_of(&tidy(form)).into_owned(), tidy(meaning))),
+                .map(|(form, meaning)| (key_of(&tidied(form)).into_owned(), tidied(meaning))),
         );
         Self { custom: custom.into(), ..self }
     }

@@ -4,6 +4,7 @@ use std::{borrow::Cow, ops::Range};
 
 use mynah_text::{Case, Token, TokenKind, Tokenizer};
 use mynah_vocab::{Markup, split_words};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Change, Normalized, Reason};
 
@@ -29,6 +30,11 @@ pub(crate) fn key_of(text: &str) -> Cow<'_, str> {
     }
     let lower = Case::Lower.apply(text);
     Cow::Owned(if lower.is_ascii() { lower } else { lower.replace('’', "'") })
+}
+
+/// With composed accents and single spaces.
+pub(crate) fn tidied(text: impl AsRef<str>) -> String {
+    split_words(text.as_ref()).collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
 impl<'a> Piece<'a> {
@@ -81,6 +87,11 @@ impl<'a> Piece<'a> {
 
     pub(crate) fn is_word(&self) -> bool {
         self.kind == TokenKind::Word && self.is_live()
+    }
+
+    /// Whether it is a word or a number.
+    pub(crate) fn is_text(&self) -> bool {
+        matches!(self.kind, TokenKind::Word | TokenKind::Number) && self.is_live()
     }
 
     pub(crate) fn is(&self, markup: Markup) -> bool {

@@ -124,6 +124,8 @@ fn capitals_and_punctuation() {
             ("I have lived in new york for years.", "I have lived in New York for years."),
             ("i got a new iphone from NASA", "I got a new iPhone from NASA."),
             ("WHY IS IT SO COLD IN LONDON", "Why is it so cold in London?"),
+            ("THIS IS SOOO COOL", "This is so cool."),
+            ("wow!!@kim is here", "Wow! @kim is here."),
             ("This is AMAZING.", "This is amazing."),
             ("we saw ZXQW and zxqw there", "We saw ZXQW and zxqw there."),
             ("no way!!!! really?!?! ok..... bye :)", "No way! Really? Ok. Bye."),

@@ -150,7 +150,9 @@ impl<'a> Sentence<'a> {
                         && !piece.key.contains(is_vowel))
             }
             Reason::Repetition if longest_run(&piece.key) > 2 => {
-                case == Case::Lower || piece.text.len() > 4 || piece.opened_sentence
+                !register.marks_as_name(piece)
+                    || piece.text.len() > 4
+                    || (piece.text.len() > 3 && !register.is_standard)
             }
             Reason::Apostrophe | Reason::Digits | Reason::Ending => {
                 !register.marks_as_name(piece) && (case == Case::Lower || !register.is_standard)

@@ -1,10 +1,9 @@
 //! Files of one token a line, with a second column.
 
 use mynah_io::{Error, TextReader};
-use mynah_vocab::{is_separator, split_words};
-use unicode_normalization::UnicodeNormalization;
+use mynah_vocab::is_separator;
 
-use crate::tagger::Tagged;
+use crate::{piece::tidied, tagger::Tagged};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Column {
@@ -14,12 +13,9 @@ pub(super) enum Column {
 
 /// With composed accents and single spaces, and without empty tokens.
 pub(super) fn tidy<S: AsRef<str>>(tokens: impl IntoIterator<Item = (S, S)>) -> Tagged {
-    let tidy = |text: S| {
-        split_words(text.as_ref()).collect::<Vec<_>>().join(" ").nfc().collect::<String>()
-    };
     tokens
         .into_iter()
-        .map(|(token, label)| (tidy(token), tidy(label)))
+        .map(|(token, label)| (tidied(token), tidied(label)))
         .filter(|(token, _)| !token.is_empty())
         .collect()
 }
