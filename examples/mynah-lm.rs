@@ -146,7 +146,8 @@ fn query(model: &Model, common: Common) -> Result<()> {
         Ok(())
     });
     let total = total.into_inner()?;
-    if total.tokens > 0 {
+    let is_cut_short = streamed.as_ref().is_err_and(|error| error.is::<mynah_io::Error>());
+    if total.tokens > 0 && !is_cut_short {
         tell(format_args!(
             "perplexity {:.3} over {} tokens; {:.3} without the {} unknown words",
             total.perplexity(),
