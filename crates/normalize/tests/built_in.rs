@@ -134,7 +134,7 @@ fn capitals_and_punctuation() {
                 "look at this https://example.org/a?b=1&c=2",
                 "Look at this. https://example.org/a?b=1&c=2",
             ),
-            ("\" the bus left", "\" The bus left"),
+            ("\" the bus left", "\" The bus left."),
             ("i’m here 👍🏽", "I’m here."),
         ],
     );
