@@ -114,14 +114,16 @@ impl Options {
         let mut kept: Vec<_> = (0..found.pairs.len()).collect();
         let limit = model.settings.table_limit;
         if limit > 0 && kept.len() > limit {
-            let score =
-                |&index: &usize| model.phrase_score(table_scores(index), found.words[index].len());
-            let mut scores: Vec<_> = kept.iter().map(score).collect();
+            // Without a language model to offset it, a bonus for words would pick only long phrases.
+            let mut scores: Vec<_> =
+                kept.iter().map(|&index| model.phrase_score(table_scores(index), 0)).collect();
             if model.settings.shortlist > 0 {
                 keep_best(&mut kept, &scores, limit.saturating_mul(model.settings.shortlist));
             }
+            let score =
+                |&index: &usize| model.phrase_score(table_scores(index), found.words[index].len());
             let targets = kept.iter().map(|&index| found.words[index].iter().copied()).collect();
-            let mut ranks: Vec<_> = kept.iter().map(|&index| scores[index]).collect();
+            let mut ranks: Vec<_> = kept.iter().map(score).collect();
             let sentence = self.sentence(model, source);
             scorers.iter_mut().for_each(|scorer| scorer.rank(sentence, &targets, &mut ranks));
             kept.iter().zip(ranks).for_each(|(&index, rank)| scores[index] = rank);
