@@ -23,7 +23,6 @@ use shared::{Cost, corpora, measure, ours, row, table, timed, unpack, wanted};
 
 /// The source words of the corpus when there is no real one.
 const SMALL_SIZE: usize = 200_000;
-const EVERY_OPTION: &str = "--kneser-ney --low-counts 3";
 const COLUMNS: [&str; 5] = ["Run", "Time", "Memory", "Pairs", "Files"];
 
 /// Source, target and links.
@@ -40,7 +39,7 @@ fn main() {
         if wanted("train", true) {
             let (_, spilled) = train("with `--memory 256M`", &corpus, "--memory 256M", folder);
             assert_eq!(spilled, expected, "spilling changes no byte");
-            train("with every quality option", &corpus, EVERY_OPTION, folder);
+            train("with `--kneser-ney`", &corpus, "--kneser-ney", folder);
         }
         if wanted("moses", true)
             && let Some((theirs, pairs)) = moses::train_tables(&corpus)

@@ -42,9 +42,6 @@ struct Arguments {
     /// Smooth the phrase probabilities
     #[arg(long)]
     kneser_ney: bool,
-    /// Add N scores that mark the pairs seen 1 to N times
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    low_counts: usize,
     /// Add a score that marks the pairs seen in these lines, such as 1-3000
     #[arg(long, value_name = "FIRST-LAST", value_parser = line_range)]
     in_domain_lines: Option<Range<usize>>,
@@ -127,7 +124,6 @@ impl Arguments {
         PhraseOptions {
             max_len: self.max_phrase_length,
             smoothing: if self.kneser_ney { Smoothing::KneserNey } else { Smoothing::None },
-            low_counts: self.low_counts,
             in_domain: self.in_domain_lines.clone().map(in_domain),
             max_translations: self.max_translations,
             memory: self.memory.bytes(),

@@ -87,9 +87,9 @@ fn assert_close(found: &Scores, expected: &Scores) {
 
 #[test]
 fn text_and_models_hold_the_same_tables_under_every_option() {
-    let all = "--kneser-ney --low-counts 2 \
+    let all = "--kneser-ney \
                --in-domain-lines 3-3 --in-domain-weight 4 --max-translations 2 --memory 1K";
-    for (options, score_count) in [("", 10), (all, 13)] {
+    for (options, score_count) in [("", 10), (all, 11)] {
         let folder = TempDir::new().unwrap();
         let out = folder.path().join("out");
         assert_eq!(output_of(phrases_of(&folder, CORPUS).args(options.split_whitespace())), "");

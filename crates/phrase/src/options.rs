@@ -4,21 +4,16 @@ use std::ops::Range;
 
 use crate::{MAX_PHRASE_LEN, TrainError};
 
-/// Indicator scores share one byte of each pair, and provenance takes one bit of it.
-const MAX_LOW_COUNTS: usize = 7;
-
 /// How to train a phrase table. The default is the textbook model, as Moses trains it.
 ///
-/// A pair's scores are p(f|e), lex(f|e), p(e|f) and lex(e|f), for source f and target e; then the
-/// low-count indicators; then provenance.
+/// A pair's scores are p(f|e), lex(f|e), p(e|f) and lex(e|f), for source f and target e; then
+/// provenance, if it is asked for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PhraseOptions {
     /// The most words on either side of a pair: 7 by default, and at most [`MAX_PHRASE_LEN`].
     pub max_len: usize,
     /// How the two phrase probabilities are estimated.
     pub smoothing: Smoothing,
-    /// Adds this many scores, at most 7. The nth is 1 for a pair that occurs exactly n times.
-    pub low_counts: usize,
     /// A part of the corpus that matters more than the rest.
     pub in_domain: Option<InDomain>,
     /// Keeps only this many of each source phrase's translations, the most frequent; 0 keeps all.
@@ -56,7 +51,6 @@ impl Default for PhraseOptions {
         Self {
             max_len: 7,
             smoothing: Smoothing::None,
-            low_counts: 0,
             in_domain: None,
             max_translations: 0,
             memory: usize::try_from(4u64 << 30).unwrap_or(1 << 30),
@@ -66,13 +60,10 @@ impl Default for PhraseOptions {
 
 impl PhraseOptions {
     pub(crate) fn check(&self, sentence_count: usize) -> Result<(), TrainError> {
-        let Self { max_len, low_counts, .. } = self;
+        let Self { max_len, .. } = self;
         let message = match &self.in_domain {
             _ if !(1..=MAX_PHRASE_LEN).contains(max_len) => {
                 format!("a phrase length of {max_len}; choose one from 1 to {MAX_PHRASE_LEN}")
-            }
-            _ if *low_counts > MAX_LOW_COUNTS => {
-                format!("{low_counts} low-count scores; choose at most {MAX_LOW_COUNTS}")
             }
             Some(InDomain { weight: 0, .. }) => "an in-domain weight of 0; choose 1 or more".into(),
             Some(InDomain { sentences, .. }) if sentences.end > sentence_count => {
@@ -91,7 +82,7 @@ impl PhraseOptions {
     }
 
     pub(crate) fn indicator_count(&self) -> usize {
-        self.low_counts + usize::from(self.has_provenance())
+        usize::from(self.has_provenance())
     }
 
     pub(crate) fn is_in_domain(&self, sentence: usize) -> bool {

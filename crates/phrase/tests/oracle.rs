@@ -129,7 +129,6 @@ fn expected_table(corpus: &Aligned, options: &PhraseOptions) -> Pairs {
         let [inverse, direct] = [0, 1].map(|side| lexical(&lexicon, pair, counts, side));
         let mut scores =
             [probability(0), inverse.0, probability(1), direct.0].map(|p| p.ln() as f32).to_vec();
-        scores.extend((1..=options.low_counts).map(|n| f32::from(counts.occurrences == n as f64)));
         if options.in_domain.as_ref().is_some_and(|part| part.provenance) {
             scores.push(counts.is_in_domain.into());
         }
@@ -166,12 +165,12 @@ proptest! {
 
     #[test]
     fn scores_follow_their_definitions(
-        (seed, words, max_len, low_counts) in (any::<u64>(), 1..5usize, 1..=8usize, 0..=7usize),
+        (seed, words, max_len) in (any::<u64>(), 1..5usize, 1..=8usize),
         smoothing in prop::sample::select(vec![Smoothing::None, Smoothing::KneserNey]),
         in_domain in prop::option::of((1..6u16, any::<bool>())),
     ) {
         let in_domain = in_domain.map(|(weight, provenance)| InDomain { sentences: 5..12, weight, provenance });
-        let options = PhraseOptions { max_len, smoothing, low_counts, in_domain, ..Default::default() };
+        let options = PhraseOptions { max_len, smoothing, in_domain, ..Default::default() };
         let corpus = Aligned::random(seed, 25, words);
         let expected = expected_table(&corpus, &options);
         assert_same(&pairs_of(&corpus.table(options.clone())), &expected);

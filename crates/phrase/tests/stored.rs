@@ -3,11 +3,11 @@
 mod shared;
 
 use mynah_io::{ModelFile, ModelWriter, Stored};
-use mynah_phrase::{PhraseOptions, PhraseTable};
+use mynah_phrase::{InDomain, PhraseOptions, PhraseTable};
 use mynah_vocab::{PhraseSource, Translations};
 use shared::{Aligned, assert_same, import, pairs_of};
 
-/// Trained with one low-count score on `a b`/`x y`, `a`/`x` and `a`/`z`, linked word by word.
+/// Trained, with an indicator for pairs seen once, on `a b`/`x y`, `a`/`x` and `a`/`z`, linked word by word.
 const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/version-1.mynah");
 
 #[test]
@@ -25,7 +25,8 @@ fn a_table_of_version_1_opens() {
 fn damaged_content_gives_only_answers_that_are_in_range() {
     let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
     let (good_path, path) = (folder.path().join("good"), folder.path().join("damaged"));
-    let options = PhraseOptions { low_counts: 2, ..Default::default() };
+    let in_domain = Some(InDomain { sentences: 0..3, weight: 1, provenance: true });
+    let options = PhraseOptions { in_domain, ..Default::default() };
     let corpus = Aligned::random(1, 6, 3);
     let good = corpus.trainer(options).train_to(&good_path, &mut ()).unwrap();
     let (file, mut translations) = (ModelFile::open(&good_path).unwrap(), Translations::default());

@@ -18,7 +18,6 @@ fn threads_and_memory_do_not_change_the_bytes() {
     let path = folder.path().join("table");
     let options = |memory| PhraseOptions {
         smoothing: Smoothing::KneserNey,
-        low_counts: 3,
         in_domain: Some(InDomain { sentences: 0..700, weight: 3, provenance: true }),
         memory,
         ..PhraseOptions::default()
@@ -120,7 +119,6 @@ fn faults_are_refused_before_training() {
     for options in [
         PhraseOptions { max_len: 0, ..Default::default() },
         PhraseOptions { max_len: 9, ..Default::default() },
-        PhraseOptions { low_counts: 8, ..Default::default() },
         PhraseOptions { in_domain: part(0..3, 1), ..Default::default() },
         PhraseOptions { in_domain: part(0..2, 0), ..Default::default() },
     ] {

@@ -121,8 +121,6 @@ impl PhraseTrainer<'_> {
         estimator: &Estimator,
     ) -> ScoredPair<'w> {
         let [inverse, direct] = tally.lexical.map(|steps| f64::from(steps) / LEXICAL_STEPS);
-        let low_counts = self.options.low_counts as u64;
-        let is_rare = count.occurrences <= low_counts;
         let has_provenance = count.in_domain > 0 && self.options.has_provenance();
         ScoredPair {
             target: places.target(&tally),
@@ -133,8 +131,7 @@ impl PhraseTrainer<'_> {
                 estimator.log_probability(count, target, source),
                 direct,
             ],
-            indicators: if is_rare { 1 << (count.occurrences - 1) } else { 0 }
-                | u8::from(has_provenance) << low_counts,
+            indicators: has_provenance.into(),
             counts: [target.count, source.count, count.weighted],
         }
     }
