@@ -127,3 +127,19 @@ fn an_n_best_entry_keeps_its_fields_apart() {
     ));
     assert_eq!(fields[3].parse(), Ok(entry.score));
 }
+
+#[test]
+fn a_bonus_for_words_does_not_decide_the_shortlist() {
+    let mut is_swayed = [false; 2];
+    for (seed, shortlist) in (0..10).flat_map(|seed| [(seed, 0), (seed, 1)]) {
+        let table = toy::Table::random(&mut fastrand::Rng::with_seed(seed));
+        let settings = SearchSettings { table_limit: 1, shortlist, ..SearchSettings::default() };
+        let mut decoder = toy::decoder(&table, settings);
+        let [long, short] = [-50.0, 50.0].map(|word_penalty| {
+            decoder.set_weights(&[&[word_penalty], &decoder.weights()[1..]].concat());
+            decoder.translate("a", &mut Scratch::default()).words
+        });
+        is_swayed[shortlist] |= long != short;
+    }
+    assert_eq!(is_swayed, [true, false]);
+}

@@ -25,6 +25,8 @@ pub(crate) const NONE: u32 = u32::MAX;
 
 /// How many further moves the first language model scores for each that is kept.
 const SURPLUS_MOVES: usize = 2;
+/// Under a length budget, hypotheses of different widths do not recombine, so more are needed.
+const BUDGET_WIDENING: usize = 4;
 
 /// A partial translation, with all that recombined into it.
 #[derive(Clone, Copy)]
@@ -199,7 +201,8 @@ impl Search {
         incoming: &Incoming,
         is_last: bool,
     ) {
-        let pop_limit = context.model.settings.pop_limit;
+        let widening = if chart.budget.is_some() { BUDGET_WIDENING } else { 1 };
+        let pop_limit = context.model.settings.pop_limit * widening;
         let language_models = context.model.language_models.len();
         // Most of the surplus goes after the first language model, which tells the most.
         let wanted = |models_done: usize| {
