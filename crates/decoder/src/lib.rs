@@ -12,6 +12,7 @@ mod options;
 mod scorer;
 mod search;
 mod system;
+mod table_limit;
 mod translation;
 
 pub use decoder::{Decoder, Scratch, SettingsError};

@@ -11,6 +11,7 @@ use mynah_vocab::{
 use crate::{
     model::Model,
     scorer::{Context, Scorers},
+    table_limit,
 };
 
 /// The cache is emptied past this many options, which take about 75 MB.
@@ -111,24 +112,7 @@ impl Options {
         model.table.read(entry, &mut found);
         let width = model.table_values.len();
         let table_scores = |index: usize| &found.scores[index * width..][..width];
-        let mut kept: Vec<_> = (0..found.pairs.len()).collect();
-        let limit = model.settings.table_limit;
-        if limit > 0 && kept.len() > limit {
-            // Without a language model to offset it, a bonus for words would pick only long phrases.
-            let mut scores: Vec<_> =
-                kept.iter().map(|&index| model.phrase_score(table_scores(index), 0)).collect();
-            if model.settings.shortlist > 0 {
-                keep_best(&mut kept, &scores, limit.saturating_mul(model.settings.shortlist));
-            }
-            let score =
-                |&index: &usize| model.phrase_score(table_scores(index), found.words[index].len());
-            let targets = kept.iter().map(|&index| found.words[index].iter().copied()).collect();
-            let mut ranks: Vec<_> = kept.iter().map(score).collect();
-            let sentence = self.sentence(model, source);
-            scorers.iter_mut().for_each(|scorer| scorer.rank(sentence, &targets, &mut ranks));
-            kept.iter().zip(ranks).for_each(|(&index, rank)| scores[index] = rank);
-            keep_best(&mut kept, &scores, limit);
-        }
+        let kept = table_limit::choose(model, scorers, self.sentence(model, source), &found);
 
         let start = self.options.len();
         for index in kept {
@@ -291,17 +275,6 @@ impl Options {
                 WordId::new((vocabulary.len() + self.local_words.len() - 1) as u32)
             })
         })
-    }
-}
-
-/// Cuts `indices` to the `count` with the highest scores, in rising order of index.
-fn keep_best(indices: &mut Vec<usize>, scores: &[f32], count: usize) {
-    if indices.len() > count {
-        indices.select_nth_unstable_by(count, |&a, &b| {
-            scores[b].total_cmp(&scores[a]).then(a.cmp(&b))
-        });
-        indices.truncate(count);
-        indices.sort_unstable();
     }
 }
 
