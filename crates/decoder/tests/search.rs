@@ -2,6 +2,8 @@
 
 mod toy;
 
+use std::collections::BTreeSet;
+
 use mynah_decoder::*;
 use mynah_vocab::{Forced, LengthBudget, Link, Markup, Placeholder, Span};
 use proptest::{prelude::*, test_runner::RngSeed};
@@ -142,4 +144,19 @@ fn a_bonus_for_words_does_not_decide_the_shortlist() {
         is_swayed[shortlist] |= long != short;
     }
     assert_eq!(is_swayed, [true, false]);
+}
+
+#[test]
+fn the_table_limit_keeps_the_best_of_many_translations() {
+    for seed in 0..60 {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let (table, table_limit) = (toy::Table::of_a_frequent_word(rng), rng.usize(1..10));
+        let mut decoder =
+            toy::decoder(&table, SearchSettings { table_limit, ..Default::default() });
+        let weights: Vec<_> = decoder.weights().iter().map(|_| rng.f32() * 1.3 - 0.3).collect();
+        decoder.set_weights(&weights);
+        let list = decoder.n_best(&"a".into(), 100, &mut Scratch::default());
+        let found: BTreeSet<_> = list.iter().map(|entry| entry.words.to_string()).collect();
+        assert_eq!(found, table.ranked(&weights).into_iter().take(table_limit).collect(), "{seed}");
+    }
 }

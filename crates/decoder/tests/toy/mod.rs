@@ -1,7 +1,7 @@
 //! Small random models, and a search that tries every derivation.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
 };
 
@@ -34,6 +34,37 @@ impl Table {
             entries.insert(source, targets[usize::from(targets[0] == targets[1])..].to_vec());
         }
         Self(vocabulary, entries.into_iter().collect())
+    }
+
+    /// Translates `a` in 200 ways or so.
+    pub(crate) fn of_a_frequent_word(rng: &mut fastrand::Rng) -> Self {
+        let vocabulary = vocabulary();
+        let ids: Vec<_> = vocabulary.words().map(|(id, _)| id).collect();
+        let mut phrase = |_| (0..rng.usize(1..=4)).map(|_| ids[rng.usize(..8)]).collect();
+        let targets: BTreeSet<Vec<_>> = (0..300).map(&mut phrase).collect();
+        Self(vocabulary, vec![(vec![ids[0]], targets.into_iter().collect())])
+    }
+
+    /// The first phrase's translations, from the best by Moses' rule for the table limit down.
+    pub(crate) fn ranked(&self, weights: &[f32]) -> Vec<String> {
+        let (source, targets) = &self.1[0];
+        let alone = |target: &[WordId], number: u8| {
+            let (model, mut state) = (Trigrams(vocabulary(), number), [None; 2]);
+            let score = |&word| {
+                let log10;
+                (log10, state) = model.score(&state, word);
+                log10 * std::f32::consts::LN_10
+            };
+            target.iter().map(score).sum::<f32>() * weights[4 + usize::from(number)]
+        };
+        let score = |target: &Vec<WordId>| {
+            let table = weights[2] * noise((source, target)) - weights[0] * target.len() as f32;
+            table + alone(target, 0) + alone(target, 1)
+        };
+        let mut ranked: Vec<_> = targets.iter().map(|target| (score(target), target)).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let spell = |target: &[WordId]| target.iter().map(|&id| self.0.word(id)).collect::<Words>();
+        ranked.iter().map(|(_, target)| spell(target).to_string()).collect()
     }
 }
 
