@@ -11,7 +11,7 @@ use mynah_vocab::{
 use crate::{
     model::Model,
     scorer::{Context, Scorers},
-    table_limit,
+    table_limit::TableLimit,
 };
 
 /// The cache is emptied past this many options, which take about 75 MB.
@@ -75,6 +75,7 @@ pub(crate) struct Options {
     local_words: Words,
     local_ids: HashMap<String, WordId>,
     translations: Translations,
+    table_limit: TableLimit,
 }
 
 impl Options {
@@ -112,7 +113,8 @@ impl Options {
         model.table.read(entry, &mut found);
         let width = model.table_values.len();
         let table_scores = |index: usize| &found.scores[index * width..][..width];
-        let kept = table_limit::choose(model, scorers, self.sentence(model, source), &found);
+        let mut limit = std::mem::take(&mut self.table_limit);
+        let kept = limit.choose(model, scorers, self.sentence(model, source), &found);
 
         let start = self.options.len();
         for index in kept {
@@ -124,7 +126,7 @@ impl Options {
             self.push(model, Origin::Table, phrase, table_scores(index));
         }
         let group = (start < self.options.len()).then(|| self.end_group(start));
-        self.translations = found;
+        (self.translations, self.table_limit) = (found, limit);
         self.cache.insert(entry, group);
         self.cached = self.options.len();
         group
