@@ -29,10 +29,10 @@ const TEST: &str = include_str!("sample/test.tsv");
 const SENTENCES: [&str; 3] = [
     "Ich habe einen kleinen Hund.",
     "Wo ist der Bahnhof?",
-    "Meine Schwester liest heute ein gutes Buch.",
+    "Meine Schwester liest ein gutes Buch.",
 ];
 const TWEET: &str =
-    "RT @user12: Das Wetter ist heute suuuper, DANKE! #Sommer https://example.org/foto 😀";
+    "RT @user12: Das Wetter ist suuuper, DANKE! #Sommer https://example.org/foto 😀";
 const NOISY_TWEETS: [&str; 3] = [
     "RT: @user4191 BEAUTIFUL CREATURES has a new #website designed by @user4192!",
     "@user7 im goin 2 new york 2moro!!! cant wait 2 see u :) #excited",
