@@ -117,7 +117,7 @@ fn text_format(corpus: &Files, folder: &Path) {
     let phrases = phrases.expect("the export");
     let (reordering, second) = timed(|| {
         let scores = phrases.read_moses_scores(open(&out.join("reordering-table")));
-        ReorderingTable::from_scores(scores.expect("the export"))
+        ReorderingTable::from_scores(scores.expect("the export"), None)
     });
     table(&format!("Moses' text tables ({})", size_of_folder(&out)), &["Step", "Time", "Pairs"]);
     println!("| from links to both tables as text | {:.2} s | {pairs} |", cost.seconds);

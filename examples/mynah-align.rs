@@ -13,9 +13,13 @@ use clap::{ArgGroup, Parser};
 use mynah_align::{
     Aligner, Decoding, Gold, Linking, Scratch, Symmetrization, TrainOptions, write_links,
 };
-use mynah_io::{ModelWriter, Stored, Unit, check_same_length};
+use mynah_io::{Stored, Unit, read_parallel_corpora};
 use mynah_vocab::{Corpus, Link, Rows, split_words};
 use shared::{Common, progress, tell};
+
+fn main() -> ExitCode {
+    shared::main(Arguments::run)
+}
 
 /// Aligns the words of tokenised parallel text, and writes a line of 0-based `source-target` links
 /// for each pair
@@ -79,13 +83,8 @@ struct Training {
     max_length: Option<usize>,
 }
 
-fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    arguments.common.run(|| arguments.run())
-}
-
 impl Arguments {
-    fn run(&self) -> Result<()> {
+    fn run(self) -> Result<()> {
         let gold =
             self.gold.as_ref().map(|path| Gold::read(self.common.open(path)?)).transpose()?;
 
@@ -141,11 +140,7 @@ impl Arguments {
             let input = self.input.as_ref().expect("clap requires some text");
             return Ok(mynah_align::read_pairs(self.common.open(input)?)?);
         };
-        let read = |path| self.common.open(path)?.read_corpus();
-        let (sources, targets) = rayon::join(|| read(source), || read(target));
-        let (sources, targets) = (sources?, targets?);
-        check_same_length((source, sources.len()), (target, targets.len()))?;
-        Ok((sources, targets))
+        Ok(read_parallel_corpora(self.common.open(source)?, self.common.open(target)?)?)
     }
 
     fn train(&self, source: &Corpus, target: &Corpus) -> Result<Aligner> {
@@ -159,30 +154,20 @@ impl Arguments {
             linking: self.linking(base.linking),
             ..base
         };
-        // A path that cannot be written is refused before the work, not after it.
-        given
-            .save
-            .iter()
-            .try_for_each(|path| ModelWriter::create(path, Aligner::KIND).map(drop))?;
+        given.save.iter().try_for_each(Aligner::check_destination)?;
         let model = Aligner::train(source, target, &options, &progress)?;
         given.save.iter().try_for_each(|path| model.save(path))?;
         Ok(model)
     }
 
     fn read_links(&self, gold: Option<&Gold>) -> Result<Rows<Link>> {
-        let read = |path| mynah_align::read_links(self.common.open(path)?);
-        let forward = read(&self.links[0])?;
-        if let Some((gold, path)) = gold.zip(self.gold.as_ref()) {
-            check_same_length((path, gold.len()), (&self.links[0], forward.len().min(gold.len())))?;
-        }
-        let Some(path) = self.links.get(1) else { return Ok(forward) };
-        let reverse = read(path)?;
-        check_same_length((&self.links[0], forward.len()), (path, reverse.len()))?;
+        let first = self.common.open(&self.links[0])?;
         let way = self.linking(Linking::default()).symmetrization;
-        Ok(forward
-            .iter()
-            .zip(reverse.iter())
-            .map(|(forward, reverse)| way.join(forward, reverse))
-            .collect())
+        let links = match self.links.get(1) {
+            Some(reverse) => mynah_align::read_and_join(first, self.common.open(reverse)?, way)?,
+            None => mynah_align::read_links(first)?,
+        };
+        gold.iter().try_for_each(|gold| gold.check_len(&self.links[0], links.len()))?;
+        Ok(links)
     }
 }

@@ -17,10 +17,7 @@ use mynah_io::System;
 use mynah_normalize::Normalizer;
 use mynah_text::{Count, Fit, LengthLimit, TrainingText};
 use shared::{Common, Memory, progress};
-use system::{
-    train::{Recipe, SystemWriter},
-    tune,
-};
+use system::{Draft, Recipe, TuningSet};
 
 const TRAIN: &str = include_str!("sample/train.tsv");
 const DEV: &str = include_str!("sample/dev.tsv");
@@ -39,6 +36,10 @@ const NOISY_TWEETS: [&str; 3] = [
     "losing ur keys is the #worstfeeling",
 ];
 
+fn main() -> ExitCode {
+    shared::main(run)
+}
+
 /// Trains, tunes, translates and scores on a small, model-written German-English corpus, and
 /// normalises tweets.
 #[derive(Parser)]
@@ -55,23 +56,19 @@ struct Arguments {
     common: Common,
 }
 
-fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    arguments.common.run(|| run(&arguments))
-}
-
 fn pairs(table: &str) -> impl Iterator<Item = (&str, &str)> {
     table.lines().filter_map(|line| line.split_once('\t'))
 }
 
-fn sides(table: &str) -> (Vec<String>, Vec<String>) {
-    pairs(table).map(|(german, english)| (german.to_owned(), english.to_owned())).unzip()
+fn set(table: &str) -> TuningSet {
+    let (source, reference) = pairs(table).map(|(de, en)| (de.to_owned(), en.to_owned())).unzip();
+    TuningSet { source, references: vec![reference], tokenized: false }
 }
 
-fn run(arguments: &Arguments) -> Result<()> {
+fn run(arguments: Arguments) -> Result<()> {
     let (temporary, start, mut out) = (tempfile::tempdir()?, Instant::now(), io::stdout());
     let path = arguments.out.as_deref().unwrap_or(temporary.path());
-    let (folder, recipe) = (SystemWriter::create(path)?, Recipe::default());
+    let (mut draft, recipe) = (Draft::new(path, arguments.memory.bytes())?, Recipe::default());
     writeln!(
         out,
         "Training on {} model-written sentence pairs, and tuning on {}.",
@@ -80,29 +77,21 @@ fn run(arguments: &Arguments) -> Result<()> {
     )?;
     let mut text = TrainingText::raw(recipe.preparation());
     text.add_pairs(pairs(TRAIN));
-    let mut manifest =
-        recipe.train(text.finish(&progress).into(), arguments.memory.bytes(), &folder)?;
-    let (source, reference) = sides(DEV);
-    tune::tune(
-        &folder,
-        &mut manifest,
-        (&source, false),
-        &tune::bleu(&[reference], false)?,
-        &Default::default(),
-    )?;
-    folder.commit(&manifest)?;
+    draft.train(&recipe, text.finish(&progress).into())?;
+    let (dev, test) = (set(DEV), set(TEST));
+    draft.tune(&dev, &dev.bleu()?, &Default::default())?;
+    draft.commit()?;
 
     let (decoder, pipeline) = system::open(&System::open(path)?, false)?;
-    let (source, reference) = sides(TEST);
-    let translations = Decoder::map_with_scratch(&source, |line, scratch| {
+    let translations = Decoder::map_with_scratch(&test.source, |line, scratch| {
         pipeline.translate(&decoder, line.as_str(), scratch).text
     });
-    let score = tune::bleu(&[reference], false)?.corpus_score(&translations)?.value;
+    let score = test.bleu()?.corpus_score(&translations)?.value;
     let seconds = start.elapsed().as_secs_f64();
     writeln!(
         out,
         "BLEU on {} unseen sentences: {score:.1}. All that took {seconds:.1} s.",
-        source.len()
+        test.source.len()
     )?;
 
     let mut scratch = Scratch::default();

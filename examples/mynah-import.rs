@@ -8,11 +8,15 @@ use std::{path::PathBuf, process::ExitCode};
 use anyhow::{Context, Result};
 use clap::Parser;
 use mynah_decoder::{MosesFeature, MosesIni};
-use mynah_io::{FeatureKind, SystemManifest, TextSettings};
+use mynah_io::{FeatureKind, FolderWriter, SystemManifest, TextSettings};
 use mynah_phrase::PhraseTable;
 use mynah_reorder::ReorderingTable;
+use mynah_vocab::PhraseSource;
 use shared::{Common, progress, tell};
-use system::train::SystemWriter;
+
+fn main() -> ExitCode {
+    shared::main(run)
+}
 
 /// Turns a Moses system with text tables and ARPA files into a system folder.
 #[derive(Parser)]
@@ -33,14 +37,9 @@ struct Arguments {
     common: Common,
 }
 
-fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    arguments.common.run(|| run(arguments))
-}
-
 fn run(Arguments { moses_ini, out, source_lang, target_lang, common }: Arguments) -> Result<()> {
     let ini = MosesIni::read(common.open(&moses_ini)?)?;
-    let folder = SystemWriter::create(&out)?;
+    let folder = FolderWriter::create(&out)?;
     let table = ini.features.iter().find(|feature| feature.entry.kind == FeatureKind::PhraseTable);
     let table = table.and_then(|feature| feature.path.as_ref()).context("no phrase table")?;
     let table = PhraseTable::from_moses(common.open(table)?)?;
@@ -52,7 +51,12 @@ fn run(Arguments { moses_ini, out, source_lang, target_lang, common }: Arguments
             (FeatureKind::PhraseTable, _) => Some(folder.add("phrases", &table)?),
             (FeatureKind::Reordering, Some(path)) => {
                 let scores = table.read_moses_scores(common.open(path)?)?;
-                Some(folder.add("reordering", &ReorderingTable::from_scores(scores))?)
+                Some(
+                    folder.add(
+                        "reordering",
+                        &ReorderingTable::from_scores(scores, table.identity()),
+                    )?,
+                )
             }
             (FeatureKind::LanguageModel, Some(path)) => Some(
                 folder

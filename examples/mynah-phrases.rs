@@ -6,9 +6,10 @@ use std::{fs, ops::Range, path::Path, path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use mynah_io::{Error, FolderWriter, Manifest, TextWriter, check_same_length};
+use mynah_io::{Error, FolderWriter, Manifest, TextWriter, read_parallel_corpora};
 use mynah_phrase::{InDomain, PhraseOptions, PhraseTrainer, Smoothing};
 use mynah_reorder::ReorderingTrainer;
+use mynah_vocab::PhraseSource;
 use serde::{Deserialize, Serialize};
 use shared::{Common, Memory, progress, tell};
 
@@ -78,10 +79,8 @@ fn main() -> ExitCode {
 
 fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { common, out, .. } = arguments;
-    let read = |path| common.open(path)?.read_corpus();
-    let (source, target) = rayon::join(|| read(&arguments.source), || read(&arguments.target));
-    let (source, target) = (source?, target?);
-    check_same_length((&arguments.source, source.len()), (&arguments.target, target.len()))?;
+    let (source, target) =
+        read_parallel_corpora(common.open(&arguments.source)?, common.open(&arguments.target)?)?;
     let links = common.open(&arguments.links)?.read_links(&source, &target)?;
     let file = arguments.links.display();
     ensure!(!links.items().is_empty(), "{file} has no links, so no phrase pair; check the path");
@@ -97,8 +96,9 @@ fn run(arguments: &Arguments) -> Result<()> {
 fn write_models(trainer: &PhraseTrainer<'_>, out: &Path) -> Result<usize> {
     let folder = FolderWriter::create(out)?;
     let mut reordering = ReorderingTrainer::to_file(folder.staging_path("reordering"))?;
-    let pairs = trainer.train_to(folder.staging_path("phrases"), &mut reordering)?.pair_count();
-    reordering.finish()?;
+    let phrases = trainer.train_to(folder.staging_path("phrases"), &mut reordering)?;
+    let pairs = reordering.finish(phrases.identity())?.pair_count();
+    drop(phrases);
     let tables =
         Tables { phrases: folder.adopt("phrases")?, reordering: folder.adopt("reordering")? };
     folder.commit(&tables)?;

@@ -7,13 +7,14 @@ use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::Parser;
-use mynah_io::check_same_length;
+use mynah_io::read_parallel_corpora;
 use mynah_text::{TrainingCorpora, TrainingText};
 use shared::{Common, Memory, tell};
-use system::{
-    train::{Material, Recipe, SystemWriter},
-    tune::{self, TuningSet},
-};
+use system::{Draft, Material, Recipe, TuningSet};
+
+fn main() -> ExitCode {
+    shared::main(run)
+}
 
 /// Trains a translation system from parallel text, and tunes it if given a tuning set.
 #[derive(Parser)]
@@ -57,31 +58,18 @@ struct Arguments {
     common: Common,
 }
 
-fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    arguments.common.run(|| run(&arguments))
-}
-
-fn run(arguments: &Arguments) -> Result<()> {
-    let &Arguments { common, tokenized, seed, .. } = arguments;
+fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { common, tokenized, seed, .. } = arguments;
     // Whatever can be refused is refused before the long work.
-    let folder = SystemWriter::create(&arguments.out)?;
-    let read_set = |source: &PathBuf| TuningSet::read(common, source, &arguments.tune_target);
-    let tuning_set = arguments.tune_source.as_ref().map(read_set).transpose()?;
+    let mut draft = Draft::new(&arguments.out, arguments.memory.bytes())?;
+    let read_set = |source| TuningSet::read(common, source, &arguments.tune_target, tokenized);
+    let tuning_set = arguments.tune_source.as_deref().map(read_set).transpose()?;
 
-    let mut manifest =
-        arguments.recipe.train(read(arguments)?, arguments.memory.bytes(), &folder)?;
-    if let Some(TuningSet { source, references }) = tuning_set {
-        let options = mynah_mert::Options { seed, ..Default::default() };
-        tune::tune(
-            &folder,
-            &mut manifest,
-            (&source, tokenized),
-            &tune::bleu(&references, tokenized)?,
-            &options,
-        )?;
+    draft.train(&arguments.recipe, read(&arguments)?)?;
+    if let Some(set) = tuning_set {
+        draft.tune(&set, &set.bleu()?, &mynah_mert::Options { seed, ..Default::default() })?;
     }
-    folder.commit(&manifest)?;
+    draft.commit()?;
     tell(format_args!("wrote the system to {}", arguments.out.display()));
     Ok(())
 }
@@ -90,9 +78,7 @@ fn read(arguments: &Arguments) -> Result<Material> {
     let Arguments { source, target, common, .. } = arguments;
     let open = |path| common.open(path);
     let mut material = if let Some(links) = &arguments.links {
-        let sides = (open(source)?.read_corpus()?, open(target)?.read_corpus()?);
-        check_same_length((source, sides.0.len()), (target, sides.1.len()))?;
-        let (source, target) = sides;
+        let (source, target) = read_parallel_corpora(open(source)?, open(target)?)?;
         let links = Some(open(links)?.read_links(&source, &target)?);
         let corpora = TrainingCorpora {
             source,

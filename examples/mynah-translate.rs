@@ -14,6 +14,10 @@ use mynah_vocab::split_words;
 use shared::{Common, tell};
 use system::SearchOptions;
 
+fn main() -> ExitCode {
+    shared::main(run)
+}
+
 /// Translates standard input, line by line.
 #[derive(Parser)]
 #[command(name = "mynah-translate", version)]
@@ -50,12 +54,7 @@ struct Arguments {
     common: Common,
 }
 
-fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    arguments.common.run(|| run(&arguments))
-}
-
-fn run(arguments: &Arguments) -> Result<()> {
+fn run(arguments: Arguments) -> Result<()> {
     let system = System::open(&arguments.system)?;
     if arguments.verify {
         system.verify()?;

@@ -11,14 +11,14 @@ use std::{
 
 use anyhow::Result;
 use clap::Parser;
-use mynah_io::System;
+use mynah_io::read_parallel_lines;
 use mynah_mert::{NbestLists, Options};
 use shared::{Common, Memory, tell};
-use system::{
-    SearchOptions,
-    train::SystemWriter,
-    tune::{self, Adaptation, TuningSet},
-};
+use system::{Adaptation, Draft, SearchOptions, TuningSet, tune};
+
+fn main() -> ExitCode {
+    shared::main(run)
+}
 
 /// Tunes a system's weights for BLEU, or finds weights for any decoder's n-best lists.
 ///
@@ -68,61 +68,46 @@ struct Arguments {
     common: Common,
 }
 
-fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+fn run(arguments: Arguments) -> Result<()> {
     let options = Options {
         seed: arguments.seed,
         max_iterations: arguments.iterations,
         ..Options::default()
     };
-    arguments.common.run(|| match (&arguments.system, &arguments.source) {
+    match (&arguments.system, &arguments.source) {
         (Some(system), Some(source)) => tune_system(&arguments, system, source, &options),
         _ => tune_lists(&arguments, &options),
-    })
+    }
 }
 
 fn tune_system(arguments: &Arguments, path: &Path, source: &Path, options: &Options) -> Result<()> {
     let &Arguments { common, tokenized, .. } = arguments;
-    let (system, out) = (System::open(path)?, arguments.out.as_deref().unwrap_or(path));
-    let TuningSet { source, references } = TuningSet::read(common, source, &arguments.reference)?;
-    let folder = SystemWriter::create(out)?;
-    let mut manifest = system.manifest().clone();
-
-    let (_, pipeline) = system::open(&system, tokenized)?;
-    let held_out = pipeline.read_target(tune::as_reader(&references[0])?)?;
-    let adaptations = (arguments.replace_lm.iter().map(|text| (Adaptation::Replace, text)))
-        .chain(arguments.mix_lm.iter().map(|text| (Adaptation::Mix, text)))
-        .chain(arguments.add_lm.iter().map(|text| (Adaptation::Add, text)));
-    for (adaptation, text) in adaptations {
-        let text = pipeline.read_target(common.open(text)?)?;
-        adaptation.apply(
-            (&system, &folder, &mut manifest),
-            &[text],
-            &held_out,
-            arguments.memory.bytes(),
-        )?;
+    let out = arguments.out.as_deref().unwrap_or(path);
+    let mut draft = Draft::copy_of(path, out, arguments.memory.bytes())?;
+    let set = TuningSet::read(common, source, &arguments.reference, tokenized)?;
+    for (how, texts) in [
+        (Adaptation::Replace, arguments.replace_lm.as_slice()),
+        (Adaptation::Mix, arguments.mix_lm.as_slice()),
+        (Adaptation::Add, &arguments.add_lm),
+    ] {
+        texts.iter().try_for_each(|text| draft.adapt(how, common, &[text], &set))?;
     }
-    manifest.search = arguments.search.over(manifest.search);
-    folder.copy_from(&system, &manifest)?;
-
-    tune::tune(
-        &folder,
-        &mut manifest,
-        (&source, tokenized),
-        &tune::bleu(&references, tokenized)?,
-        options,
-    )?;
-    folder.commit(&manifest)?;
+    draft.manifest.search = arguments.search.over(draft.manifest.search);
+    draft.tune(&set, &set.bleu()?, options)?;
+    draft.commit()?;
     tell(format_args!("wrote the system to {}", out.display()));
     Ok(())
 }
 
 fn tune_lists(arguments: &Arguments, options: &Options) -> Result<()> {
-    let references = tune::read_references(arguments.common, &arguments.reference, None)?;
-    let files: Result<Vec<_>, _> =
-        arguments.nbest.iter().map(|path| arguments.common.open(path)).collect();
-    let lists = NbestLists::read(files?, references[0].len())?;
-    let metric = tune::plain_bleu(&references, arguments.tokenized)?;
+    let open = |path| arguments.common.open(path);
+    let mut references = read_parallel_lines(arguments.reference.iter().map(open))?;
+    let files = arguments.nbest.iter().map(open).collect::<Result<Vec<_>, _>>()?;
+    let mut lists = NbestLists::read(files, references[0].len())?;
+    if !arguments.tokenized {
+        references.iter_mut().flatten().chain(lists.texts_mut()).for_each(tune::compose);
+    }
+    let metric = tune::bleu(&references, arguments.tokenized)?;
     let best =
         mynah_mert::optimize(&vec![0.0; lists.value_count()], &metric, options, lists.lists())?;
     tell(format_args!("tuned from BLEU {:.2} to {:.2}", best.initial_score, best.score));

@@ -52,7 +52,7 @@ fn import_tables(files: [impl AsRef<Path>; 2]) -> (PhraseTable, ReorderingTable)
         files.map(|file| TextReader::open(file, TextOptions::default()).unwrap());
     let table = PhraseTable::from_moses(phrases).unwrap();
     let scores = table.read_moses_scores(reordering).unwrap();
-    (table, ReorderingTable::from_scores(scores))
+    (table, ReorderingTable::from_scores(scores, None))
 }
 
 /// The logarithms of both tables' scores, by `source ||| target`.

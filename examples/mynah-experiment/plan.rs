@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use crate::{
     shared::Common,
-    system::{train::Extra, tune::Adaptation},
+    system::{Adaptation, Extra, Recipe, SearchOptions, TuningSet},
 };
 
 #[derive(Deserialize)]
@@ -58,6 +58,14 @@ pub struct Variant {
     pub distortion_limit: Option<usize>,
     pub unknown: Option<UnknownWords>,
     pub fit: Option<Fit>,
+}
+
+impl Variant {
+    /// The search settings that tuning sees.
+    pub fn search(&self) -> SearchOptions {
+        let &Self { pop_limit, distortion_limit, .. } = self;
+        SearchOptions { pop_limit, distortion_limit, ..SearchOptions::default() }
+    }
 }
 
 impl Plan {
@@ -118,6 +126,21 @@ impl Plan {
     /// A corpus' source and target file.
     pub fn pair(&self, corpus: &str) -> Result<[&Path; 2]> {
         Ok([self.file(corpus, &self.source_lang)?, self.file(corpus, &self.target_lang)?])
+    }
+
+    pub fn read_set(&self, common: Common, corpus: &str) -> Result<TuningSet> {
+        let [source, target] = self.pair(corpus)?;
+        TuningSet::read(common, source, &[target], false)
+    }
+
+    pub fn recipe(&self, variant: &Variant) -> Recipe {
+        Recipe {
+            source_lang: self.source_lang.clone(),
+            target_lang: self.target_lang.clone(),
+            textbook: variant.textbook,
+            without: variant.without.clone(),
+            ..Recipe::default()
+        }
     }
 
     pub fn limit(&self, fit: Fit) -> Option<LengthLimit> {

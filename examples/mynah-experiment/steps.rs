@@ -16,11 +16,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use crate::{
     plan::{Plan, Variant},
     shared::{Common, tell},
-    system::{
-        self, SearchOptions,
-        train::{Material, Recipe, SystemWriter},
-        tune::{self, Adaptation, TuningSet},
-    },
+    system::{self, Adaptation, Draft, Material, SearchOptions},
 };
 
 /// Beside a step's other files: its JSON result.
@@ -38,13 +34,11 @@ pub struct Runner<'a> {
 impl Runner<'_> {
     /// The folder of the variant's system, and its scores during tuning.
     pub fn system(&self, variant: &Variant) -> Result<(PathBuf, Vec<f64>)> {
-        let mut system = self.train(variant)?;
-        let Some(corpus) = &variant.tune else { return Ok((system, Vec::new())) };
-        let files = self.plan.pair(corpus)?;
-        for (&adaptation, corpora) in &variant.lm {
-            system = self.adapt(variant, &system, adaptation, corpora, files[1])?;
+        let system = self.train(variant)?;
+        match &variant.tune {
+            Some(corpus) => self.tune(variant, &self.adapt(variant, system, corpus)?, corpus),
+            None => Ok((system, Vec::new())),
         }
-        self.tune(variant, &system, files)
     }
 
     pub fn translate(
@@ -54,7 +48,7 @@ impl Runner<'_> {
         source: &[String],
     ) -> Result<Vec<Output>> {
         let limit = variant.fit.and_then(|fit| self.plan.limit(fit));
-        let search = SearchOptions { unknown: variant.unknown, ..search_of(variant) };
+        let search = SearchOptions { unknown: variant.unknown, ..variant.search() };
         let key = StepKey::new("translate").after(path).setting((limit, search, source));
         let (_, outputs) = self.step(variant, key, |_| {
             let system = System::open(path)?;
@@ -71,91 +65,52 @@ impl Runner<'_> {
     }
 
     fn train(&self, variant: &Variant) -> Result<PathBuf> {
-        let recipe = Recipe {
-            source_lang: self.plan.source_lang.clone(),
-            target_lang: self.plan.target_lang.clone(),
-            textbook: variant.textbook,
-            without: variant.without.clone(),
-            ..Recipe::default()
-        };
-        let general = self.plan.pair(&variant.train)?;
-        let in_domain =
-            variant.in_domain.as_ref().map(|corpus| self.plan.pair(corpus)).transpose()?;
-        let key = StepKey::new("train")
-            .setting(&recipe)
-            .files(general)?
-            .files(in_domain.into_iter().flatten())?;
-        let (path, ()) = self.step(variant, key, |out| {
-            let folder = SystemWriter::create(out)?;
-            let material = Material::read(
-                self.common,
-                TrainingText::raw(recipe.preparation()),
-                general,
-                in_domain,
-            )?;
-            let manifest = recipe.train(material, self.memory, &folder)?;
-            Ok(folder.commit(&manifest)?)
-        })?;
-        Ok(path)
+        let (recipe, general) = (self.plan.recipe(variant), self.plan.pair(&variant.train)?);
+        let in_domain = variant.in_domain.as_ref().map(|name| self.plan.pair(name)).transpose()?;
+        let key = StepKey::new("train").setting(&recipe).files(general)?;
+        let key = key.files(in_domain.into_iter().flatten())?;
+        let step = self.step(variant, key, |out| {
+            let mut draft = Draft::new(out, self.memory)?;
+            let text = TrainingText::raw(recipe.preparation());
+            draft.train(&recipe, Material::read(self.common, text, general, in_domain)?)?;
+            draft.commit()
+        });
+        Ok(step?.0)
     }
 
-    fn adapt(
-        &self,
-        variant: &Variant,
-        path: &Path,
-        how: Adaptation,
-        corpora: &[String],
-        held_out: &Path,
-    ) -> Result<PathBuf> {
-        let files = corpora
-            .iter()
-            .map(|corpus| self.plan.file(corpus, &self.plan.target_lang))
-            .collect::<Result<Vec<_>>>()?;
-        let key = StepKey::new("adapt").after(path).setting(how).files(&files)?;
-        let (path, ()) =
-            self.step(variant, key.files((how == Adaptation::Mix).then_some(held_out))?, |out| {
-                let (system, folder) = (System::open(path)?, SystemWriter::create(out)?);
-                let (mut manifest, (_, pipeline)) =
-                    (system.manifest().clone(), system::open(&system, false)?);
-                let read = |path| Ok(pipeline.read_target(self.common.open(path)?)?);
-                let texts = files.into_iter().map(read).collect::<Result<Vec<_>>>()?;
-                how.apply(
-                    (&system, &folder, &mut manifest),
-                    &texts,
-                    &read(held_out)?,
-                    self.memory,
+    fn adapt(&self, variant: &Variant, mut system: PathBuf, tuning_set: &str) -> Result<PathBuf> {
+        let file = |corpus: &str| self.plan.file(corpus, &self.plan.target_lang);
+        for (&how, corpora) in &variant.lm {
+            let files = corpora.iter().map(|name| file(name)).collect::<Result<Vec<_>>>()?;
+            let held_out = (how == Adaptation::Mix).then_some(file(tuning_set)?);
+            let key = StepKey::new("adapt").after(&system).setting(how).files(&files)?;
+            (system, ()) = self.step(variant, key.files(held_out)?, |out| {
+                let mut draft = Draft::copy_of(&system, out, self.memory)?;
+                draft.adapt(
+                    how,
+                    self.common,
+                    &files,
+                    &self.plan.read_set(self.common, tuning_set)?,
                 )?;
-                folder.copy_from(&system, &manifest)?;
-                Ok(folder.commit(&manifest)?)
+                draft.commit()
             })?;
-        Ok(path)
+        }
+        Ok(system)
     }
 
-    fn tune(
-        &self,
-        variant: &Variant,
-        path: &Path,
-        files: [&Path; 2],
-    ) -> Result<(PathBuf, Vec<f64>)> {
+    fn tune(&self, variant: &Variant, system: &Path, corpus: &str) -> Result<(PathBuf, Vec<f64>)> {
         let mut options = mynah_mert::Options::default();
         options.seed = variant.seed.unwrap_or(options.seed);
         let penalty = self.plan.limit(Fit::default()).filter(|_| variant.penalize_overlong);
-        let key = StepKey::new("tune")
-            .after(path)
-            .setting((&options, penalty, search_of(variant)))
-            .files(files)?;
-        self.step(variant, key, |out| {
-            let (system, folder) = (System::open(path)?, SystemWriter::create(out)?);
-            let mut manifest = system.manifest().clone();
-            manifest.search = search_of(variant).over(manifest.search);
-            folder.copy_from(&system, &manifest)?;
-            let TuningSet { source, references } =
-                TuningSet::read(self.common, files[0], &[files[1].to_owned()])?;
-            let bleu = tune::bleu(&references, false)?;
+        let key = StepKey::new("tune").after(system).setting((&options, penalty, variant.search()));
+        self.step(variant, key.files(self.plan.pair(corpus)?)?, |out| {
+            let mut draft = Draft::copy_of(system, out, self.memory)?;
+            draft.manifest.search = variant.search().over(draft.manifest.search);
+            let set = self.plan.read_set(self.common, corpus)?;
             let is_overlong = |text: &str| penalty.is_some_and(|limit| !limit.fits(text));
-            let metric = Penalized::new(bleu, |text| OVERLONG_COST * f64::from(is_overlong(text)));
-            let tuned = tune::tune(&folder, &mut manifest, (&source, false), &metric, &options)?;
-            folder.commit(&manifest)?;
+            let cost = |text: &str| OVERLONG_COST * f64::from(is_overlong(text));
+            let tuned = draft.tune(&set, &Penalized::new(set.bleu()?, cost), &options)?;
+            draft.commit()?;
             Ok(tuned.history.iter().map(|iteration| iteration.score).collect())
         })
     }
@@ -168,6 +123,8 @@ impl Runner<'_> {
         work: impl FnOnce(&Path) -> Result<T>,
     ) -> Result<(PathBuf, T)> {
         let (name, start) = (key.name(), Instant::now());
+        // The same bytes are another text in another encoding.
+        let key = key.setting(self.common.text_options().encoding);
         let path = self.steps.run(key, |out| -> Result<()> {
             fs::write(out.join(RESULT), serde_json::to_vec(&work(out)?)?)?;
             tell(format_args!(
@@ -179,14 +136,5 @@ impl Runner<'_> {
         })?;
         let value = serde_json::from_slice(&fs::read(path.join(RESULT))?)?;
         Ok((path, value))
-    }
-}
-
-/// The search settings that tuning sees.
-fn search_of(variant: &Variant) -> SearchOptions {
-    SearchOptions {
-        pop_limit: variant.pop_limit,
-        distortion_limit: variant.distortion_limit,
-        ..SearchOptions::default()
     }
 }

@@ -10,6 +10,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use clap::{FromArgMatches, Parser};
 use indicatif::{ProgressBar, ProgressStyle};
 use mynah_io::{Encoding, Error, Line, LineMapper, TextOptions, TextReader, Unit, parse_size};
 use mynah_vocab::Progress;
@@ -27,6 +28,16 @@ pub struct Common {
     /// Refuse a longer line of input
     #[arg(long, global = true, value_name = "SIZE", default_value = "64M", value_parser = parse_size)]
     max_line_bytes: usize,
+}
+
+/// Parses the arguments, which include [`Common`], runs `command` on the chosen threads, and turns
+/// its result into a message and a status.
+pub fn main<A: Parser>(command: fn(A) -> Result<()>) -> ExitCode {
+    let matches = A::command().get_matches();
+    let parsed = A::from_arg_matches(&matches)
+        .and_then(|own| Ok((own, Common::from_arg_matches(&matches)?)));
+    let (arguments, common) = parsed.unwrap_or_else(|error| error.exit());
+    common.run(|| command(arguments))
 }
 
 impl Common {

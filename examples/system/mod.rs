@@ -1,8 +1,11 @@
 //! A translation system with its concrete types named: how the commands open, train and tune one.
 
-#![allow(dead_code, reason = "each command uses a part of this module")]
+#![allow(dead_code, unused_imports, reason = "each command uses a part of this module")]
 
-pub mod train;
+mod adapt;
+mod draft;
+mod recipe;
+mod train;
 pub mod tune;
 
 use anyhow::Result;
@@ -10,6 +13,14 @@ use mynah_decoder::{Decoder, SearchSettings, UnknownWords};
 use mynah_io::System;
 use mynah_phrase::PhraseTable;
 use mynah_reorder::ReorderingTable;
+
+pub use self::{
+    adapt::Adaptation,
+    draft::Draft,
+    recipe::{Extra, Recipe},
+    train::Material,
+    tune::TuningSet,
+};
 
 pub type Pipeline = mynah_text::Pipeline<mynah_lm::Model>;
 

@@ -1,7 +1,9 @@
 //! Other aligners' text formats: `source ||| target`, and links.
 
-use mynah_io::{Error, Line, TextReader};
+use mynah_io::{Error, Line, TextReader, check_same_length};
 use mynah_vocab::{Corpus, CorpusBuilder, Link, Rows, is_separator, split_words};
+
+use crate::symmetrize::{Symmetrization, Symmetrizer};
 
 const SEPARATOR: &str = "|||";
 
@@ -48,10 +50,21 @@ fn concatenate(parts: Vec<Corpus>) -> Corpus {
 /// Reads lines of links such as `0-0 1-2` without their text. Each comes back sorted and without
 /// repeats. With the text at hand, [`TextReader::read_links`] checks them against it.
 pub fn read_links(mut reader: TextReader<'_>) -> Result<Rows<Link>, Error> {
-    let (mut rows, mut row) = (Rows::new(), Vec::new());
-    while let Some(line) = reader.next_line()? {
-        parse_links(&line, &['-'], &mut row)?;
-        rows.push(row.iter().map(|&(link, _)| link));
+    reader.read_links_with(Link::parse)
+}
+
+/// Reads another aligner's links in its two directions, and joins them.
+pub fn read_and_join(
+    forward: TextReader<'_>,
+    reverse: TextReader<'_>,
+    way: Symmetrization,
+) -> Result<Rows<Link>, Error> {
+    let paths = [forward.path().to_owned(), reverse.path().to_owned()];
+    let (forward, reverse) = (read_links(forward)?, read_links(reverse)?);
+    check_same_length((&paths[0], forward.len()), (&paths[1], reverse.len()))?;
+    let (mut symmetrizer, mut rows) = (Symmetrizer::default(), Rows::new());
+    for (forward, reverse) in forward.iter().zip(reverse.iter()) {
+        rows.push(symmetrizer.join(way, forward, reverse).iter().copied());
     }
     Ok(rows)
 }
@@ -74,25 +87,4 @@ pub fn write_links(links: &[Link], out: &mut String) {
         push_number(link.target, out);
     }
     out.push('\n');
-}
-
-/// A line's distinct links in order, each with whether it is sure, which the mark `-` says.
-pub(crate) fn parse_links(
-    line: &Line<'_>,
-    marks: &[char],
-    links: &mut Vec<(Link, bool)>,
-) -> Result<(), Error> {
-    let parse = |field: &str| {
-        let (source, target) = field.split_once(marks)?;
-        Some((Link::new(source.parse().ok()?, target.parse().ok()?), field.contains('-')))
-    };
-    links.clear();
-    for field in split_words(line.text) {
-        links.push(parse(field).ok_or_else(|| {
-            line.error(format!("found `{field:.40}` where a link such as `0-1` was expected"))
-        })?);
-    }
-    links.sort_unstable_by_key(|&(link, is_sure)| (link, !is_sure));
-    links.dedup_by_key(|&mut (link, _)| link);
-    Ok(())
 }

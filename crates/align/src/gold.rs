@@ -1,11 +1,12 @@
 //! Precision, recall and alignment error rate against links that people made.
 
-use std::{fmt, path::PathBuf};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
 
-use mynah_io::{Error, TextReader};
+use mynah_io::{Error, TextReader, check_links, check_same_length};
 use mynah_vocab::{Corpus, Link, Rows};
-
-use crate::formats::parse_links;
 
 /// Reference links for the first pairs of a corpus, each sure or merely possible.
 ///
@@ -26,11 +27,15 @@ pub struct Gold {
 impl Gold {
     /// Reads a line for each pair, with `2-3` for a sure link and `2?3` or `2p3` for a possible one.
     pub fn read(mut reader: TextReader<'_>) -> Result<Self, Error> {
-        let (mut links, mut row) = (Rows::new(), Vec::new());
-        while let Some(line) = reader.next_line()? {
-            parse_links(&line, &['-', '?', 'p'], &mut row)?;
-            links.push(row.iter().copied());
-        }
+        let marked = reader.read_links_with(|field| {
+            let (source, target) = field.split_once(['-', '?', 'p'])?;
+            Some((Link::new(source.parse().ok()?, target.parse().ok()?), field.contains('-')))
+        })?;
+        // Of a link that is both possible and sure, the sure one sorts last.
+        let links = marked
+            .iter()
+            .map(|row| row.chunk_by(|a, b| a.0 == b.0).map(|same| same[same.len() - 1]))
+            .collect();
         Ok(Self { path: reader.path().to_owned(), links })
     }
 
@@ -46,29 +51,14 @@ impl Gold {
 
     /// Refuses text that has fewer pairs than it covers, or that ends before one of its links.
     pub fn check(&self, source: &Corpus, target: &Corpus) -> Result<(), Error> {
-        let pairs = source.len().min(target.len());
-        mynah_io::check_same_length(
-            (&self.path, self.len()),
-            ("the text".as_ref(), pairs.min(self.len())),
-        )?;
-        for (pair, links) in self.links.iter().enumerate() {
-            let [sources, targets] = [source, target].map(|side| side.sentences()[pair].len());
-            let mut links = links.iter().map(|&(link, _)| link);
-            if let Some(link) =
-                links.find(|l| l.source as usize >= sources || l.target as usize >= targets)
-            {
-                let message = format!(
-                    "link {link} is past the end of a pair of {sources} source and {targets} target \
-                     words; gold links are source-target, counted from 0, for the first pairs"
-                );
-                return Err(Error::Format {
-                    path: self.path.clone(),
-                    line: pair as u64 + 1,
-                    message,
-                });
-            }
-        }
-        Ok(())
+        self.check_len("the text".as_ref(), source.len().min(target.len()))?;
+        let rows = self.links.iter().map(|row| row.iter().map(|&(link, _)| link));
+        check_links(&self.path, rows, source, target)
+    }
+
+    /// Refuses a file of text or links that has fewer lines than it covers.
+    pub fn check_len(&self, path: &Path, lines: usize) -> Result<(), Error> {
+        check_same_length((&self.path, self.len()), (path, lines.min(self.len())))
     }
 
     /// Compares each pair's distinct links with its own. Rows past its last are ignored, and

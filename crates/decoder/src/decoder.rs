@@ -35,8 +35,16 @@ pub enum SettingsError {
         max = Decoder::MAX_DISTORTION_LIMIT
     )]
     DistortionLimit(usize),
-    /// A feature's weights are not one finite number for each of its values.
-    #[error("feature `{name}` needs {expected} finite weights")]
+    /// A feature is indexed by the pairs of another phrase table.
+    #[error(
+        "feature `{0}` was made with another phrase table; use the two that were trained together"
+    )]
+    ForeignTable(String),
+    /// A feature's name stands twice, or is not one word, so n-best lists could not be read.
+    #[error("`{0}` cannot name a feature; give each its own name, without spaces, `=` or `|`")]
+    Name(String),
+    /// A feature's weights are not one number within [`Decoder::MAX_WEIGHT`] for each of its values.
+    #[error("feature `{name}` needs {expected} weights, each from -{max} to {max}", max = Decoder::MAX_WEIGHT)]
     Weights {
         /// The feature's name.
         name: String,
@@ -72,6 +80,8 @@ impl Decoder {
     pub const MAX_POP_LIMIT: usize = 1_000_000;
     /// The greatest distortion limit.
     pub const MAX_DISTORTION_LIMIT: usize = 64;
+    /// The greatest size of a weight. Sums under far greater ones overflow.
+    pub const MAX_WEIGHT: f32 = 1e9;
 
     /// A decoder over `table`, with Moses' starting weights for the features that need no other
     /// model: word penalty, phrase penalty, the table's scores and distortion, in that order.
@@ -107,7 +117,10 @@ impl Decoder {
         feature: impl Feature,
         weights: &[f32],
     ) -> Result<Self, SettingsError> {
-        check_weights(name, weights, feature.value_count())?;
+        self.check_feature(name, weights, feature.value_count())?;
+        if feature.phrase_table().is_some_and(|own| Some(own) != self.model.table.identity()) {
+            return Err(SettingsError::ForeignTable(name.to_owned()));
+        }
         let values = self.model.add_weights(name, weights);
         self.model.features.push(Stateful { new_scorer: scorer::for_feature(feature), values });
         Ok(Self::over(self.model))
@@ -157,6 +170,24 @@ impl Decoder {
         let mut results: Vec<_> = shares.into_iter().flatten().collect();
         results.sort_unstable_by_key(|&(at, _)| at);
         results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    /// Refuses a further feature of `expected` values with this name and these weights.
+    pub(crate) fn check_feature(
+        &self,
+        name: &str,
+        weights: &[f32],
+        expected: usize,
+    ) -> Result<(), SettingsError> {
+        let is_unfit = |character: char| character.is_whitespace() || "=|".contains(character);
+        if name.is_empty() || name.contains(is_unfit) || self.features().any(|(own, _)| own == name)
+        {
+            return Err(SettingsError::Name(name.to_owned()));
+        }
+        match weights.len() == expected && weights.iter().all(|w| w.abs() <= Self::MAX_WEIGHT) {
+            true => Ok(()),
+            false => Err(SettingsError::Weights { name: name.to_owned(), expected }),
+        }
     }
 
     pub(crate) fn over(model: Model) -> Self {
@@ -228,17 +259,6 @@ impl fmt::Debug for Scratch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Scratch").finish_non_exhaustive()
     }
-}
-
-pub(crate) fn check_weights(
-    name: &str,
-    weights: &[f32],
-    expected: usize,
-) -> Result<(), SettingsError> {
-    if weights.len() == expected && weights.iter().all(|weight| weight.is_finite()) {
-        return Ok(());
-    }
-    Err(SettingsError::Weights { name: name.to_owned(), expected })
 }
 
 fn new_revision() -> u64 {

@@ -11,6 +11,8 @@ use crate::Decoder;
 
 /// Moses' default.
 const POP_LIMIT: usize = 1000;
+/// Beside the first.
+const PROBLEMS_LISTED: usize = 20;
 
 /// Sections about how Moses itself runs, which change no score.
 const IRRELEVANT_SECTIONS: [&str; 12] = [
@@ -56,26 +58,23 @@ pub struct MosesFeature {
 impl MosesIni {
     /// Reads a configuration; relative paths start from the folder of the reader's path. One error
     /// names every feature and setting that cannot be honoured.
-    pub fn read(mut reader: TextReader<'_>) -> Result<Self, Error> {
-        let path = reader.path().to_owned();
+    pub fn read(reader: TextReader<'_>) -> Result<Self, Error> {
+        let (path, lines) = (reader.path().to_owned(), reader.read_lines()?);
         let mut parser =
             Parser { folder: path.parent().unwrap_or(Path::new("")), ..Parser::default() };
-        while let Some(line) = reader.next_line()? {
-            parser.line = line.number;
-            if let Err(problem) =
-                parser.take(line.text.split('#').next().unwrap_or_default().trim())
-            {
-                parser.problems.push((line.number, problem));
+        for (text, number) in lines.iter().zip(1..) {
+            parser.line = number;
+            if let Err(problem) = parser.take(text.split('#').next().unwrap_or_default().trim()) {
+                parser.problems.push((number, problem));
             }
         }
         parser.finish().map_err(|problems| {
-            let first = Line { text: "", number: problems[0].0, path: &path };
-            let others = problems
-                .iter()
-                .skip(1)
-                .take(20)
-                .map(|(line, problem)| format!("\n  line {line}: {problem}"));
-            first.error(std::iter::once(problems[0].1.clone()).chain(others).collect::<String>())
+            let (number, mut message) = problems[0].clone();
+            for (line, problem) in problems.iter().skip(1).take(PROBLEMS_LISTED) {
+                message += &format!("\n  line {line}: {problem}");
+            }
+            let text = lines.get(number as usize - 1).map_or("", String::as_str);
+            Line { text, number, path: &path }.error(message)
         })
     }
 }

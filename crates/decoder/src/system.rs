@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mynah_io::{Error, FeatureEntry, FeatureKind, Stored, System};
 use mynah_vocab::{Feature, LanguageModel, PhraseSource};
 
-use crate::{Decoder, SettingsError, decoder::check_weights, model::Model};
+use crate::{Decoder, SettingsError, model::Model};
 
 impl Decoder {
     /// The decoder that a system's manifest describes. The caller names the types that read its
@@ -34,7 +34,7 @@ impl Decoder {
             }
             let value_count =
                 if *kind == FeatureKind::PhraseTable { table.score_count() } else { 1 };
-            check_weights(name, weights, value_count).map_err(invalid)?;
+            decoder.check_feature(name, weights, value_count).map_err(invalid)?;
             if *kind == FeatureKind::LanguageModel {
                 decoder = decoder.with_language_model(name, load::<L>(system, entry)?, weights[0]);
                 continue;

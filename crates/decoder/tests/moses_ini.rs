@@ -39,6 +39,9 @@ fn all_that_cannot_be_honoured_is_named_at_once() {
         assert!(message.contains(expected), "{message}");
     }
     assert!(read(&INI.replace("TM= 0.25", "TM= nan")).unwrap_err().contains("line 16"));
+    for text in [INI, INI.trim_start_matches("# a comment\n")] {
+        assert!(read(&text.replace('\n', "\r")).unwrap_err().contains("a lone CR does not end"));
+    }
     assert!(read("").unwrap_err().contains("PhraseDictionaryMemory"));
 }
 

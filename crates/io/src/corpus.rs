@@ -1,7 +1,5 @@
 //! Tokenised text to word ids, on every core.
 
-use std::path::Path;
-
 use mynah_vocab::{Corpus, CorpusBuilder, Rows, VocabularyBuilder, WordId, split_words};
 use rayon::prelude::*;
 
@@ -86,17 +84,4 @@ fn encode<'a>(
         }));
     }
     (sentences, new_words)
-}
-
-/// Refuses two files, each given with its number of lines, that do not match line by line.
-pub fn check_same_length(first: (&Path, usize), second: (&Path, usize)) -> Result<(), Error> {
-    if first.1 == second.1 {
-        return Ok(());
-    }
-    Err(Error::DifferentLengths {
-        first: first.0.to_owned(),
-        first_lines: first.1,
-        second: second.0.to_owned(),
-        second_lines: second.1,
-    })
 }

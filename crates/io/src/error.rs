@@ -1,16 +1,15 @@
 //! What can go wrong with a file. Every message names the file, the cause and the remedy.
 
 use std::{
-    io,
+    fmt, io,
     path::{Path, PathBuf},
 };
 
 /// A failure to read or write.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 #[non_exhaustive]
 pub enum Error {
     /// The operating system refused.
-    #[error("{}: {error}", path.display())]
     Io {
         /// The file, or the name of the stream.
         path: PathBuf,
@@ -18,11 +17,6 @@ pub enum Error {
         error: io::Error,
     },
     /// A line's bytes are not text in the expected encoding.
-    #[error(
-        "{}, line {line}: not {expected} text; name the file's encoding with --encoding \
-         (such as windows-1252 or utf-16le)",
-        path.display()
-    )]
     Encoding {
         /// The file.
         path: PathBuf,
@@ -32,11 +26,6 @@ pub enum Error {
         expected: &'static str,
     },
     /// A line is longer than [`TextOptions::max_line_bytes`](crate::TextOptions).
-    #[error(
-        "{}, line {line}: longer than the limit of {limit} bytes; put one sentence on each line, \
-         or raise --max-line-bytes",
-        path.display()
-    )]
     LineTooLong {
         /// The file.
         path: PathBuf,
@@ -46,7 +35,6 @@ pub enum Error {
         limit: usize,
     },
     /// A line does not follow the file's format.
-    #[error("{}, line {line}: {message}", path.display())]
     Format {
         /// The file.
         path: PathBuf,
@@ -56,10 +44,6 @@ pub enum Error {
         message: String,
     },
     /// Files that should match line by line do not.
-    #[error(
-        "{} has {first_lines} lines but {} has {second_lines}; they must match line by line",
-        first.display(), second.display()
-    )]
     DifferentLengths {
         /// One file.
         first: PathBuf,
@@ -71,7 +55,6 @@ pub enum Error {
         second_lines: usize,
     },
     /// A stored model cannot be used.
-    #[error("{}: {fault}", path.display())]
     Model {
         /// The file or folder.
         path: PathBuf,
@@ -79,7 +62,6 @@ pub enum Error {
         fault: ModelFault,
     },
     /// An output path holds something that this output would not replace.
-    #[error("{} already holds something that is not {expected}; remove it or choose another path", path.display())]
     Occupied {
         /// The path.
         path: PathBuf,
@@ -87,7 +69,6 @@ pub enum Error {
         expected: String,
     },
     /// Another process is writing to the same folder.
-    #[error("{} is being written by another process; wait for it or choose another folder", path.display())]
     Busy {
         /// The folder.
         path: PathBuf,
@@ -95,14 +76,12 @@ pub enum Error {
 }
 
 /// Why a stored model cannot be used.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ModelFault {
     /// It was not written by mynah.
-    #[error("not a mynah model; check the path")]
     Foreign,
     /// It is another kind of model.
-    #[error("holds a model of kind `{found}`, but `{expected}` is needed; check the path")]
     WrongKind {
         /// The kind that it is.
         found: String,
@@ -110,7 +89,6 @@ pub enum ModelFault {
         expected: &'static str,
     },
     /// A later release wrote it.
-    #[error("has format version {found}, but this release reads up to {supported}; upgrade mynah")]
     Newer {
         /// Its version.
         found: u32,
@@ -118,7 +96,6 @@ pub enum ModelFault {
         supported: u32,
     },
     /// Its end is missing.
-    #[error("truncated to {found} of {expected} bytes; copy or build it again")]
     Truncated {
         /// Its size.
         found: u64,
@@ -126,10 +103,8 @@ pub enum ModelFault {
         expected: u64,
     },
     /// Its content is inconsistent.
-    #[error("damaged ({0}); copy or build it again")]
     Damaged(String),
     /// A folder's manifest is missing or wrong.
-    #[error("{0}")]
     Manifest(String),
 }
 
@@ -144,3 +119,68 @@ impl Error {
         matches!(self, Self::Io { error, .. } if error.kind() == io::ErrorKind::BrokenPipe)
     }
 }
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Io { path, error } => write!(f, "{}: {error}", path.display()),
+            Self::Encoding { path, line, expected } => write!(
+                f,
+                "{}, line {line}: not {expected} text; name the file's encoding with --encoding \
+                 (such as windows-1252 or utf-16le)",
+                path.display()
+            ),
+            Self::LineTooLong { path, line, limit } => write!(
+                f,
+                "{}, line {line}: longer than the limit of {limit} bytes; put one sentence on each \
+                 line, or raise --max-line-bytes",
+                path.display()
+            ),
+            Self::Format { path, line, message } => {
+                write!(f, "{}, line {line}: {message}", path.display())
+            }
+            Self::DifferentLengths { first, first_lines, second, second_lines } => write!(
+                f,
+                "{} has {first_lines} lines but {} has {second_lines}; they must match line by line",
+                first.display(),
+                second.display()
+            ),
+            Self::Model { path, fault } => write!(f, "{}: {fault}", path.display()),
+            Self::Occupied { path, expected } => write!(
+                f,
+                "{} already holds something that is not {expected}; remove it or choose another path",
+                path.display()
+            ),
+            Self::Busy { path } => write!(
+                f,
+                "{} is being written by another process; wait for it or choose another folder",
+                path.display()
+            ),
+        }
+    }
+}
+
+impl fmt::Display for ModelFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Foreign => f.write_str("not a mynah model; check the path"),
+            Self::WrongKind { found, expected } => write!(
+                f,
+                "holds a model of kind `{found}`, but `{expected}` is needed; check the path"
+            ),
+            Self::Newer { found, supported } => write!(
+                f,
+                "has format version {found}, but this release reads up to {supported}; upgrade mynah"
+            ),
+            Self::Truncated { found, expected } => {
+                write!(f, "truncated to {found} of {expected} bytes; copy or build it again")
+            }
+            Self::Damaged(detail) => write!(f, "damaged ({detail}); copy or build it again"),
+            Self::Manifest(message) => f.write_str(message),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl std::error::Error for ModelFault {}

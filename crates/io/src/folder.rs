@@ -146,18 +146,8 @@ impl<M: Manifest> FolderWriter<M> {
 
     /// Stores a model, and returns its file's name for the manifest, which starts with `stem`.
     pub fn add(&self, stem: &str, model: &impl Stored) -> Result<String, Error> {
-        self.add_with(stem, |path| model.save(path))
-    }
-
-    /// As [`add`](Self::add), for a model file that `write` puts at the path that it is given.
-    pub fn add_with<E: From<Error>>(
-        &self,
-        stem: &str,
-        write: impl FnOnce(&Path) -> Result<(), E>,
-    ) -> Result<String, E> {
-        let staged = self.staging_path(stem);
-        write(&staged)?;
-        Ok(self.adopt(stem)?)
+        model.save(self.staging_path(stem))?;
+        self.adopt(stem)
     }
 
     /// Where to write a model file that [`adopt`](Self::adopt) then takes into the folder.
@@ -173,17 +163,17 @@ impl<M: Manifest> FolderWriter<M> {
         Ok(name)
     }
 
-    /// Brings in the files of another folder that `manifest` refers to, under the same names.
-    pub fn copy_from(&self, other: &Folder<M>, manifest: &M) -> Result<(), Error> {
-        for name in manifest.files() {
+    /// Brings in the files of another folder, under the same names. Those that the committed
+    /// manifest does not use go again.
+    pub fn copy_from(&self, other: &Folder<M>) -> Result<(), Error> {
+        for (name, file) in &other.files {
             let path = self.path.join(name);
-            let Some(file) = other.files.get(name) else { continue };
             let is_here =
                 || ModelFile::open(&path).is_ok_and(|here| here.checksum() == file.checksum());
             // Model files never change in place, so two folders can share one.
             let is_linked = || fs::hard_link(file.path(), &path).is_ok() && is_here();
             if !is_here() && !is_linked() {
-                let mut copy = replace(&path, "a mynah model", || ModelFile::is_at(&path))?;
+                let mut copy = replace(&path, "a copy of this model", || is_own(name))?;
                 copy.write_all(file.bytes())
                     .and_then(|()| copy.commit())
                     .map_err(Error::at(&path))?;

@@ -1,13 +1,18 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "model")]
 mod container;
 mod corpus;
 mod error;
 #[cfg(feature = "folder")]
 mod folder;
 mod links;
+#[cfg(feature = "model")]
 mod memory;
+#[cfg(feature = "model")]
 mod output;
+mod parallel;
+#[cfg(feature = "sort")]
 mod sort;
 #[cfg(feature = "folder")]
 mod steps;
@@ -16,13 +21,18 @@ mod stream;
 mod system;
 mod text;
 
+#[cfg(feature = "model")]
 pub use container::{ModelFile, ModelKind, ModelWriter, Stored};
-pub use corpus::check_same_length;
 pub use error::{Error, ModelFault};
 #[cfg(feature = "folder")]
 pub use folder::{Folder, FolderWriter, Manifest};
+pub use links::check_links;
+#[cfg(feature = "model")]
 pub use memory::{LargeArray, parse_size, prefetch, prefetch_far};
+#[cfg(feature = "model")]
 pub use output::TextWriter;
+pub use parallel::{check_same_length, read_parallel_corpora, read_parallel_lines};
+#[cfg(feature = "sort")]
 pub use sort::{Sorted, Sorter, SorterInput};
 #[cfg(feature = "folder")]
 pub use steps::{StepKey, Steps};

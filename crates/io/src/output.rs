@@ -1,7 +1,7 @@
 //! Files that appear whole or not at all.
 
 use std::{
-    fs,
+    fmt, fs,
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
 };
@@ -83,6 +83,12 @@ impl TextWriter {
             Sink::Gzip(file) => file.finish()?.commit(),
         };
         commit().map_err(Error::at(&self.path))
+    }
+}
+
+impl fmt::Debug for TextWriter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "TextWriter({})", self.path.display())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Steps of a long job that are done once: shared, resumed, and redone when their input changes.
 
 use std::{
-    fmt::Debug,
+    fmt::{self, Debug},
     fs::{self, File},
     io,
     path::{Path, PathBuf},
@@ -18,6 +18,13 @@ const SUBFOLDER: &str = "steps";
 pub struct StepKey {
     name: &'static str,
     hasher: Xxh3Default,
+}
+
+/// The name of the step's folder.
+impl Debug for StepKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-{:016x}", self.name, self.hasher.digest())
+    }
 }
 
 impl StepKey {
@@ -82,7 +89,7 @@ impl Steps {
         key: StepKey,
         work: impl FnOnce(&Path) -> Result<(), E>,
     ) -> Result<PathBuf, E> {
-        let result = self.path.join(format!("{}-{:016x}", key.name, key.hasher.digest()));
+        let result = self.path.join(format!("{key:?}"));
         if !result.exists() {
             let unfinished = self.path.join(format!("{}-unfinished", key.name));
             let cleared =

@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeMap,
+    fmt,
     io::Write,
     ops::Range,
     sync::{Condvar, Mutex, MutexGuard, PoisonError},
@@ -33,6 +34,12 @@ pub struct LineMapper<'a> {
     pub filler: &'a str,
     /// Told about each failure, in order.
     pub on_failure: &'a (dyn Fn(&Error) + Sync),
+}
+
+impl fmt::Debug for LineMapper<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "LineMapper({:?}, filler {:?})", self.unit, self.filler)
+    }
 }
 
 /// A unit's first line number, and its text or why it could not be read.

@@ -22,6 +22,27 @@ pub struct SystemManifest {
 }
 
 impl SystemManifest {
+    /// Adds the features that every trained system starts with, under Moses' starting weights: the
+    /// two penalties, a phrase table with this many scores, its reordering table, and distortion.
+    /// Scores past the usual four start at 0.
+    pub fn add_tables(&mut self, phrases: String, score_count: usize, reordering: String) {
+        let weights = (0..score_count).map(|score| if score < 4 { 0.2 } else { 0.0 }).collect();
+        self.add_feature(FeatureKind::WordPenalty, None, vec![-1.0]);
+        self.add_feature(FeatureKind::PhrasePenalty, None, vec![0.2]);
+        self.add_feature(FeatureKind::PhraseTable, Some(phrases), weights);
+        self.add_feature(FeatureKind::Reordering, Some(reordering), vec![0.3; 6]);
+        self.add_feature(FeatureKind::Distortion, None, vec![0.3]);
+    }
+
+    /// Adds a language model, unless it has that file already. Says whether it did.
+    pub fn add_language_model(&mut self, file: String, weight: f32) -> bool {
+        let is_new = self.features.iter().all(|feature| feature.file.as_ref() != Some(&file));
+        if is_new {
+            self.add_feature(FeatureKind::LanguageModel, Some(file), vec![weight]);
+        }
+        is_new
+    }
+
     /// Adds a feature under the name that Moses would give it, such as `LM1`.
     pub fn add_feature(&mut self, kind: FeatureKind, file: Option<String>, weights: Vec<f32>) {
         let stem = match kind {

@@ -1,6 +1,7 @@
 //! The one place where bytes become lines of text.
 
 use std::{
+    fmt,
     fs::File,
     io::{self, BufRead, BufReader, Read},
     path::{Path, PathBuf},
@@ -61,7 +62,15 @@ pub struct Line<'a> {
 impl Line<'_> {
     /// A format error on this line. `message` says what was found and what was expected.
     pub fn error(&self, message: impl Into<String>) -> Error {
-        Error::Format { path: self.path.to_owned(), line: self.number, message: message.into() }
+        let mut message = message.into().replace('\r', "\\r");
+        // A file whose lines end in a lone `\r` is one line, which few formats can make sense of.
+        if self.number == 1 && self.text.trim().contains('\r') {
+            message.insert_str(
+                0,
+                "a lone CR does not end a line, so save the file with LF or CRLF; as it is: ",
+            );
+        }
+        Error::Format { path: self.path.to_owned(), line: self.number, message }
     }
 }
 
@@ -89,7 +98,7 @@ impl Block {
 /// Reads lines from a file or a stream: plain or gzip, with any byte order mark and line ends.
 /// Only `\n` ends a line.
 pub struct TextReader<'a> {
-    input: BufReader<Box<dyn Read + Send + 'a>>,
+    input: BufReader<Input<'a>>,
     path: PathBuf,
     options: TextOptions,
     lines_read: u64,
@@ -215,6 +224,12 @@ impl<'a> TextReader<'a> {
     fn encoding_error(&self, line: u64) -> Error {
         let expected = self.options.encoding.0.unwrap_or(encoding_rs::UTF_8).name();
         Error::Encoding { path: self.path.clone(), line, expected }
+    }
+}
+
+impl fmt::Debug for TextReader<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "TextReader({}, after line {})", self.path.display(), self.lines_read)
     }
 }
 

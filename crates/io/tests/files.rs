@@ -113,73 +113,68 @@ fn only_a_finished_file_of_the_same_kind_replaces_another() {
     assert_eq!(names(folder.path()), ["model", "notes.gz"]);
 }
 
-#[cfg(feature = "folder")]
-mod folder {
-    use super::*;
+fn write(path: &Path, number: u32) -> Result<(), Error> {
+    let writer = FolderWriter::create(path)?;
+    let mut manifest = SystemManifest::default();
+    manifest.text.file = Some(writer.add("text", &counts(&[number]))?);
+    writer.commit(&manifest)
+}
 
-    fn write(path: &Path, number: u32) -> Result<(), Error> {
-        let writer = FolderWriter::create(path)?;
-        let mut manifest = SystemManifest::default();
-        manifest.text.file = Some(writer.add("text", &counts(&[number]))?);
-        writer.commit(&manifest)
-    }
+fn read(path: &Path) -> Result<u32, Error> {
+    let system = System::open(path)?;
+    Ok(system.load::<Counts>(system.manifest().text.file.as_ref().unwrap())?.1[0])
+}
 
-    fn read(path: &Path) -> Result<u32, Error> {
-        let system = System::open(path)?;
-        Ok(system.load::<Counts>(system.manifest().text.file.as_ref().unwrap())?.1[0])
-    }
+#[test]
+fn a_folder_changes_only_on_commit_and_keeps_users_files() {
+    let root = tempfile::tempdir().unwrap();
+    let path = &root.path().join("system");
+    drop(FolderWriter::<SystemManifest>::create(path).unwrap());
+    assert!(!path.exists());
+    write(path, 1).unwrap();
+    fs::write(path.join("notes.mynah"), "mine").unwrap();
+    fs::write(path.join(".system.toml.backup"), "mine").unwrap();
+    let before = names(path);
+    fs::write(path.join(".text-0000000000000000.mynah.x7Kq2p"), "a killed writer's").unwrap();
 
-    #[test]
-    fn a_folder_changes_only_on_commit_and_keeps_users_files() {
-        let root = tempfile::tempdir().unwrap();
-        let path = &root.path().join("system");
-        drop(FolderWriter::<SystemManifest>::create(path).unwrap());
-        assert!(!path.exists());
-        write(path, 1).unwrap();
-        fs::write(path.join("notes.mynah"), "mine").unwrap();
-        fs::write(path.join(".system.toml.backup"), "mine").unwrap();
-        let before = names(path);
-        fs::write(path.join(".text-0000000000000000.mynah.x7Kq2p"), "a killed writer's").unwrap();
+    let abandoned = FolderWriter::<SystemManifest>::create(path).unwrap();
+    abandoned.add("text", &counts(&[2])).unwrap();
+    assert!(matches!(write(path, 3), Err(Error::Busy { .. })));
+    drop(abandoned);
+    assert_eq!((read(path).unwrap(), &names(path)), (1, &before));
+    write(path, 4).unwrap();
+    assert_eq!((read(path).unwrap(), names(path).len()), (4, before.len()));
+    assert!(matches!(write(root.path(), 5), Err(Error::Occupied { .. })));
+}
 
-        let abandoned = FolderWriter::<SystemManifest>::create(path).unwrap();
-        abandoned.add("text", &counts(&[2])).unwrap();
-        assert!(matches!(write(path, 3), Err(Error::Busy { .. })));
-        drop(abandoned);
-        assert_eq!((read(path).unwrap(), &names(path)), (1, &before));
-        write(path, 4).unwrap();
-        assert_eq!((read(path).unwrap(), names(path).len()), (4, before.len()));
-        assert!(matches!(write(root.path(), 5), Err(Error::Occupied { .. })));
-    }
+#[test]
+fn a_folder_opens_while_it_is_replaced() {
+    let root = tempfile::tempdir().unwrap();
+    write(root.path(), 0).unwrap();
+    std::thread::scope(|scope| {
+        let writer =
+            scope.spawn(|| (1..=40).for_each(|number| write(root.path(), number).unwrap()));
+        let mut last = 0;
+        while !writer.is_finished() {
+            assert!(std::mem::replace(&mut last, read(root.path()).unwrap()) <= last);
+        }
+    });
+    assert_eq!(read(root.path()).unwrap(), 40);
+}
 
-    #[test]
-    fn a_folder_opens_while_it_is_replaced() {
-        let root = tempfile::tempdir().unwrap();
-        write(root.path(), 0).unwrap();
-        std::thread::scope(|scope| {
-            let writer =
-                scope.spawn(|| (1..=40).for_each(|number| write(root.path(), number).unwrap()));
-            let mut last = 0;
-            while !writer.is_finished() {
-                assert!(std::mem::replace(&mut last, read(root.path()).unwrap()) <= last);
-            }
-        });
-        assert_eq!(read(root.path()).unwrap(), 40);
-    }
-
-    #[test]
-    fn a_manifest_with_a_mistake_or_from_a_later_release_is_refused() {
-        let root = tempfile::tempdir().unwrap();
-        write(root.path(), 1).unwrap();
-        let path = root.path().join("system.toml");
-        let text = fs::read_to_string(&path).unwrap();
-        let after = |text: String| {
-            fs::write(&path, text)
-                .map(|()| read(root.path()))
-                .unwrap()
-                .map_err(|error| error.to_string())
-        };
-        assert_eq!(after(format!("\u{feff}{}", text.replace('\n', "\r\n"))), Ok(1));
-        assert!(after(text.replace("pop-limit", "pop-limt")).unwrap_err().contains("pop-limt"));
-        assert!(after(text.replace("format = 1", "format = 9")).unwrap_err().contains("upgrade"));
-    }
+#[test]
+fn a_manifest_with_a_mistake_or_from_a_later_release_is_refused() {
+    let root = tempfile::tempdir().unwrap();
+    write(root.path(), 1).unwrap();
+    let path = root.path().join("system.toml");
+    let text = fs::read_to_string(&path).unwrap();
+    let after = |text: String| {
+        fs::write(&path, text)
+            .map(|()| read(root.path()))
+            .unwrap()
+            .map_err(|error| error.to_string())
+    };
+    assert_eq!(after(format!("\u{feff}{}", text.replace('\n', "\r\n"))), Ok(1));
+    assert!(after(text.replace("pop-limit", "pop-limt")).unwrap_err().contains("pop-limt"));
+    assert!(after(text.replace("format = 1", "format = 9")).unwrap_err().contains("upgrade"));
 }

@@ -184,6 +184,7 @@ fn a_stream_answers_each_line_before_the_next_arrives() {
 }
 
 #[test]
+#[cfg(feature = "model")]
 fn sizes_are_read_as_people_write_them() {
     assert_eq!(
         ["4096", "512m", "1.5G", "2 GiB", "8KB"].map(|text| parse_size(text).unwrap()),

@@ -5,6 +5,7 @@ mod error;
 mod halves;
 mod line;
 mod matrix;
+#[cfg(feature = "nbest")]
 mod nbest;
 mod options;
 mod penalty;
@@ -17,6 +18,7 @@ mod tuner;
 mod vector;
 
 pub use error::Error;
+#[cfg(feature = "nbest")]
 pub use nbest::{NbestFeature, NbestLists};
 pub use options::{Options, Strategy};
 pub use penalty::Penalized;

@@ -72,6 +72,11 @@ impl NbestLists {
         self.features.last().map_or(0, |feature| feature.range.end)
     }
 
+    /// Every candidate's text, for changing in place before it is scored.
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.lists.iter_mut().flatten().map(|candidate| &mut candidate.text)
+    }
+
     /// Each sentence's candidates, in the order read.
     pub fn lists(&self) -> &[Vec<Candidate>] {
         &self.lists

@@ -42,17 +42,25 @@ impl Palette {
         })
     }
 
-    pub(crate) fn into_table(self, codes: Vec<u32>) -> ReorderingTable {
-        ReorderingTable { codes: codes.into(), distributions: self.distributions.into() }
+    pub(crate) fn into_table(self, codes: Vec<u32>, phrase_table: Option<u64>) -> ReorderingTable {
+        ReorderingTable {
+            codes: codes.into(),
+            distributions: self.distributions.into(),
+            phrase_table,
+        }
     }
 }
 
 impl ReorderingTable {
     /// A table with these natural logarithms for its pairs, in the order of their ids. They are
-    /// kept exactly, and must lie between -100 and 100; any other counts as 0.
-    pub fn from_scores(scores: impl IntoIterator<Item = [f32; 6]>) -> Self {
+    /// kept exactly, and must lie between -100 and 100; any other counts as 0. `phrase_table` is
+    /// the [identity](mynah_vocab::PhraseSource::identity) of the table that has those pairs.
+    pub fn from_scores(
+        scores: impl IntoIterator<Item = [f32; 6]>,
+        phrase_table: Option<u64>,
+    ) -> Self {
         let mut palette = Palette::default();
         let codes = scores.into_iter().map(|scores| palette.code(&scores)).collect();
-        palette.into_table(codes)
+        palette.into_table(codes, phrase_table)
     }
 }

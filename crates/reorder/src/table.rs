@@ -25,6 +25,8 @@ pub struct ReorderingTable {
     pub(crate) codes: Shared<u32>,
     /// Most pairs share a few. The first is all zeros.
     pub(crate) distributions: Shared<Distribution>,
+    /// The identity of its phrase table.
+    pub(crate) phrase_table: Option<u64>,
 }
 
 impl ReorderingTable {
@@ -60,7 +62,8 @@ impl ReorderingTable {
     }
 
     pub(crate) fn write_after_codes(&self, file: &mut ModelWriter) -> Result<(), Error> {
-        file.array("distributions", &self.distributions)
+        file.array("distributions", &self.distributions)?;
+        self.phrase_table.map_or(Ok(()), |identity| file.value("phrase-table", identity))
     }
 }
 
@@ -73,6 +76,10 @@ impl Feature for ReorderingTable {
     #[inline]
     fn value_count(&self) -> usize {
         6
+    }
+
+    fn phrase_table(&self) -> Option<u64> {
+        self.phrase_table
     }
 
     #[inline(always)]
@@ -102,7 +109,14 @@ impl Stored for ReorderingTable {
     const KIND: ModelKind = ModelKind { name: "reordering-table", version: 1 };
 
     fn read(file: &ModelFile) -> Result<Self, Error> {
-        Ok(Self { codes: file.array("codes")?, distributions: file.array("distributions")? })
+        Ok(Self {
+            codes: file.array("codes")?,
+            distributions: file.array("distributions")?,
+            phrase_table: file
+                .has("phrase-table")
+                .then(|| file.value("phrase-table"))
+                .transpose()?,
+        })
     }
 
     fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {

@@ -56,10 +56,12 @@ impl ReorderingTrainer {
     }
 
     /// The table, mapped from its file if it has one. Only writing that file can fail.
-    pub fn finish(self) -> Result<ReorderingTable, Error> {
+    /// `phrase_table` is the [identity](mynah_vocab::PhraseSource::identity) of the table that was
+    /// trained with it.
+    pub fn finish(self, phrase_table: Option<u64>) -> Result<ReorderingTable, Error> {
         let Kept { palette, codes, file, failure } =
             self.kept.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let table = palette.into_table(codes);
+        let table = palette.into_table(codes, phrase_table);
         let Some((mut file, path)) = file else { return Ok(table) };
         failure.map_or(Ok(()), Err)?;
         table.write_after_codes(&mut file)?;

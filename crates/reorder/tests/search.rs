@@ -42,7 +42,7 @@ fn steps_score_by_the_rules_and_states_are_sufficient_and_minimal() {
     let (source, vocabulary) = (Words::new(), Vocabulary::default());
     let sentence = Sentence { source: &source, vocabulary: &vocabulary, local_words: &source };
     let mut random = fastrand::Rng::with_seed(1);
-    let table = ReorderingTable::from_scores((0..3).map(|pair| scores(Some(pair))));
+    let table = ReorderingTable::from_scores((0..3).map(|pair| scores(Some(pair))), None);
     let (mut future_of, mut state_of) = (HashMap::new(), HashMap::new());
     for _ in 0..3000 {
         let (mut state, mut coverage, mut done) = (0, Coverage::default(), [false; LEN as usize]);
@@ -72,7 +72,7 @@ fn steps_score_by_the_rules_and_states_are_sufficient_and_minimal() {
 
 #[test]
 fn estimates_are_the_scores_of_each_join() {
-    let table = ReorderingTable::from_scores([scores(Some(0))]);
+    let table = ReorderingTable::from_scores([scores(Some(0))], None);
     let joins = [Orientation::ALL.map(Join::Entering), Orientation::ALL.map(Join::Leaving)];
     for pair in [Some(0), None] {
         for (index, &join) in joins.as_flattened().iter().enumerate() {

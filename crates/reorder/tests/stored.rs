@@ -2,7 +2,7 @@
 
 use mynah_io::{ModelWriter, Stored};
 use mynah_reorder::{ReorderingTable, ReorderingTrainer};
-use mynah_vocab::{PairId, PairObserver};
+use mynah_vocab::{Feature, PairId, PairObserver};
 
 /// Trained on `a b`/`x y`, `a`/`x` and `a`/`z`, linked word by word: four pairs, always monotone.
 const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/version-1.mynah");
@@ -23,11 +23,12 @@ fn scores_are_kept_exactly_however_many_differ() {
     let scores: Vec<_> =
         (0..60_000).map(|_| [(); 6].map(|()| -f32::from(random.u8(..50)))).collect();
     let (saved, streamed) = (folder.path().join("saved"), folder.path().join("streamed"));
-    ReorderingTable::from_scores(scores.iter().copied()).save(&saved).unwrap();
+    ReorderingTable::from_scores(scores.iter().copied(), Some(7)).save(&saved).unwrap();
     let trainer = ReorderingTrainer::to_file(&streamed).unwrap();
     scores.chunks(7000).for_each(|scores| trainer.keep(scores));
 
-    let table = trainer.finish().unwrap();
+    let table = trainer.finish(Some(7)).unwrap();
+    assert_eq!(table.phrase_table(), Some(7));
     assert!((0..).zip(&scores).all(|(pair, scores)| table.scores(PairId::new(pair)) == *scores));
     assert_eq!(table.scores(PairId::new(60_000)), [0.0; 6]);
     assert!(std::fs::read(saved).unwrap() == std::fs::read(streamed).unwrap());

@@ -148,6 +148,12 @@ pub trait Feature: Send + Sync + 'static {
         1
     }
 
+    /// If it is indexed by [`PairId`], the [identity](crate::PhraseSource::identity) of the table
+    /// that gave those ids. A decoder over any other refuses the feature.
+    fn phrase_table(&self) -> Option<u64> {
+        None
+    }
+
     /// Scores a step and updates the state. `values` arrives as zeros.
     fn extend(&self, state: &mut Self::State, step: &Step<'_>, values: &mut [f32]);
 

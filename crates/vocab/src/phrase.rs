@@ -68,6 +68,12 @@ pub trait PhraseSource: Send + Sync {
     /// The number of words of the longest source phrase.
     fn max_source_len(&self) -> usize;
 
+    /// A number that tells this table from others, so that a [`Feature`](crate::Feature) that is
+    /// indexed by its [`PairId`]s is never used with another.
+    fn identity(&self) -> Option<u64> {
+        None
+    }
+
     /// Finds a source phrase without reading its translations.
     fn find(&self, source: &[WordId]) -> Option<PhraseEntry>;
 

@@ -53,6 +53,11 @@ pub trait Stored: Sized {
         self.write(&mut file)?;
         file.finish()
     }
+
+    /// Refuses before the work a path that [`save`](Self::save) would refuse after it.
+    fn check_destination(path: impl AsRef<Path>) -> Result<(), Error> {
+        ModelWriter::create(path, Self::KIND).map(drop)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -147,8 +147,7 @@ impl ModelFile {
     }
 
     fn find(&self, name: &str) -> Option<Range<usize>> {
-        let name = padded(name);
-        self.sections.iter().find(|section| section.name == name).map(range_of)
+        self.sections.iter().find(|section| unpadded(&section.name) == name).map(range_of)
     }
 
     fn verify_up_to(&self, mut bytes: u64) -> Result<(), Error> {

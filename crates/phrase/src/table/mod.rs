@@ -25,6 +25,7 @@ pub(crate) const MAX_STORED_LEN: usize = 255;
 /// The most scores of a stored pair.
 pub(crate) const MAX_SCORES: usize = 1000;
 const BUCKET_BYTES: usize = 8;
+const IDENTIFYING_BYTES: usize = 16 << 10;
 const PREFETCHED_BYTES: usize = 1024;
 
 /// Where a shard starts, where its directory starts, its number of buckets, and its first pair.
@@ -177,6 +178,14 @@ impl PhraseSource for PhraseTable {
     #[inline]
     fn max_source_len(&self) -> usize {
         self.shape.max_source_len
+    }
+
+    /// Of where every shard and its pairs start, and of the first entries: quick at any size.
+    fn identity(&self) -> Option<u64> {
+        let first_entries = &self.entries[..self.entries.len().min(IDENTIFYING_BYTES)];
+        let bytes = bytemuck::cast_slice(&self.shards).iter().chain(first_entries);
+        let words = bytes.map(|&byte| WordId::new(byte.into()));
+        Some(words.fold(self.shape.pairs as u64, fingerprint::extended))
     }
 
     #[inline]
