@@ -93,7 +93,11 @@ fn main() -> ExitCode {
             Ok(load(input)?.store(output, &progress)?)
         }
         Command::Mix(arguments) => mix(arguments, common),
-        Command::Verify { model } => Ok(ModelFile::open(model)?.verify()?),
+        Command::Verify { model } => {
+            let file = ModelFile::open(model)?;
+            file.load::<Model>()?;
+            Ok(file.verify()?)
+        }
     })
 }
 

@@ -106,14 +106,16 @@ fn write_models(trainer: &PhraseTrainer<'_>, out: &Path) -> Result<usize> {
 }
 
 fn write_text(trainer: &PhraseTrainer<'_>, out: &Path) -> Result<usize> {
+    if out.is_file() {
+        return Err(Error::Occupied { path: out.into(), expected: "a folder".into() }.into());
+    }
     fs::create_dir_all(out).map_err(Error::at(out))?;
     let create =
         |name| TextWriter::create(out.join(name), "a Moses table", |l| l.contains(" ||| "));
     let (mut phrases, mut reordering) = (create("phrase-table")?, create("reordering-table")?);
     let pairs =
         trainer.write_moses(&mut phrases, &mut reordering, &mut ReorderingTrainer::new())?;
-    phrases.commit()?;
-    reordering.commit()?;
+    TextWriter::commit_together([phrases, reordering])?;
     Ok(pairs)
 }
 

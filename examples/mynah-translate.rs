@@ -21,8 +21,6 @@ fn main() -> ExitCode {
 /// Translates standard input, line by line.
 #[derive(Parser)]
 #[command(name = "mynah-translate", version)]
-// The search takes memory for each word, so a file without line ends is refused early.
-#[command(mut_arg("max_line_bytes", |limit| limit.default_value("128K")))]
 struct Arguments {
     /// The folder of the system
     #[arg(long, value_name = "DIR")]
@@ -71,7 +69,8 @@ fn run(arguments: Arguments) -> Result<()> {
     } else {
         "\n"
     };
-    arguments.common.stream(Unit::Line, filler, |line, scratch: &mut Scratch, out| {
+    let common = arguments.common.or_line_limit(system::MAX_LINE_BYTES);
+    common.stream(Unit::Line, filler, |line, scratch: &mut Scratch, out| {
         let input = match arguments.inline_markup {
             true => Input::parse(line.text).map_err(|error| line.error(error.to_string()))?,
             false => Input::new(line.text),

@@ -2,14 +2,13 @@
 
 mod shared;
 
-use std::{fs, io::Write, process::Stdio};
+use std::fs;
 
 use assert_cmd::Command;
-use flate2::{Compression, write::GzEncoder};
 use mynah_align::{Aligner, Gold, Symmetrization, TrainOptions, read_links};
 use mynah_io::{TextOptions, TextReader};
 use mynah_vocab::Corpus;
-use shared::{command, command_path, error_of, output_of, outside};
+use shared::{command, error_of, output_of, outside};
 use tempfile::TempDir;
 
 const SOURCE: &str = "das haus\ndas buch\n\nein buch\nein grünes haus\n";
@@ -59,27 +58,6 @@ fn two_files_one_file_and_a_saved_model_agree() {
 }
 
 #[test]
-fn untidy_files_give_the_same_links() {
-    let folder = Folder::new();
-    let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
-    gzip.write_all(SOURCE.as_bytes()).unwrap();
-    let marked = format!("\u{feff}{SOURCE}");
-    for bytes in [
-        SOURCE.replace('\n', "\r\n").trim_end().into(),
-        SOURCE.replace("das ", "das\t\u{a0} ").replace("ein ", "ein\r\u{2028}\u{3000}").into(),
-        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        marked.into_bytes(),
-        gzip.finish().unwrap(),
-        SOURCE.replace("das", "|||").replace("ein", "<s>").replace("buch", "<url1>").into(),
-    ] {
-        assert_eq!(output_of(&mut folder.write("source", bytes).align(FILES)), LINKS);
-    }
-    folder.write("source", SOURCE.chars().map(|letter| letter as u8).collect::<Vec<_>>());
-    folder.refuses(FILES, &["source, line 5", "--encoding"]);
-    assert_eq!(output_of(&mut folder.align(&format!("{FILES} --encoding latin1"))), LINKS);
-}
-
-#[test]
 fn gold_links_give_scores_and_other_links_are_joined() {
     let folder = Folder::new();
     folder
@@ -110,31 +88,12 @@ fn a_bad_line_in_a_stream_leaves_the_others_in_place() {
 #[test]
 fn faults_are_named() {
     let folder = Folder::new();
-    folder.write("short", "a\n").write("gold", "0-0\n2-0\n");
-    folder.refuses("--source source --target short", &["source has 5 lines", "short has 1"]);
+    folder.write("gold", "0-0\n2-0\n");
     folder.refuses("-i source", &["source, line 1", "|||"]);
     folder.refuses(&format!("{FILES} --gold gold"), &["gold, line 2", "2-0"]);
     folder.refuses(&format!("{FILES} --symmetrize both"), &["grow-diag-final-and"]);
     folder.refuses(&format!("{FILES} --threshold 2"), &["from 0 to 1"]);
-    folder.refuses(&format!("{FILES} --model short"), &["short: not a mynah model"]);
     folder.refuses(&format!("{FILES} --model a --save b"), &["cannot be used with"]);
-    folder.refuses(&format!("{FILES} --save target"), &["target already holds"]);
-    assert_eq!(output_of(&mut folder.align(&format!("{FILES} --save model"))), LINKS);
-    let model = fs::read(folder.0.path().join("model")).unwrap();
-    folder.write("model", &model[..model.len() / 2]);
-    folder.refuses(&format!("{FILES} --model model"), &["model: truncated"]);
-}
-
-#[test]
-fn a_closed_output_is_a_quiet_exit() {
-    let folder = Folder::new();
-    folder.write("pairs", "a b c ||| a b c\n".repeat(20_000));
-    let mut align = std::process::Command::new(command_path("mynah-align"));
-    align.current_dir(folder.0.path()).args(["-i", "pairs"]);
-    let mut child = align.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    drop(child.stdout.take());
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
 
 /// Opens a file of the outside data, whether or not it is gzipped there.

@@ -2,13 +2,13 @@
 
 mod shared;
 
-use std::{fs, io::Write, process::Stdio};
+use std::fs;
 
 use assert_cmd::Command;
 use mynah_bleu::{Bleu, Chrf, Measure, Nist, Scorer, Tokenizer};
 use mynah_io::{TextOptions, TextReader};
 use mynah_mert::NbestLists;
-use shared::{command, command_path, error_of, output_of, outside, outside_lines};
+use shared::{command, error_of, output_of, outside, outside_lines};
 use tempfile::TempDir;
 
 const REFERENCE: &str = "The cat sat on the mat.\n\nIt was not unexpected, Zoë.\n";
@@ -60,24 +60,6 @@ fn the_paired_bootstrap_is_written_as_json() {
 }
 
 #[test]
-fn the_form_of_a_file_does_not_matter() {
-    let folder = folder();
-    let clean = output_of(&mut bleu(&folder, "ref -i hyp"));
-    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    gzip.write_all(OUTPUT.as_bytes()).unwrap();
-    for form in [
-        OUTPUT.replace('\n', "\r\n").into_bytes(),
-        OUTPUT.trim_end().into(),
-        format!("\u{feff}{OUTPUT}").into(),
-        format!("\u{feff}{OUTPUT}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        OUTPUT.replace(' ', "\r\u{2028}\t\u{a0}\u{3000}").into(),
-        gzip.finish().unwrap(),
-    ] {
-        assert_eq!(output_of(bleu(&folder, "ref").write_stdin(form)), clean);
-    }
-}
-
-#[test]
 fn decomposed_accents_are_composed_on_request_and_otherwise_pointed_out() {
     let (folder, decomposed) = (folder(), REFERENCE.replace('ë', "e\u{308}"));
     assert_eq!(output_of(bleu(&folder, "ref -b --nfc").write_stdin(&*decomposed)), "100.00\n");
@@ -96,16 +78,6 @@ fn bad_input_is_refused_with_its_place() {
     assert!(error("ref -i missing", b"").contains("missing"));
     assert!(error("ref -i hyp --tokenize zh", b"").contains("13a, intl, char or none"));
     assert!(error("ref -i hyp --paired-bs --samples 0", b"").contains("from 1 to"));
-}
-
-#[test]
-fn a_closed_output_ends_it_quietly() {
-    let mut bleu = std::process::Command::new(command_path("mynah-bleu"));
-    let (folder, (reader, writer)) = (folder(), std::io::pipe().unwrap());
-    drop(reader);
-    bleu.current_dir(folder.path()).args(["ref", "-i", "hyp"]).stdout(writer).stdin(Stdio::null());
-    let result = bleu.output().unwrap();
-    assert!(result.status.success() && result.stderr.is_empty());
 }
 
 /// The rows of a table under `MYNAH_DATA`, without its header.

@@ -84,6 +84,10 @@ fn steps_are_shared_and_redone_only_when_their_input_changes() {
     experiment.append("test.de", "Danke!");
     experiment.append("test.en", "Thanks!");
     assert_eq!(experiment.run(), "translate translate translate translate");
+
+    let latin =
+        Command::from_std(experiment.process()).args(["--encoding", "latin1"]).assert().success();
+    assert!(String::from_utf8_lossy(&latin.get_output().stderr).contains("train took"));
 }
 
 #[test]

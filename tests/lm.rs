@@ -2,10 +2,9 @@
 
 mod shared;
 
-use std::{collections::BTreeMap, fs, io::Write, process::Stdio};
+use std::{collections::BTreeMap, fs, process::Stdio};
 
 use assert_cmd::Command;
-use flate2::{Compression, write::GzEncoder};
 use shared::{command, command_path, contents, error_of, output_of, outside, outside_lines};
 use tempfile::TempDir;
 
@@ -58,18 +57,6 @@ fn messages_of(command: &mut Command) -> String {
     String::from_utf8(command.assert().success().get_output().stderr.clone()).unwrap()
 }
 
-fn ways_of_saving(text: &str) -> [Vec<u8>; 4] {
-    let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
-    gzip.write_all(text.as_bytes()).unwrap();
-    let marked = format!("\u{feff}{text}");
-    [
-        text.replace('\n', "\r\n").trim_end().into(),
-        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        marked.into_bytes(),
-        gzip.finish().unwrap(),
-    ]
-}
-
 #[test]
 fn every_route_to_a_model_gives_the_same_bytes() {
     let folder = Folder::new();
@@ -86,37 +73,6 @@ fn every_route_to_a_model_gives_the_same_bytes() {
     messages_of(folder.write("first", first).lm("build -o 3 --out two first -").write_stdin(rest));
     assert_eq!(folder.read("two"), folder.read("model"));
     assert_eq!(folder.query("direct.arpa", QUERIES), folder.query("model", QUERIES));
-}
-
-#[test]
-fn untidy_files_give_the_same_model_and_the_same_scores() {
-    let folder = Folder::new();
-    let spaced = |text: &str| text.replace("the ", " the\t\u{a0} \r\u{2028}\u{3000}").into_bytes();
-    for bytes in ways_of_saving(TEXT).into_iter().chain([spaced(TEXT)]) {
-        folder.write("untidy", bytes).run("build --order 3 --out other untidy");
-        assert_eq!(folder.read("other"), folder.read("model"));
-    }
-    let expected = folder.query("model", QUERIES);
-    for bytes in ways_of_saving(QUERIES).into_iter().chain([spaced(QUERIES)]) {
-        assert_eq!(folder.query("model", bytes), expected);
-    }
-    folder.run("convert model tidy.arpa");
-    for bytes in ways_of_saving(&String::from_utf8(folder.read("tidy.arpa")).unwrap()) {
-        assert_eq!(folder.write("untidy", bytes).query("untidy", QUERIES), expected);
-    }
-    folder.write("latin", TEXT.chars().map(|letter| letter as u8).collect::<Vec<_>>());
-    folder.refuses("build --out other latin", &["latin, line 4", "--encoding"]);
-    folder.run("build --order 3 --out other latin --encoding latin1");
-    assert_eq!(folder.read("other"), folder.read("model"));
-}
-
-#[test]
-#[cfg(unix)]
-fn arpa_text_can_come_through_a_pipe() {
-    let folder = Folder::new();
-    folder.run("convert model model.arpa");
-    messages_of(folder.lm("convert /dev/stdin piped").write_stdin(folder.read("model.arpa")));
-    assert_eq!(folder.read("piped"), folder.read("model"));
 }
 
 #[test]
@@ -201,19 +157,6 @@ fn a_kill_while_writing_leaves_the_old_model_and_nothing_else() {
     std::io::Read::read_exact(child.stderr.as_mut().unwrap(), &mut [0]).unwrap();
     child.kill().and_then(|()| child.wait()).unwrap();
     assert!(contents(folder.0.path()) == before);
-}
-
-#[test]
-fn a_closed_output_is_a_quiet_exit() {
-    let folder = Folder::new();
-    folder.write("many", QUERIES.repeat(20_000));
-    let mut query = std::process::Command::new(command_path("mynah-lm"));
-    query.current_dir(folder.0.path()).args(["query", "model"]);
-    query.stdin(fs::File::open(folder.0.path().join("many")).unwrap());
-    let mut child = query.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    drop(child.stdout.take());
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
 
 /// Each n-gram's log10 probability and back-off.

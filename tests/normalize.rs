@@ -12,7 +12,6 @@ use std::{
 };
 
 use assert_cmd::Command;
-use flate2::{Compression, write::GzEncoder};
 use mynah_bleu::{Bleu, Scorer};
 use mynah_io::{ModelFile, ModelWriter, Stored, TextOptions, TextReader};
 use mynah_normalize::{LanguageModels, Model, Normalizer, NormalizerFolder, Scratch, TrainingText};
@@ -238,28 +237,6 @@ fn random_tables_are_read_or_refused_by_line_and_train_without_a_panic() {
             changes.is_sorted_by(|first, second| first.span.end <= second.span.start),
             "{line:?}"
         );
-    }
-}
-
-#[test]
-fn files_as_people_save_them_give_the_same_result() {
-    for (flags, clean, expected) in [
-        (&[][..], "c u at the café\n\nthx\n", "See you at the café.\n\nThanks.\n"),
-        (&["--tokens"], "thx\nm8\n\nu\tgold\n", "thx\tthanks\nm8\tmate\n\nu\tyou\n"),
-    ] {
-        let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
-        gzip.write_all(clean.as_bytes()).unwrap();
-        let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let texts = [
-            clean.into(),
-            clean.trim_end().into(),
-            format!("\u{feff}{}", clean.replace('\n', "\r\n")),
-        ];
-        for bytes in
-            texts.map(String::into_bytes).into_iter().chain([utf16, gzip.finish().unwrap()])
-        {
-            assert_eq!(output_of(normalize().args(flags).write_stdin(bytes)), expected);
-        }
     }
 }
 

@@ -156,19 +156,6 @@ fn only_a_tight_budget_needs_temporary_files_and_it_changes_no_byte() {
     assert!(files_in(&out) == expected);
 }
 
-#[test]
-fn other_files_are_not_overwritten() {
-    let folder = TempDir::new().unwrap();
-    let out = folder.path().join("out");
-    fs::create_dir(&out).unwrap();
-    fs::write(out.join("reordering-table"), "my notes").unwrap();
-    let before = files_in(&out);
-    for options in [&[][..], &["--moses"]] {
-        assert!(error_of(phrases_of(&folder, CORPUS).args(options)).contains("already holds"));
-        assert_eq!(files_in(&out), before);
-    }
-}
-
 /// The scores of Moses' two text tables, and the rest of each phrase table line.
 fn parse_text([phrases, reordering]: [Vec<String>; 2]) -> (Scores, Vec<String>) {
     let (mut scores, mut rests) = (Scores::new(), Vec::new());

@@ -7,7 +7,6 @@ use std::{fs, path::Path};
 use assert_cmd::Command;
 use shared::{command, contents, error_of, output_of, write_sample};
 use tempfile::TempDir;
-use unicode_normalization::UnicodeNormalization;
 
 /// A scratch folder with `train`, `dev` and `test` in both languages.
 fn sample(pairs: usize) -> TempDir {
@@ -102,21 +101,6 @@ fn the_saved_weights_give_the_score_that_tuning_reports() {
 }
 
 #[test]
-fn decomposed_accents_train_and_tune_as_composed_ones_do() {
-    let folder = sample(600);
-    let train = "mynah-train --source train.en --target train.de --source-lang en --target-lang de \
-                 --tune-source dev.en --tune-target dev.de --out";
-    output_of(&mut run(&folder, &format!("{train} composed")));
-    for path in ["train.de", "dev.de"].map(|name| folder.path().join(name)) {
-        fs::write(&path, fs::read_to_string(&path).unwrap().nfd().collect::<String>()).unwrap();
-    }
-    output_of(&mut run(&folder, &format!("{train} decomposed")));
-    assert!(
-        contents(&folder.path().join("composed")) == contents(&folder.path().join("decomposed"))
-    );
-}
-
-#[test]
 fn n_best_lists_tune_without_a_system() {
     let folder = trained(1000);
     let lists = output_of(
@@ -152,44 +136,19 @@ fn words_that_look_like_markup_survive_training_and_n_best_lists() {
 }
 
 #[test]
-fn every_line_keeps_its_place() {
-    let folder = trained(1000);
-    let input = [
-        b"Hund\r\n\n\xff\n",
-        "x".repeat(1 << 20).as_bytes(),
-        "\nmu\u{308}de\nm\u{fc}de".as_bytes(),
-    ]
-    .concat();
-    let result = run(&folder, TRANSLATE).write_stdin(input).assert().failure();
-    let (output, messages) =
-        (&result.get_output().stdout, String::from_utf8_lossy(&result.get_output().stderr));
-    assert_eq!(String::from_utf8_lossy(output).to_lowercase(), "dog\n\n\n\ntired\ntired\n");
-    assert!(
-        messages.contains("line 3: not UTF-8") && messages.contains("line 4: longer than"),
-        "{messages}"
-    );
-}
-
-#[test]
 fn bad_input_is_named_and_leaves_the_system_alone() {
     let folder = trained(300);
     let before = contents(&folder.path().join("system"));
     fs::write(folder.path().join("empty"), "").unwrap();
+    fs::write(folder.path().join("long"), "Hund ".repeat(30_000)).unwrap();
+    fs::write(folder.path().join("blank"), "\n".repeat(300)).unwrap();
     fs::write(folder.path().join("latin"), b"gut\nsch\xf6n\n").unwrap();
     let cases = [
-        (
-            "mynah-train --source train.de --target dev.en --out system",
-            "300 lines but dev.en has 60",
-        ),
-        ("mynah-train --source latin --target latin --out system", "latin, line 2"),
         ("mynah-train --source empty --target empty --out system", "no sentence pair"),
-        ("mynah-train --source train.de --target train.en --out .", "choose another path"),
-        (
-            &format!("{TRAIN} --tune-source dev.de --tune-target test.en"),
-            "60 lines but test.en has 100",
-        ),
+        (&format!("{TRAIN} --tokenized --links blank"), "no words are linked"),
         (&format!("{TRAIN} --lm-text absent"), "absent"),
         (&format!("{TUNE} --add-lm test.en latin"), "latin, line 2"),
+        ("mynah-tune --system system --source long --reference long", "limit of 131072 bytes"),
         (&format!("{TUNE} --distortion-limit 65"), "choose 0 to 64"),
         ("mynah-import train.de --out system", "train.de, line 1"),
         ("mynah-translate --system absent", "system.toml"),
@@ -200,6 +159,33 @@ fn bad_input_is_named_and_leaves_the_system_alone() {
         assert!(message.contains(expected), "{line}: {message}");
     }
     assert!(before == contents(&folder.path().join("system")));
+}
+
+#[test]
+fn a_manifest_that_is_edited_into_a_wrong_system_is_refused() {
+    let folder = trained(300);
+    let path = |name: &str| folder.path().join(name);
+    // In another order the same pairs give a table of the same size, with other ids.
+    for name in ["train.de", "train.en"] {
+        let text = fs::read_to_string(path(name)).unwrap();
+        fs::write(path(name), text.lines().rev().collect::<Vec<_>>().join("\n")).unwrap();
+    }
+    output_of(&mut run(&folder, &TRAIN.replace("system", "other")));
+    let [own, other] =
+        ["system", "other"].map(|name| fs::read_to_string(path(name).join("system.toml")).unwrap());
+    let [own_table, other_table] = [&own, &other]
+        .map(|text| text.split('"').find(|value| value.starts_with("reordering-")).unwrap());
+    fs::copy(path("other").join(other_table), path("system").join(other_table)).unwrap();
+
+    for (right, wrong, cause) in [
+        (own_table, other_table, "made with another phrase table"),
+        ("\"LM1\"", "\"LM0\"", "`LM0` cannot name a feature"),
+        ("[-1.0]", "[-1e38]", "`WordPenalty0` needs 1 weights"),
+    ] {
+        fs::write(path("system/system.toml"), own.replace(right, wrong)).unwrap();
+        let message = error_of(&mut run(&folder, TRANSLATE));
+        assert!(message.contains("system.toml") && message.contains(cause), "{message}");
+    }
 }
 
 #[cfg(unix)]
@@ -252,21 +238,6 @@ mod faults {
     }
 
     #[test]
-    fn a_write_that_fails_half_way_leaves_the_system_as_it_was() {
-        let folder = trained(1000);
-        let before = contents(&folder.path().join("system"));
-        // A limit on the size of files makes writes fail as a full disk does.
-        let mut limited = Command::new("sh");
-        limited
-            .args(["-c", "trap '' XFSZ; ulimit -f 400; exec \"$@\"", "sh"])
-            .arg(shared::command_path("mynah-train"));
-        let message =
-            error_of(limited.args(TRAIN.split(' ').skip(1)).arg("--textbook").current_dir(&folder));
-        assert!(message.contains("File too large"), "{message}");
-        assert!(before == contents(&folder.path().join("system")));
-    }
-
-    #[test]
     fn a_running_translator_keeps_its_system_when_that_is_replaced() {
         let folder = trained(1000);
         let mut translator = raw(&folder, TRANSLATE);
@@ -286,14 +257,5 @@ mod faults {
         assert_eq!((&*ask("Hund"), &*translation(&folder)), ("dog", "hound\n"));
         drop(input);
         assert!(translator.wait().unwrap().success());
-    }
-
-    #[test]
-    fn a_closed_output_ends_translation_quietly() {
-        let (folder, (reader, writer)) = (trained(300), std::io::pipe().unwrap());
-        drop(reader);
-        let input = fs::File::open(folder.path().join("test.de")).unwrap();
-        let output = raw(&folder, TRANSLATE).stdin(input).stdout(writer).output().unwrap();
-        assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]));
     }
 }

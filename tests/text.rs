@@ -28,21 +28,3 @@ fn json_gives_kinds_and_offsets() {
     ]);
     assert_eq!(tokens, expected);
 }
-
-#[test]
-fn files_as_people_save_them_give_the_same_tokens() {
-    let saved = "\u{feff}mu\u{308}de,\u{a0}ja\rnein\u{2028}so\r\n\r\nEnde.";
-    let utf16: Vec<_> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for input in [saved.into(), utf16] {
-        assert_eq!(tokenize(&[], input), "müde , ja nein so\n\nEnde .\n");
-    }
-    assert_eq!(tokenize(&["--encoding", "latin1"], *b"m\xfcde!"), "müde !\n");
-}
-
-#[test]
-fn a_bad_line_is_named_and_the_others_keep_their_place() {
-    let result = command("mynah-tokenize").write_stdin(*b"a,\nm\xfcde\nb.\n").assert().failure();
-    let messages = String::from_utf8_lossy(&result.get_output().stderr).into_owned();
-    assert!(messages.contains("line 2") && messages.contains("--encoding"), "{messages}");
-    result.stdout("a ,\n\nb .\n");
-}

@@ -16,7 +16,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use mynah_io::{Steps, TextWriter};
+use mynah_io::{Error, Steps, TextWriter};
 use mynah_report::{Report, TuningCurve};
 use plan::Plan;
 use shared::{Common, Memory};
@@ -78,15 +78,17 @@ fn run(Arguments { plan: path, out, data, reverse, memory, common }: Arguments) 
         report.test_sets.push(score::score(plan, name, test, &outputs)?);
     }
 
-    write(&out.join("results.md"), &report.to_markdown())?;
-    write(&out.join("results.tsv"), &report.to_tsv())?;
-    write(&out.join("report.html"), &report.to_html())?;
+    TextWriter::commit_together([
+        write(&out.join("results.md"), &report.to_markdown())?,
+        write(&out.join("results.tsv"), &report.to_tsv())?,
+        write(&out.join("report.html"), &report.to_html())?,
+    ])?;
     Ok(io::stdout().write_all(report.to_markdown().as_bytes())?)
 }
 
 /// The folder is known to be an experiment's, so its results may be replaced.
-fn write(path: &Path, text: &str) -> Result<()> {
+fn write(path: &Path, text: &str) -> Result<TextWriter> {
     let mut file = TextWriter::create(path, "an experiment's result", |_| true)?;
-    file.write_all(text.as_bytes())?;
-    Ok(file.commit()?)
+    file.write_all(text.as_bytes()).map_err(Error::at(path))?;
+    Ok(file)
 }

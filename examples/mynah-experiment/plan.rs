@@ -117,7 +117,8 @@ impl Plan {
             .with_context(|| format!("corpus `{corpus}` has no `{language}` file"))?;
         ensure!(
             file.is_file(),
-            "{} of corpus `{corpus}` is not a file; --data says where paths start",
+            "{} of corpus `{corpus}` is not a file, which each step can read anew; --data says where \
+             paths start",
             file.display()
         );
         Ok(file)

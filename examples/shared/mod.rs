@@ -25,9 +25,9 @@ pub struct Common {
     /// Encoding of input without a byte order mark
     #[arg(long, global = true, value_name = "NAME", default_value = "utf-8")]
     encoding: Encoding,
-    /// Refuse a longer line of input
-    #[arg(long, global = true, value_name = "SIZE", default_value = "64M", value_parser = parse_size)]
-    max_line_bytes: usize,
+    /// Refuse a longer line of input [default: 64M, or 128K to translate and 4M to normalise]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
+    max_line_bytes: Option<usize>,
 }
 
 /// Parses the arguments, which include [`Common`], runs `command` on the chosen threads, and turns
@@ -56,7 +56,13 @@ impl Common {
     }
 
     pub fn text_options(self) -> TextOptions {
-        TextOptions { encoding: self.encoding, max_line_bytes: self.max_line_bytes }
+        let max_line_bytes = self.max_line_bytes.unwrap_or(TextOptions::default().max_line_bytes);
+        TextOptions { encoding: self.encoding, max_line_bytes }
+    }
+
+    /// With this limit on a line's bytes, unless the user has set one.
+    pub fn or_line_limit(self, bytes: usize) -> Self {
+        Self { max_line_bytes: self.max_line_bytes.or(Some(bytes)), ..self }
     }
 
     /// Opens a file, or standard input for `-`.

@@ -22,6 +22,9 @@ pub use self::{
     tune::TuningSet,
 };
 
+/// The search takes memory for each word, so a file without line ends is refused early.
+pub const MAX_LINE_BYTES: usize = 128 << 10;
+
 pub type Pipeline = mynah_text::Pipeline<mynah_lm::Model>;
 
 pub fn open(system: &System, tokenized: bool) -> Result<(Decoder, Pipeline)> {

@@ -30,6 +30,7 @@ impl TuningSet {
         references: &[impl AsRef<Path>],
         tokenized: bool,
     ) -> Result<Self> {
+        let common = common.or_line_limit(super::MAX_LINE_BYTES);
         let paths = std::iter::once(source).chain(references.iter().map(AsRef::as_ref));
         let mut references = read_parallel_lines(paths.map(|path| common.open(path)))?;
         ensure!(!references[0].is_empty(), "{} has no lines", source.display());

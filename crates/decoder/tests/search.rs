@@ -5,7 +5,7 @@ mod toy;
 use std::collections::BTreeSet;
 
 use mynah_decoder::*;
-use mynah_vocab::{Forced, LengthBudget, Link, Markup, Placeholder, Span};
+use mynah_vocab::{Forced, LanguageModel, LengthBudget, Link, Markup, Placeholder, Span, WordId};
 use proptest::{prelude::*, test_runner::RngSeed};
 
 fn random_request(rng: &mut fastrand::Rng, len: u32) -> Request {
@@ -115,6 +115,37 @@ fn zero_weights_still_give_a_translation() {
     let mut decoder = any_decoder(UnknownWords::Pass);
     decoder.set_weights(&[0.0; 7]);
     assert_eq!(decoder.translate("a b c d a b new", &mut Scratch::default()).score % 100.0, 0.0);
+}
+
+#[test]
+fn a_language_model_that_gives_no_finite_score_loses_no_word() {
+    struct Constant(f32);
+
+    impl LanguageModel for Constant {
+        type State = ();
+
+        fn id(&self, _: &str) -> WordId {
+            WordId::UNKNOWN
+        }
+        fn order(&self) -> usize {
+            1
+        }
+        fn start_state(&self) {}
+        fn empty_state(&self) {}
+        fn score(&self, (): &(), _: WordId) -> (f32, ()) {
+            (self.0, ())
+        }
+    }
+
+    for log10 in [f32::NEG_INFINITY, f32::NAN, f32::MIN, f32::INFINITY] {
+        for weight in [0.5, 0.0, -0.5] {
+            let decoder =
+                any_decoder(UnknownWords::Pass).with_language_model("LM2", Constant(log10), weight);
+            let best = decoder.translate("a b new c d", &mut Scratch::default());
+            let translated: usize = best.segments.iter().map(|segment| segment.source.len()).sum();
+            assert!(translated == 5 && best.score.is_finite(), "{log10}, {weight}: {best:?}");
+        }
+    }
 }
 
 #[test]

@@ -78,11 +78,23 @@ impl TextWriter {
 
     /// Puts the finished file in place.
     pub fn commit(self) -> Result<(), Error> {
-        let commit = || match self.sink.into_inner()? {
-            Sink::Plain(file) => file.commit(),
-            Sink::Gzip(file) => file.finish()?.commit(),
+        Self::commit_together([self])
+    }
+
+    /// Puts files that belong together in place, once every one of them is on the disk.
+    pub fn commit_together(writers: impl IntoIterator<Item = Self>) -> Result<(), Error> {
+        let finish = |Self { sink, path }| {
+            let file = || {
+                let file = match sink.into_inner()? {
+                    Sink::Plain(file) => file,
+                    Sink::Gzip(file) => file.finish()?,
+                };
+                file.sync_all().map(|()| file)
+            };
+            Ok((file().map_err(Error::at(&path))?, path))
         };
-        commit().map_err(Error::at(&self.path))
+        let files = writers.into_iter().map(finish).collect::<Result<Vec<_>, Error>>()?;
+        files.into_iter().try_for_each(|(file, path)| file.commit().map_err(Error::at(&path)))
     }
 }
 

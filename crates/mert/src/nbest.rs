@@ -99,7 +99,7 @@ impl NbestLists {
         let (mut covered, sentences) = (0, self.lists.len());
         while let Some(line) = file.next_line()? {
             if !line.text.trim().is_empty() {
-                covered = covered.max(self.read_line(line)? + 1);
+                covered = covered.max(self.read_line(line)?.saturating_add(1));
             }
         }
         if covered == sentences {
@@ -123,11 +123,8 @@ impl NbestLists {
             return Err(line.error("expected `sentence number ||| text ||| feature values`"));
         };
         if sentence >= self.lists.len() {
-            return Err(line.error(format!(
-                "sentence {sentence} (counted from 0) is past the {} lines of the references; \
-                 they must be of the same text",
-                self.lists.len()
-            )));
+            // It is refused at the end, when the file's count is known.
+            return Ok(sentence);
         }
         let values = self.read_values(features).map_err(|message| line.error(message))?;
         let words: Vec<_> = text.split_ascii_whitespace().map(unescape).collect();

@@ -48,7 +48,7 @@ fn faults_name_the_line_and_the_cause() {
     let many: String = (0..1001).map(|feature| format!("f{feature}=1 ")).collect();
     for (line, cause) in [
         ("a plain sentence", "expected `sentence number"),
-        ("99999999999 ||| a ||| x= 1", "past the 2 lines"),
+        ("99999999999 ||| a ||| x= 1", "after 100000000000 sentences but the references have 2"),
         ("0 ||| a ||| x= 1", "after 1 sentences but the references have 2"),
         ("1 ||| a ||| x= 1 2", "has 2 values here but 1 before"),
         ("1 ||| a ||| x= nan", "found `nan`"),

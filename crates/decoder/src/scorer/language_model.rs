@@ -14,6 +14,8 @@ use crate::options::Forecast;
 
 /// Small enough to stay in the second-level cache beside the answers that it points to.
 const RECENT_BITS: u32 = 14;
+/// The greatest size of a word's log10 probability, far past the -99 that stands for "never".
+const MAX_LOG10: f32 = 1e4;
 
 /// A word of a phrase, as scored with only the phrase's earlier words before it.
 #[derive(Clone, Copy, Default)]
@@ -145,10 +147,11 @@ impl<L: LanguageModel> LanguageModelScorer<L> {
             batch.extend(open.iter().map(next));
             self.model.score_batch(&mut batch);
             for ((phrase, words), answer) in open.iter_mut().zip(&batch) {
-                let log10 = self.queries[*phrase].log10 + answer.log10;
+                let own = bounded(answer.log10);
+                let log10 = self.queries[*phrase].log10 + own;
                 self.queries[*phrase] = Query { log10, ..*answer };
                 self.words[words.start] =
-                    WordAlone { id: answer.word, rest: answer.log10, state: hash(&answer.state) };
+                    WordAlone { id: answer.word, rest: own, state: hash(&answer.state) };
                 words.start += 1;
             }
         }
@@ -194,7 +197,7 @@ impl<L: LanguageModel> LanguageModelScorer<L> {
         for (answer, query) in
             self.answers[first_new..].iter_mut().zip(&self.queries[first_query..])
         {
-            (answer.state, answer.log10) = (hash(&query.state), query.log10);
+            (answer.state, answer.log10) = (hash(&query.state), bounded(query.log10));
         }
     }
 
@@ -329,9 +332,15 @@ impl<L: LanguageModel> Scorer for LanguageModelScorer<L> {
         for word in words.iter().map(|word| word.id).chain(step.is_last.then_some(WordId::END)) {
             let log10;
             (log10, state) = self.model.score(&state, word);
-            values[0] += log10 * LN_10;
+            values[0] += bounded(log10) * LN_10;
         }
     }
+}
+
+/// A model may answer minus infinity, and a damaged one anything, but a search must order its sums.
+#[inline]
+fn bounded(log10: f32) -> f32 {
+    if log10.abs() <= MAX_LOG10 { log10 } else { -MAX_LOG10 }
 }
 
 #[inline]

@@ -121,12 +121,14 @@ impl Trainer {
             let file = ModelWriter::create(path, Model::KIND)?;
             return Ok(self.count(progress)?.write(file)?);
         };
-        let folder = tempfile::tempdir().map_err(Error::at("the temporary folder".as_ref()))?;
-        let binary = folder.path().join("model");
+        // Only a name: no file has it until the model is whole, so a kill leaves nothing behind.
+        let beside = path.parent().unwrap_or(path);
+        let binary = tempfile::Builder::new().rand_bytes(16).make_in(beside, |_| Ok(()));
+        let binary = binary.map_err(Error::at(path))?.into_temp_path();
         let counts = self.save(&binary, progress)?;
-        let model = Model::open(binary)?;
+        let model = Model::open(&binary)?;
         // Where a mapped file can be removed, a kill from here on leaves nothing behind.
-        let _ = std::fs::remove_dir_all(folder.path());
+        let _ = std::fs::remove_file(&binary);
         model.save_arpa(file, path, progress)?;
         Ok(counts)
     }
