@@ -4,14 +4,16 @@ use std::collections::{HashMap, HashSet};
 
 use mynah_io::{Error, LargeArray};
 use mynah_vocab::{Vocabulary, WordId};
+use rayon::prelude::*;
 
 use crate::{
     MAX_ORDER, Model,
     listing::Batch,
     place::{Collector, CollectorInput, Entry, Partitions, Placer},
+    search::locate,
     table::{
-        Bucket, DEAD_END, MIDDLE_LANES, NO_SLOT, Name, Shape, Slot, Table, Weights, locate,
-        position_of,
+        Bucket, DEAD_END, MIDDLE_LANES, NO_SLOT, Name, Shape, Slot, Table, Weights, position_of,
+        slot_at,
     },
     workers::{one_per_thread, share},
 };
@@ -63,6 +65,7 @@ struct Worker<'a> {
     input: CollectorInput<'a>,
     found: Vec<(Slot, Name)>,
     parts: Vec<Weights>,
+    additions: Vec<Addition>,
     added: u64,
     /// N-grams of the order below that were taken for dead ends.
     continued: Vec<Slot>,
@@ -91,7 +94,7 @@ impl Draft {
         count: usize,
         jobs: impl Iterator<Item = J> + Send,
         fill: impl Fn(J, &mut Tagged) -> Result<(), Error> + Sync,
-        observe: impl Fn(Addition) + Sync,
+        observe: impl Fn(&[Addition]) + Sync,
     ) -> Result<(), Refusal> {
         let is_top = self.counts.len() + 1 == self.order;
         let shape = Shape::choose(count, self.unigrams.len(), self.last_slot(), is_top);
@@ -102,6 +105,7 @@ impl Draft {
             input: collector.input(),
             found: Vec::new(),
             parts: Vec::new(),
+            additions: Vec::new(),
             added: 0,
             continued: Vec::new(),
             orphans: Vec::new(),
@@ -109,7 +113,10 @@ impl Draft {
         share(&mut workers, jobs, |worker, job| {
             worker.ngrams.batch.clear();
             worker.ngrams.tags.clear();
-            fill(job, &mut worker.ngrams).map(|()| self.link(worker, &observe))
+            fill(job, &mut worker.ngrams)?;
+            self.link(worker);
+            observe(&worker.additions);
+            Ok::<_, Error>(())
         })?;
 
         let (mut added, mut orphans) = (0, Loose::new());
@@ -129,7 +136,22 @@ impl Draft {
         Ok(())
     }
 
-    pub(crate) fn set_backoff(&mut self, order: usize, slot: Slot, backoff: f32) {
+    /// Replaces the back-off of every n-gram of `order`, by its slot.
+    pub(crate) fn set_backoffs(&mut self, order: usize, backoff: impl Fn(Slot) -> f32 + Sync) {
+        if order == 1 {
+            let slots = self.unigrams.iter_mut().zip(1..);
+            return slots.for_each(|(weights, slot)| weights.backoff = backoff(slot));
+        }
+        self.tables[order - 2].buckets.par_iter_mut().enumerate().for_each(|(index, bucket)| {
+            for lane in 0..MIDDLE_LANES {
+                if bucket[lane] != 0 {
+                    bucket[2 * MIDDLE_LANES + lane] = backoff(slot_at(index, lane)).to_bits();
+                }
+            }
+        });
+    }
+
+    fn set_backoff(&mut self, order: usize, slot: Slot, backoff: f32) {
         if order == 1 {
             self.unigrams[slot as usize - 1].backoff = backoff;
         } else {
@@ -172,13 +194,14 @@ impl Draft {
     }
 
     /// Finds the suffix and the context of each n-gram of the worker, and passes it on.
-    fn link(&self, worker: &mut Worker<'_>, observe: &impl Fn(Addition)) {
-        let Worker { ngrams: Tagged { batch, tags }, found, parts, .. } = worker;
+    fn link(&self, worker: &mut Worker<'_>) {
+        let Worker { ngrams: Tagged { batch, tags }, found, parts, additions, .. } = worker;
         let lower = self.counts.len();
         // Each n-gram has two parts: its context, then its suffix.
         let part = |index: usize| &batch.words[index / 2 * (lower + 1) + index % 2..];
         found.resize(2 * batch.weights.len(), (NO_SLOT, Name::EMPTY));
         parts.clear();
+        additions.clear();
         match lower {
             1 => parts.extend(batch.words.iter().map(|word| self.unigrams[word.index()])),
             _ => parts.resize(found.len(), Weights::ABSENT),
@@ -203,15 +226,19 @@ impl Draft {
             if of_suffix.is_dead_end() && !weights.is_dead_end() && lower + 1 < self.order {
                 worker.continued.push(suffix);
             }
-            observe(Addition { context, log10: weights.log10, suffix_log10: of_suffix.log10 });
+            additions.push(Addition {
+                context,
+                log10: weights.log10,
+                suffix_log10: of_suffix.log10,
+            });
             let key = worker.input.shape().key(words[0], suffix);
             worker.input.push(Entry {
                 name: Name { high: tag, ..name.after(words[0]) },
                 key,
                 weights,
             });
-            worker.added += 1;
         }
+        worker.added += additions.len() as u64;
     }
 }
 
@@ -260,7 +287,7 @@ fn rebuild_with(model: &Model, more: &[Loose]) -> Result<Model, Refusal> {
             }
             Ok(())
         };
-        draft.add_order(model.counts[order - 1] as usize + more.len(), jobs, fill, drop)?;
+        draft.add_order(model.counts[order - 1] as usize + more.len(), jobs, fill, |_| {})?;
     }
     draft.finish()
 }

@@ -10,6 +10,7 @@ mod mix;
 mod model;
 mod place;
 mod query;
+mod search;
 mod sentences;
 mod table;
 mod train;

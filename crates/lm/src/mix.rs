@@ -5,6 +5,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use mynah_io::prefetch_far;
 use mynah_vocab::{Corpus, LanguageModel, OnProgress, Progress, Vocabulary, WordId};
 use rayon::prelude::*;
 
@@ -12,7 +13,9 @@ use crate::{
     MixError, Model,
     draft::{Addition, Draft, Refusal, Tagged},
     listing::Batch,
-    table::{DEAD_END, MAX_NGRAMS, NO_SLOT, Name, Slot, Weights, locate},
+    search::locate,
+    sentences::LONG_WINDOW,
+    table::{DEAD_END, MAX_NGRAMS, NO_SLOT, Name, Weights},
 };
 
 const MAX_ITERATIONS: usize = 1000;
@@ -86,11 +89,11 @@ impl Model {
     /// For each token of a corpus, whether the model has the word, and its probability.
     fn probabilities(&self, corpus: &Corpus) -> Vec<(bool, f64)> {
         let mut tokens = Vec::new();
-        for sentence in (0..corpus.len()).filter(|&index| !corpus.sentences()[index].is_empty()) {
-            self.score_words(corpus.words(sentence).map(|word| self.id(word)), |word, log10| {
-                tokens.push((word != WordId::UNKNOWN, libm::exp10(log10.into())));
-            });
-        }
+        let sentences = (0..corpus.len()).filter(|&index| !corpus.sentences()[index].is_empty());
+        let ids = |sentence| corpus.words(sentence).map(|word| self.id(word));
+        self.score_words::<LONG_WINDOW, _>(sentences.map(ids), |token| {
+            tokens.push((token.word != WordId::UNKNOWN, libm::exp10(token.log10.into())));
+        });
         tokens
     }
 }
@@ -191,7 +194,7 @@ fn exp10(log10: f32) -> f64 {
 
 /// Of an n-gram whose back-off is not known yet.
 fn weights_of(probability: f64) -> Weights {
-    Weights { log10: libm::log10(probability.max(1e-300)) as f32, backoff: DEAD_END }
+    Weights { log10: libm::log10(probability.max(1e-300)) as f32, backoff: 0.0 }
 }
 
 fn mix_unigrams(parts: &[Part<'_>]) -> Vec<Weights> {
@@ -222,20 +225,24 @@ fn add_order(draft: &mut Draft, parts: &[Part<'_>], order: usize) -> Result<(), 
     };
     // By context, the probability of its continuations after it and after its suffix.
     let sums: Vec<[AtomicU64; 2]> = (0..=draft.last_slot()).map(|_| Default::default()).collect();
-    let observe = |Addition { context, log10, suffix_log10 }| {
-        for (sum, log10) in sums[context as usize].iter().zip([log10, suffix_log10]) {
-            sum.fetch_add(((exp10(log10) * ONE) as u64).max(1), Relaxed);
+    let observe = |additions: &[Addition]| {
+        // An atomic addition lets no later cache miss start, so the sums are fetched beforehand.
+        for additions in additions.chunks(64) {
+            additions.iter().for_each(|addition| prefetch_far(&sums, addition.context as usize));
+            for &Addition { context, log10, suffix_log10 } in additions {
+                for (sum, log10) in sums[context as usize].iter().zip([log10, suffix_log10]) {
+                    sum.fetch_add(((exp10(log10) * ONE) as u64).max(1), Relaxed);
+                }
+            }
         }
     };
     draft.add_order(count, parts.iter().enumerate().flat_map(pieces), fill, observe)?;
 
-    for (sums, context) in sums.into_iter().zip(0 as Slot..) {
-        let sums = sums.map(AtomicU64::into_inner);
-        if sums[0] > 0 {
-            let [own, shorter] = sums.map(|sum| (1.0 - sum as f64 / ONE).max(LEAST_LEFT_OVER));
-            draft.set_backoff(order - 1, context, libm::log10f((own / shorter) as f32));
-        }
-    }
+    draft.set_backoffs(order - 1, |context| {
+        let sums = sums[context as usize].each_ref().map(|sum| sum.load(Relaxed));
+        let [own, shorter] = sums.map(|sum| (1.0 - sum as f64 / ONE).max(LEAST_LEFT_OVER));
+        if sums[0] == 0 { DEAD_END } else { libm::log10f((own / shorter) as f32) }
+    });
     Ok(())
 }
 

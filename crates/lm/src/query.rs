@@ -1,14 +1,19 @@
 //! Scoring a word after a state, alone or in a batch.
 
-use std::hash::{Hash, Hasher};
+use std::{
+    hash::{Hash, Hasher},
+    hint::select_unpredictable,
+};
 
+use bytemuck::Zeroable;
 use mynah_io::prefetch;
 use mynah_vocab::{LanguageModel, Query, WordId};
 
 use crate::{
     MAX_ORDER, Model,
     lanes::push_front,
-    table::{Name, Probe, Slot, Table, Weights, slot_of_word},
+    search::{GROUP, Probe, Search},
+    table::{Name, Slot, Table, Weights, is_dead_end, slot_of_word},
 };
 
 const HISTORY: usize = MAX_ORDER - 1;
@@ -42,6 +47,11 @@ impl State {
     }
 }
 
+#[inline(always)]
+fn identity_of(len: usize, slot: Slot) -> u64 {
+    (len as u64) << 32 | u64::from(slot)
+}
+
 impl PartialEq for State {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
@@ -60,23 +70,23 @@ impl Hash for State {
 
 /// A query on its way from the unigram to the longest n-gram that the model has.
 #[derive(Clone, Copy, Default)]
-struct Search {
+struct Walk {
     log10: f32,
     /// Of the longest n-gram so far.
     slot: Slot,
     next: State,
 }
 
-impl Search {
+impl Walk {
     #[inline(always)]
     fn start(state: &State, word: WordId, weights: Weights) -> Self {
-        let mut search = Self::default();
+        let mut walk = Self::default();
         // In one store, which the next query can read before this one has heard from memory.
         let [a, b, c, d, e, f, _] = state.words;
-        search.next.words[..4].copy_from_slice(&push_front(word, [a, b, c, d]));
-        search.next.words[4..].copy_from_slice(&[d, e, f]);
-        search.accept(1, slot_of_word(word), weights);
-        search
+        walk.next.words[..4].copy_from_slice(&push_front(word, [a, b, c, d]));
+        walk.next.words[4..].copy_from_slice(&[d, e, f]);
+        walk.accept(1, slot_of_word(word), weights);
+        walk
     }
 
     #[inline(always)]
@@ -84,7 +94,7 @@ impl Search {
         (self.log10, self.slot) = (weights.log10, slot);
         if order <= HISTORY && !weights.is_dead_end() {
             self.next.backoffs[order - 1] = weights.backoff;
-            self.next.identity = (order as u64) << 32 | u64::from(slot);
+            self.next.identity = identity_of(order, slot);
         }
     }
 
@@ -103,39 +113,61 @@ impl Search {
     }
 }
 
+/// A query of a batch, whose state is already being turned into the next one.
+#[derive(Clone, Copy, Zeroable)]
+struct Pending {
+    /// Those of the old state that are still to be added; zero once an n-gram covers them.
+    backoffs: [f32; HISTORY],
+    name: Name,
+    slot: Slot,
+    oldest: WordId,
+    len: u32,
+}
+
 impl Model {
     /// Answers up to `N` queries order by order: the buckets of one order are all on their way
     /// before the first is read, and none is fetched for a query that has already failed.
     fn score_group<const N: usize>(&self, queries: &mut [Query<State>]) {
-        let mut searches = [Search::default(); N];
-        let (mut waiting, mut open) = ([(0u32, Name::EMPTY, Probe::default()); N], 0);
+        let (mut pending, mut searches) = ([Pending::zeroed(); N], [Search::zeroed(); N]);
+        let (mut waiting, mut open) = ([0u8; N], 0);
         queries.iter().for_each(|query| prefetch(&self.unigrams, query.word.index()));
-        for ((query, search), index) in queries.iter().zip(&mut searches).zip(0..) {
+        for ((query, pending), index) in queries.iter_mut().zip(&mut pending).zip(0..=u8::MAX) {
             let (word, weights) = self.unigram(query.word);
-            *search = Search::start(&query.state, word, weights);
-            if let Some(table) = self.tables.first().filter(|_| !query.state.is_empty()) {
-                let name = Name::EMPTY.after(word).after(query.state.words[0]);
-                waiting[open % N] = (index, name, table.probe(name));
-                open += 1;
-            }
+            let (state, walk) = (query.state, Walk::start(&query.state, word, weights));
+            (pending.backoffs, pending.oldest) = (state.backoffs, state.words[HISTORY - 1]);
+            (pending.name, pending.slot) = (Name::EMPTY.after(word), walk.slot);
+            pending.len = state.len() as u32;
+            (query.log10, query.state) = (walk.log10, walk.next);
+            waiting[open % N] = index;
+            open += usize::from(!state.is_empty());
         }
         for (table, back) in self.tables.iter().zip(0..HISTORY) {
-            waiting[..open].iter().for_each(|&(_, _, probe)| table.fetch(probe));
-            let longer = self.tables.get(back + 1);
-            for at in 0..std::mem::take(&mut open) {
-                let (index, name, probe) = waiting[at % N];
-                let state = &queries[index as usize].state;
-                if searches[index as usize % N].extend(state, back, table, probe)
-                    && let Some(longer) = longer.filter(|_| back + 1 < state.len())
-                {
-                    let name = name.after(state.words[back + 1]);
-                    waiting[open % N] = (index, name, longer.probe(name));
-                    open += 1;
+            let searches = &mut searches[..std::mem::take(&mut open)];
+            for (search, index) in searches.iter_mut().zip(waiting.iter().map(|&at| at as usize)) {
+                let pending = &mut pending[index % N];
+                let first = *queries[index].state.words.get(back + 1).unwrap_or(&pending.oldest);
+                pending.name = pending.name.after(first);
+                *search = table.search(pending.name, first, pending.slot);
+            }
+            table.find_all(searches);
+            for (at, search) in searches.iter().enumerate() {
+                let index = usize::from(waiting[at % N]);
+                let (query, pending) = (&mut queries[index], &mut pending[index % N]);
+                pending.slot = search.slot;
+                pending.backoffs[back] = search.choose(0.0, pending.backoffs[back]);
+                query.log10 = search.choose(search.weights.log10, query.log10);
+                let State { backoffs, identity, .. } = &mut query.state;
+                if let Some(backoff) = backoffs.get_mut(back + 1) {
+                    *backoff = search.backoff();
+                    let longer = identity_of(back + 2, search.slot);
+                    *identity = select_unpredictable(is_dead_end(*backoff), *identity, longer);
                 }
+                waiting[open % N] = index as u8;
+                open += usize::from(search.is_found() & (back + 1 < pending.len as usize));
             }
         }
-        for (query, search) in queries.iter_mut().zip(&searches) {
-            (query.log10, query.state) = (search.log10, search.next);
+        for (query, pending) in queries.iter_mut().zip(&pending) {
+            pending.backoffs.iter().for_each(|backoff| query.log10 += backoff);
         }
     }
 }
@@ -185,25 +217,25 @@ impl LanguageModel for Model {
     fn score(&self, state: &State, word: WordId) -> (f32, State) {
         let (word, weights) = self.unigram(word);
         let tables = &self.tables[..state.len().min(self.tables.len())];
-        let mut search = Search::start(state, word, weights);
+        let mut walk = Walk::start(state, word, weights);
         let (mut probes, mut name) = ([Probe::default(); HISTORY], Name::EMPTY.after(word));
         each_place_while!(back => back < tables.len() && {
             name = name.after(state.words[back]);
             probes[back] = tables[back].probe(name);
-            tables[back].fetch_now(probes[back]);
+            tables[back].fetch(probes[back]);
             true
         });
         each_place_while!(back => {
-            back < tables.len() && search.extend(state, back, &tables[back], probes[back])
+            back < tables.len() && walk.extend(state, back, &tables[back], probes[back])
         });
-        (search.log10, search.next)
+        (walk.log10, walk.next)
     }
 
     fn score_batch(&self, queries: &mut [Query<State>]) {
         // Small groups for small batches, since a group's scratch space has to be cleared.
         match queries.len() {
             ..=32 => self.score_group::<32>(queries),
-            _ => queries.chunks_mut(128).for_each(|group| self.score_group::<128>(group)),
+            _ => queries.chunks_mut(GROUP).for_each(|group| self.score_group::<GROUP>(group)),
         }
     }
 }

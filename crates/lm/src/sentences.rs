@@ -7,11 +7,14 @@ use mynah_vocab::{LanguageModel, WordId, split_words};
 
 use crate::{
     MAX_ORDER, Model,
-    table::{DEAD_END, NO_SLOT, Name, Probe, Slot, Weights, slot_of_word},
+    search::Probe,
+    table::{DEAD_END, NO_SLOT, Name, Slot, Weights, slot_of_word},
 };
 
-/// The words that are scored together, the history that they repeat included.
-const WINDOW: usize = 64;
+/// The words of one sentence that are scored together, the history that they repeat included.
+const SHORT_WINDOW: usize = 64;
+/// The same for many sentences, which repay clearing more scratch space.
+pub(crate) const LONG_WINDOW: usize = 256;
 
 /// The score of a sentence, or the sum of several.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -27,6 +30,17 @@ pub struct Score {
 }
 
 impl Score {
+    #[inline]
+    fn count(&mut self, token: &Token) {
+        let is_unknown = token.word == WordId::UNKNOWN;
+        self.log10 += f64::from(token.log10);
+        self.tokens += 1;
+        self.unknown += u64::from(is_unknown);
+        // Masked, since a branch would often be guessed wrong.
+        let own = token.log10.to_bits() & u32::from(is_unknown).wrapping_neg();
+        self.unknown_log10 += f64::from(f32::from_bits(own));
+    }
+
     /// The perplexity, unknown words included.
     pub fn perplexity(&self) -> f64 {
         libm::exp10(-self.log10 / self.tokens as f64)
@@ -55,11 +69,13 @@ impl Sum for Score {
     }
 }
 
-/// The longest n-gram found so far that ends at a word.
+/// A word of a sentence, or its start or end, and the longest n-gram so far that ends there.
 #[derive(Clone, Copy, Default)]
-struct Ending {
-    word: WordId,
-    log10: f32,
+pub(crate) struct Token {
+    pub(crate) word: WordId,
+    pub(crate) log10: f32,
+    is_first: bool,
+    is_last: bool,
     /// [`NO_SLOT`] once a longer n-gram was missing.
     slot: Slot,
     name: Name,
@@ -77,59 +93,70 @@ impl Model {
     /// those of scoring word by word, but come sooner.
     pub fn score_sentence(&self, words: impl IntoIterator<Item = WordId>) -> Score {
         let mut score = Score::default();
-        self.score_words(words, |word, log10| {
-            score.log10 += f64::from(log10);
-            score.tokens += 1;
-            if word == WordId::UNKNOWN {
-                score.unknown += 1;
-                score.unknown_log10 += f64::from(log10);
-            }
-        });
+        self.score_words::<SHORT_WINDOW, _>([words], |token| score.count(token));
         score
     }
 
-    /// Gives `take` the id and the log10 probability of each word of a sentence, and of its end.
-    pub(crate) fn score_words(
+    /// Scores each of many sentences, which is faster still.
+    pub fn score_sentences<S: IntoIterator<Item = WordId>>(
         &self,
-        words: impl IntoIterator<Item = WordId>,
-        mut take: impl FnMut(WordId, f32),
-    ) {
-        let mut words = words.into_iter().chain([WordId::END]);
-        let mut window = [Ending::default(); WINDOW];
-        window[0].word = WordId::START;
-        let mut history = 1;
-        loop {
-            let free = window[history..].iter_mut().zip(&mut words);
-            let len = history
-                + free
-                    .map(|(ending, word)| {
-                        prefetch(&self.unigrams, word.index());
-                        ending.word = word
-                    })
-                    .count();
-            self.score_window(&mut window[..len]);
-            window[history..len].iter().for_each(|ending| take(ending.word, ending.log10));
-            if len < WINDOW {
-                return;
+        sentences: impl IntoIterator<Item = S>,
+    ) -> Vec<Score> {
+        let (mut scores, mut score) = (Vec::new(), Score::default());
+        self.score_words::<LONG_WINDOW, _>(sentences, |token| {
+            score.count(token);
+            if token.is_last {
+                scores.push(std::mem::take(&mut score));
             }
-            history = MAX_ORDER - 1;
-            window.copy_within(WINDOW - history.., 0);
+        });
+        scores
+    }
+
+    /// Visits each word of each sentence, and its end.
+    pub(crate) fn score_words<const WINDOW: usize, S: IntoIterator<Item = WordId>>(
+        &self,
+        sentences: impl IntoIterator<Item = S>,
+        mut visit: impl FnMut(&Token),
+    ) {
+        let mut flush = |window: &mut [Token], history: usize| {
+            self.score_window::<WINDOW>(window);
+            window[history..].iter().filter(|token| !token.is_first).for_each(&mut visit);
+        };
+        let (mut window, mut len, mut history) = ([Token::default(); WINDOW], 0, 0);
+        let mut push = |word: WordId, is_first, is_last| {
+            if len == WINDOW {
+                flush(&mut window, history);
+                (len, history) = (MAX_ORDER - 1, MAX_ORDER - 1);
+                window.copy_within(WINDOW - history.., 0);
+            }
+            prefetch(&self.unigrams, word.index());
+            let token = &mut window[len % WINDOW];
+            (token.word, token.is_first, token.is_last) = (word, is_first, is_last);
+            len += 1;
+        };
+        for words in sentences {
+            push(WordId::START, true, false);
+            words.into_iter().for_each(|word| push(word, false, false));
+            push(WordId::END, false, true);
         }
+        flush(&mut window[..len], history);
     }
 
     /// Goes order by order, so that the buckets of one order are on their way together.
-    fn score_window(&self, window: &mut [Ending]) {
+    fn score_window<const WINDOW: usize>(&self, window: &mut [Token]) {
         // The words that follow a context of the current order, each with that context's back-off.
         let (mut waiting, mut open) = ([(0, 0.0); WINDOW], 0);
         let mut before = (WordId::UNKNOWN, Weights::ABSENT);
-        for (at, ending) in window.iter_mut().enumerate() {
-            let (word, weights) = self.unigram(ending.word);
-            (ending.word, ending.log10, ending.slot) = (word, weights.log10, slot_of_word(word));
+        for (at, token) in window.iter_mut().enumerate() {
+            let (word, weights) = self.unigram(token.word);
+            (token.word, token.log10, token.slot) = (word, weights.log10, slot_of_word(word));
             let (first, context) = std::mem::replace(&mut before, (word, weights));
-            if let Some(table) = self.tables.first().filter(|_| !context.is_dead_end()) {
-                ending.name = Name::EMPTY.after(word).after(first);
-                ending.probe = table.probe(ending.name);
-                table.fetch(ending.probe);
+            if let Some(table) =
+                self.tables.first().filter(|_| !context.is_dead_end() & !token.is_first)
+            {
+                token.name = Name::EMPTY.after(word).after(first);
+                token.probe = table.probe(token.name);
+                table.fetch_far(token.probe);
                 waiting[open % WINDOW] = (at, context.backoff);
                 open += 1;
             }
@@ -139,19 +166,19 @@ impl Model {
             let mut context = None;
             for index in 0..std::mem::take(&mut open) {
                 let (at, backoff) = waiting[index % WINDOW];
-                let (earlier, [ending, ..]) = window.split_at_mut(at) else { continue };
-                let found = match ending.slot {
+                let (earlier, [token, ..]) = window.split_at_mut(at) else { continue };
+                let found = match token.slot {
                     NO_SLOT => None,
-                    suffix => table.find(ending.probe, earlier[at - back].word, suffix),
+                    suffix => table.find(token.probe, earlier[at - back].word, suffix),
                 };
-                let failed = Weights { log10: ending.log10 + backoff, backoff: DEAD_END };
+                let failed = Weights { log10: token.log10 + backoff, backoff: DEAD_END };
                 let (slot, weights) = found.unwrap_or((NO_SLOT, failed));
-                (ending.slot, ending.log10) = (slot, weights.log10);
+                (token.slot, token.log10) = (slot, weights.log10);
                 if let Some((_, backoff)) = context.filter(|&(end, _)| end + 1 == at) {
                     if let Some(longer) = self.tables.get(back).filter(|_| slot != NO_SLOT) {
-                        ending.name = ending.name.after(earlier[at - back - 1].word);
-                        ending.probe = longer.probe(ending.name);
-                        longer.fetch(ending.probe);
+                        token.name = token.name.after(earlier[at - back - 1].word);
+                        token.probe = longer.probe(token.name);
+                        longer.fetch_far(token.probe);
                     }
                     waiting[open % WINDOW] = (at, backoff);
                     open += 1;

@@ -8,10 +8,8 @@
 use std::ops::Deref;
 
 use bytemuck::{Pod, Zeroable};
-use mynah_io::{LargeArray, prefetch, prefetch_far};
+use mynah_io::LargeArray;
 use mynah_vocab::{Shared, WordId};
-
-use crate::lanes::first_equal;
 
 /// The most words, and the most n-grams of one order. Slots and counted words then fit 32 bits.
 pub(crate) const MAX_NGRAMS: usize = 1 << 30;
@@ -37,7 +35,7 @@ pub(crate) fn slot_of_word(word: WordId) -> Slot {
 
 #[inline]
 pub(crate) fn slot_at(bucket: usize, lane: usize) -> Slot {
-    (bucket * 8 + lane + 1) as Slot
+    (bucket as Slot).wrapping_mul(8).wrapping_add(lane as Slot + 1)
 }
 
 /// The bucket and the lane of a slot.
@@ -50,6 +48,11 @@ pub(crate) fn position_of(slot: Slot) -> (usize, usize) {
 /// The back-off of an n-gram that no longer one continues. It adds nothing to a score, and its
 /// sign tells a state to forget the n-gram.
 pub(crate) const DEAD_END: f32 = -0.0;
+
+#[inline]
+pub(crate) fn is_dead_end(backoff: f32) -> bool {
+    backoff.to_bits() == DEAD_END.to_bits()
+}
 
 /// An n-gram's log10 probability and back-off.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -70,7 +73,7 @@ impl Weights {
 
     #[inline]
     pub(crate) fn is_dead_end(self) -> bool {
-        self.backoff.to_bits() == DEAD_END.to_bits()
+        is_dead_end(self.backoff)
     }
 }
 
@@ -181,23 +184,6 @@ pub(crate) fn bits_of(number: usize) -> u32 {
     usize::BITS - number.leading_zeros()
 }
 
-/// Where to look for an n-gram in a table.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Probe {
-    /// Past the last bucket if the range is empty.
-    home: u32,
-    range: u32,
-    /// Counted modulo 32.
-    filter_bit: u32,
-}
-
-impl Probe {
-    #[inline(always)]
-    fn may_lie_past(self, bucket: &Bucket) -> bool {
-        bucket[FILTER].wrapping_shr(self.filter_bit) & 1 != 0
-    }
-}
-
 /// The n-grams of one order above the first. Damaged content gives wrong answers, never a panic.
 #[derive(Clone, Debug)]
 pub(crate) struct Table<B = Shared<Bucket>> {
@@ -224,68 +210,6 @@ impl<B: Deref<Target = [Bucket]>> Table<B> {
         self.buckets.len() * self.shape.lanes
     }
 
-    /// Starts the search for an n-gram.
-    #[inline(always)]
-    pub(crate) fn probe(&self, name: Name) -> Probe {
-        let range = self.shape.range(name);
-        let (end, start) = (self.starts[range + 1], self.starts[range]);
-        let home = start.wrapping_add(name.home(end.wrapping_sub(start) as usize) as u32);
-        let home = if start < end { home } else { u32::MAX };
-        Probe { home, range: range as u32, filter_bit: name.low }
-    }
-
-    /// Asks for the home bucket and the next two, which hold nearly all displaced n-grams. They
-    /// cost little more, since most of the wait is for the address of their page.
-    #[inline(always)]
-    pub(crate) fn fetch(&self, probe: Probe) {
-        (0..3).for_each(|step| prefetch_far(&self.buckets, probe.home as usize + step));
-    }
-
-    /// As [`fetch`](Self::fetch), for the few probes of one query.
-    #[inline(always)]
-    pub(crate) fn fetch_now(&self, probe: Probe) {
-        (0..3).for_each(|step| prefetch(&self.buckets, probe.home as usize + step));
-    }
-
-    /// Ends the search for the n-gram that is `first` before the n-gram at `suffix`.
-    #[inline(always)]
-    pub(crate) fn find(
-        &self,
-        probe: Probe,
-        first: WordId,
-        suffix: Slot,
-    ) -> Option<(Slot, Weights)> {
-        let (key, mut index) = (self.shape.key(first, suffix), probe.home as usize);
-        let mut bucket = self.buckets.get(index)?;
-        let mut lane = first_equal(bucket, key);
-        if lane >= self.shape.lanes {
-            if !probe.may_lie_past(bucket) {
-                return None;
-            }
-            index = self.find_displaced(probe, key)?;
-            bucket = &self.buckets[index];
-            lane = first_equal(bucket, key);
-        }
-        Some((slot_at(index, lane), self.weights_in(bucket, lane)))
-    }
-
-    /// The bucket after the home that has the key.
-    #[cold]
-    fn find_displaced(&self, probe: Probe, key: u32) -> Option<usize> {
-        let (home, range) = (probe.home as usize, probe.range as usize);
-        let (start, end) = (self.starts[range] as usize, self.starts[range + 1] as usize);
-        for index in (home + 1..end).chain(start..home) {
-            let bucket = self.buckets.get(index)?;
-            if first_equal(bucket, key) < self.shape.lanes {
-                return Some(index);
-            }
-            if !probe.may_lie_past(bucket) {
-                break;
-            }
-        }
-        None
-    }
-
     /// The key and the weights in a slot.
     pub(crate) fn entry(&self, slot: Slot) -> Option<(u32, Weights)> {
         let (index, lane) = position_of(slot);
@@ -294,45 +218,9 @@ impl<B: Deref<Target = [Bucket]>> Table<B> {
     }
 
     #[inline(always)]
-    fn weights_in(&self, bucket: &Bucket, lane: usize) -> Weights {
+    pub(crate) fn weights_in(&self, bucket: &Bucket, lane: usize) -> Weights {
         let item = |column: usize| f32::from_bits(bucket[(column + lane) % 16]);
         let backoff = if self.shape.lanes == TOP_LANES { DEAD_END } else { item(2 * MIDDLE_LANES) };
         Weights { log10: item(self.shape.lanes), backoff }
-    }
-}
-
-/// Sets `found` to the slot and the name of each n-gram of `order` words, or to [`NO_SLOT`].
-/// `ngram` gives the words by number, and `visit` gets the number, the length and the weights of
-/// each suffix found above the unigram. Going order by order overlaps the cache misses.
-pub(crate) fn locate<'a, B: Deref<Target = [Bucket]>>(
-    tables: &[Table<B>],
-    order: usize,
-    ngram: impl Fn(usize) -> &'a [WordId],
-    found: &mut [(Slot, Name)],
-    mut visit: impl FnMut(usize, usize, Weights),
-) {
-    const GROUP: usize = 128;
-    for (found, base) in found.chunks_mut(GROUP).zip((0..).step_by(GROUP)) {
-        for (found, index) in found.iter_mut().zip(base..) {
-            let last = ngram(index)[order - 1];
-            *found = (slot_of_word(last), Name::EMPTY.after(last));
-        }
-        let mut probes = [Probe::default(); GROUP];
-        for (table, at) in tables.iter().zip((0..order - 1).rev()) {
-            for (((slot, name), probe), index) in found.iter_mut().zip(&mut probes).zip(base..) {
-                *name = name.after(ngram(index)[at]);
-                *probe = table.probe(*name);
-                if *slot != NO_SLOT {
-                    table.fetch(*probe);
-                }
-            }
-            for (((slot, _), &probe), index) in found.iter_mut().zip(&probes).zip(base..) {
-                if *slot != NO_SLOT {
-                    let entry = table.find(probe, ngram(index)[at], *slot);
-                    *slot = entry.map_or(NO_SLOT, |(slot, _)| slot);
-                    entry.into_iter().for_each(|(_, weights)| visit(index, order - at, weights));
-                }
-            }
-        }
     }
 }

@@ -54,7 +54,7 @@ impl Model {
                 progress(Progress::Advance { stage: "reading n-grams", done, total });
                 Ok(())
             };
-            let added = draft.add_order(count, &mut sections, fill, drop);
+            let added = draft.add_order(count, &mut sections, fill, |_| {});
             added.map_err(|refusal| explain(refusal, &sections))?;
             check_count(&sections, order, count, (done.load(Relaxed) - before) as usize)?;
         }

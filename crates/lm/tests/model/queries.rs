@@ -22,7 +22,7 @@ fn a_batch_of_any_size_answers_as_single_queries_do() {
                 state = next;
             }
         }
-        for size in [1, 7, 32, 33, 128, 129, 1000] {
+        for size in [1, 7, 32, 33, 256, 257, 1000] {
             let mut answers = queries.clone();
             answers.chunks_mut(size).for_each(|batch| model.score_batch(batch));
             let found = answers.iter().map(|answer| {
@@ -79,6 +79,22 @@ fn sentences_of_every_length_score_as_their_words_do() {
     let starts: Vec<_> =
         (0..10).chain(58..68).chain(116..126).map(|n| words[..n].join(" ")).collect();
     assert_scores_as(&model, &listing(&model), &starts);
+}
+
+#[test]
+fn many_sentences_score_as_each_does_alone() {
+    // Here the end of a sentence has a back-off and a continuation, which the next must not see.
+    let joined = "\\data\\\nngram 1=4\nngram 2=2\nngram 3=1\n\\1-grams:\n-4 <unk>\n-9 <s> -1\n\
+                  -1 </s> -2\n-2 w1\n\\2-grams:\n-1 </s> <s> -3\n-1 <s> w1\n\
+                  \\3-grams:\n-7 </s> <s> w1\n\\end\\";
+    let mut lines = text(300, 12, 1);
+    lines.extend([String::new(), lines.join(" "), String::new()]);
+    let trained = (1..=MAX_ORDER).map(|order| train(&lines[..200], &Options::of_order(order)));
+    for model in trained.chain([from_arpa(joined).unwrap()]) {
+        let ids = lines.iter().map(|line| line.split_whitespace().map(|word| model.id(word)));
+        let alone: Vec<_> = lines.iter().map(|line| model.score_line(line)).collect();
+        assert_eq!(model.score_sentences(ids), alone);
+    }
 }
 
 #[test]
