@@ -20,6 +20,11 @@ use bytemuck::Pod;
 
 use crate::{Error, stream::lock};
 
+/// Nearly every size of record divides it, so the chunks that one sorter frees fit the next one.
+const MAX_CHUNK_BYTES: usize = 30_240;
+/// How many records go to their partitions together.
+const BURST: usize = 128;
+
 /// Collects records from any number of threads.
 pub struct Sorter<T> {
     partitions: Vec<Mutex<Partition<T>>>,
@@ -45,7 +50,7 @@ impl<T: Pod + Send> Sorter<T> {
     pub fn new(partitions: usize, budget: usize) -> Self {
         // Each thread has one open chunk for each partition; together they get up to a half.
         let open_chunks = partitions.max(1) * rayon::current_num_threads();
-        let chunk_bytes = (budget / 2 / open_chunks).clamp(512, 32 << 10);
+        let chunk_bytes = (budget / 2 / open_chunks).clamp(512, MAX_CHUNK_BYTES);
         let empty = || Mutex::new(Partition { chunks: Vec::new(), len: 0 });
         Self {
             partitions: std::iter::repeat_with(empty).take(partitions).collect(),
@@ -57,7 +62,8 @@ impl<T: Pod + Send> Sorter<T> {
 
     /// One thread's way in. Keep it for as long as the thread has records.
     pub fn input(&self) -> SorterInput<'_, T> {
-        SorterInput { sorter: self, open: vec![Vec::new(); self.partitions.len()], error: None }
+        let open = vec![Vec::new(); self.partitions.len()];
+        SorterInput { sorter: self, waiting: Vec::with_capacity(BURST), open, error: None }
     }
 
     /// Adds a chunk of records to a partition. Chunks stay whole, and in the order of the calls.
@@ -97,6 +103,8 @@ impl<T: Pod + Send> Sorter<T> {
 #[must_use = "records are lost without `finish`"]
 pub struct SorterInput<'a, T> {
     sorter: &'a Sorter<T>,
+    /// The latest records, with their partitions.
+    waiting: Vec<(usize, T)>,
     open: Vec<Vec<T>>,
     error: Option<Error>,
 }
@@ -105,20 +113,34 @@ impl<T: Pod + Send> SorterInput<'_, T> {
     /// Adds a record to a partition. A failure to spill is reported by [`finish`](Self::finish).
     #[inline]
     pub fn push(&mut self, partition: usize, record: T) {
-        if self.open[partition].len() == self.open[partition].capacity() {
-            self.hand_over(partition);
-            self.open[partition].reserve_exact(self.sorter.chunk_len);
+        self.waiting.push((partition, record));
+        if self.waiting.len() == BURST {
+            self.distribute();
         }
-        let open = &mut self.open[partition];
-        open.push(record);
-        // The processor follows only a few streams by itself, and here are hundreds.
-        crate::prefetch(open, open.len() + 128usize.div_ceil(size_of::<T>()));
     }
 
     /// Hands over the last records.
     pub fn finish(mut self) -> Result<(), Error> {
+        self.distribute();
         (0..self.open.len()).for_each(|partition| self.hand_over(partition));
         self.error.map_or(Ok(()), Err)
+    }
+
+    /// Each record goes to another page. Only in a short loop do those misses overlap.
+    #[inline(never)]
+    fn distribute(&mut self) {
+        let mut waiting = std::mem::take(&mut self.waiting);
+        for (partition, record) in waiting.drain(..) {
+            if self.open[partition].len() == self.open[partition].capacity() {
+                self.hand_over(partition);
+                self.open[partition].reserve_exact(self.sorter.chunk_len);
+            }
+            let open = &mut self.open[partition];
+            open.push(record);
+            // The processor follows only a few streams by itself, and here are hundreds.
+            crate::prefetch_far(open, open.len() + 64usize.div_ceil(size_of::<T>()));
+        }
+        self.waiting = waiting;
     }
 
     #[cold]

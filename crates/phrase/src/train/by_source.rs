@@ -12,8 +12,8 @@ use crate::{Smoothing, extract::LinkGrid};
 
 /// The scores that every trained table has.
 pub(crate) const TEXTBOOK_SCORES: usize = 4;
-/// How many records ahead their words are fetched.
-const LOOK_AHEAD: usize = 16;
+/// The words of this many records are fetched together, well before they are read.
+const LOOK_AHEAD: usize = 32;
 /// Nearly all counts are below this.
 const TABULATED_COUNTS: u32 = 1024;
 
@@ -84,12 +84,17 @@ impl PhraseTrainer<'_> {
         let mut draft = output.start(records.len());
         let mut observed = Vec::with_capacity(records.len());
         let (mut pairs, mut labels) = (Vec::new(), Vec::new());
-        let mut ahead = records.iter().skip(LOOK_AHEAD);
+        let (mut ahead, mut fetched, mut read) = (records.chunks(LOOK_AHEAD), 0, 0);
         for phrase in records.chunk_by(|a, b| a.tally.source == b.tally.source) {
             let mut marginal = Marginal::default();
             pairs.clear();
             for pair in phrase.chunk_by(|a, b| target_of(a) == target_of(b)) {
-                ahead.by_ref().take(pair.len()).for_each(|record| places.prefetch(&record.tally));
+                read += pair.len();
+                while fetched < read + LOOK_AHEAD {
+                    let next = ahead.next().unwrap_or_default();
+                    next.iter().for_each(|record| places.prefetch(&record.tally));
+                    fetched += LOOK_AHEAD;
+                }
                 let count = PairCount::of(pair.iter().map(|record| &record.tally), weight);
                 marginal.add(count);
                 pairs.push((count, pair));

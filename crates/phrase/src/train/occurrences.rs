@@ -1,7 +1,7 @@
 //! The first step: every occurrence of every pair goes into the sort by target phrase.
 
 use bytemuck::Zeroable;
-use mynah_io::{Sorter, SorterInput};
+use mynah_io::{Sorter, SorterInput, prefetch};
 use mynah_vocab::{Occurrence, PairObserver, Span, WordId};
 
 use super::lexicon::{Lexicon, SpanWeights};
@@ -90,6 +90,7 @@ impl PhraseTrainer<'_> {
             };
             merger.push(Extracted { tally, target: targets.of(at.target) });
         }
+        merger.settle();
     }
 }
 
@@ -133,33 +134,45 @@ struct Merger<'a> {
     input: SorterInput<'a, Extracted>,
     partitions: usize,
     slots: Vec<Extracted>,
+    /// Short pairs, each with its slot, which is on its way into the cache.
+    arriving: Vec<(usize, Extracted)>,
 }
 
 impl<'a> Merger<'a> {
     fn new(input: SorterInput<'a, Extracted>, partitions: usize, words: usize) -> Self {
         let slots = vec![Extracted::zeroed(); words.clamp(1, MAX_MERGER_SLOTS)];
-        Self { input, partitions, slots }
+        Self { input, partitions, slots, arriving: Vec::new() }
+    }
+
+    #[inline]
+    fn push(&mut self, record: Extracted) {
+        let Tally { source, label, links, source_len, target_len, .. } = record.tally;
+        if usize::from(source_len + target_len) > MAX_MERGED_WORDS {
+            return self.pass_on(record);
+        }
+        let variant = (links.0 << 8 | u64::from(label)).wrapping_mul(fingerprint::EMPTY);
+        let hash = fingerprint::of_pair(source, record.target) ^ variant;
+        let slot = fingerprint::split(hash, self.slots.len()).0;
+        (slot..=slot + 1).for_each(|at| prefetch(&self.slots, at));
+        self.arriving.push((slot, record));
     }
 
     /// A thread's sentences come in order, so the record that stays has the earlier place.
-    #[inline]
-    fn push(&mut self, mut record: Extracted) {
-        if usize::from(record.tally.source_len + record.tally.target_len) <= MAX_MERGED_WORDS {
-            let key = |Extracted { tally, target }: &Extracted| {
-                (tally.source, *target, tally.links, tally.label, tally.in_domain)
-            };
-            let Tally { source, label, links, .. } = record.tally;
-            let variant = (links.0 << 8 | u64::from(label)).wrapping_mul(fingerprint::EMPTY);
-            let hash = fingerprint::of_pair(source, record.target) ^ variant;
-            let slot = fingerprint::split(hash, self.slots.len()).0;
+    fn settle(&mut self) {
+        let key = |Extracted { tally, target }: &Extracted| {
+            (tally.source, *target, tally.links, tally.label, tally.in_domain)
+        };
+        let mut arriving = std::mem::take(&mut self.arriving);
+        for (slot, record) in arriving.drain(..) {
             let slot = &mut self.slots[slot];
             if key(slot) == key(&record) && slot.tally.count < u32::MAX {
                 slot.tally.count += 1;
-                return;
+            } else {
+                let evicted = std::mem::replace(slot, record);
+                self.pass_on(evicted);
             }
-            std::mem::swap(slot, &mut record);
         }
-        self.pass_on(record);
+        self.arriving = arriving;
     }
 
     #[inline]

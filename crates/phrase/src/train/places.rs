@@ -1,6 +1,6 @@
 //! From a record's places in the corpus back to its words.
 
-use mynah_io::{LargeArray, prefetch};
+use mynah_io::{LargeArray, prefetch_far};
 use mynah_vocab::{Corpus, WordId};
 
 use super::records::Tally;
@@ -33,11 +33,15 @@ impl Places {
         &self.target[tally.target_at as usize..][..tally.target_len.into()]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn prefetch(&self, tally: &Tally) {
-        for words in [self.source(tally), self.target(tally)] {
-            prefetch(words, 0);
-            prefetch(words, words.len() - 1);
+        let sides = [
+            (&self.source, tally.source_at as usize, tally.source_len),
+            (&self.target, tally.target_at as usize, tally.target_len),
+        ];
+        for (words, at, len) in sides {
+            prefetch_far(words, at);
+            prefetch_far(words, at + usize::from(len) - 1);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What travels through the two sorts. Phrases are fingerprints and places in the corpus.
 
 use bytemuck::{Pod, Zeroable};
-use mynah_io::{Error, Sorted};
+use mynah_io::{Error, Sorted, prefetch};
 
 use crate::{extract::LinkGrid, fingerprint};
 
@@ -111,6 +111,7 @@ pub(super) fn take_in_order<T: Pod + Send>(
     parts: usize,
     key: impl Fn(&T) -> (u64, u64),
 ) -> Result<Vec<T>, Error> {
+    const LOOK_AHEAD: usize = 16;
     let mut records = Vec::new();
     sorted.take_unsorted(partition, &mut records)?;
     let buckets = 2 * records.len();
@@ -124,8 +125,15 @@ pub(super) fn take_in_order<T: Pod + Send>(
         order[ends[bucket] as usize] = (bucket as u32, index as u32);
         ends[bucket] += 1;
     }
-    for same in order.chunk_by_mut(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
-        same.sort_unstable_by_key(|&(_, index)| key(&records[index as usize]));
+    let gather = |(at, &(_, index)): (usize, &(u32, u32))| {
+        let later = order.get(at + LOOK_AHEAD).map_or(0, |&(_, index)| index as usize);
+        (later..=later + 1).for_each(|index| prefetch(&records, index));
+        records[index as usize]
+    };
+    let mut ordered: Vec<_> = order.iter().enumerate().map(gather).collect();
+    let mut rest = &mut ordered[..];
+    for same in order.chunk_by(|a, b| a.0 == b.0) {
+        rest.split_off_mut(..same.len()).unwrap_or_default().sort_unstable_by_key(&key);
     }
-    Ok(order.iter().map(|&(_, index)| records[index as usize]).collect())
+    Ok(ordered)
 }
