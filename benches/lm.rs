@@ -25,7 +25,7 @@ const HUGE_SIZE: usize = 500_000_000;
 const QUERY_LINES: usize = 200_000;
 const BATCH: usize = 256;
 /// Queries are timed this often, in turns, and the fastest time counts.
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 const COLUMNS: [&str; 6] = ["Run", "Time", "Memory", "File", "N-grams", "Perplexity"];
 
 fn main() {
@@ -125,6 +125,7 @@ impl Bench<'_> {
         generated_text::write(&self.path("large"), tokens, 1);
         generated_text::write(&self.path("test"), SMALL_SIZE / 20, 2);
         let build = |budget| {
+            shared::settle();
             let name = format!("{} million tokens, `--memory {budget}`", tokens as f64 / 1e6);
             self.step(&name, &format!("build large --memory {budget} --out varied"));
             self.checksum("varied")
@@ -142,7 +143,7 @@ impl Bench<'_> {
         let (model, opening) = timed(|| Model::open(self.path("model")).expect("the model"));
         table(
             "Millions of queries a second on word ids, on one thread",
-            &["Text", "KenLM probing", "Word by word", "Sentences", "Batches"],
+            &["Text", "KenLM probing", "Word by word", "A sentence", "Sentences", "Batches"],
         );
         for name in ["seen", "unseen"] {
             let mut words = Vec::new();
@@ -150,12 +151,13 @@ impl Bench<'_> {
                 words.extend(split_words(&line).map(|word| model.id(word)).chain([WordId::END]));
             }
             self.kenlm("kenlm_benchmark -v -m probing", Some(name), "ids");
-            let (mut rates, expected) = ([f64::NAN; 4], word_by_word(&model, &words));
+            let (mut rates, expected) = ([f64::NAN; 5], word_by_word(&model, &words));
             for _ in 0..ROUNDS {
                 if self.kenlm("kenlm_benchmark -q -t 1 -m probing", Some("ids"), "log").is_some() {
                     rates[0] = rates[0].max(self.logged("Queries per second"));
                 }
-                for (rate, way) in rates[1..].iter_mut().zip([word_by_word, sentences, batches]) {
+                let ways = [word_by_word, sentence_by_sentence, all_sentences, batches];
+                for (rate, way) in rates[1..].iter_mut().zip(ways) {
                     let (log10, seconds) = timed(|| way(&model, &words));
                     assert!((log10 / expected - 1.0).abs() < 1e-9, "every way gives the same sum");
                     *rate = rate.max(words.len() as f64 / seconds);
@@ -242,11 +244,17 @@ fn word_by_word(model: &Model, words: &[WordId]) -> f64 {
     sum
 }
 
-fn sentences(model: &Model, words: &[WordId]) -> f64 {
+fn sentences(words: &[WordId]) -> impl Iterator<Item = impl Iterator<Item = WordId>> {
     let sentences = words.split_inclusive(|&word| word == WordId::END);
-    sentences
-        .map(|words| model.score_sentence(words[..words.len() - 1].iter().copied()).log10)
-        .sum()
+    sentences.map(|words| words[..words.len() - 1].iter().copied())
+}
+
+fn sentence_by_sentence(model: &Model, words: &[WordId]) -> f64 {
+    sentences(words).map(|words| model.score_sentence(words).log10).sum()
+}
+
+fn all_sentences(model: &Model, words: &[WordId]) -> f64 {
+    model.score_sentences(sentences(words)).iter().map(|score| score.log10).sum()
 }
 
 /// As a search does it: each batch takes many unrelated states one word further.

@@ -23,6 +23,8 @@ use shared::{Cost, corpora, measure, ours, row, table, timed, unpack, wanted};
 
 /// The source words of the corpus when there is no real one.
 const SMALL_SIZE: usize = 200_000;
+/// Look-ups are timed this often, and the fastest time counts.
+const PASSES: usize = 5;
 const COLUMNS: [&str; 5] = ["Run", "Time", "Memory", "Pairs", "Files"];
 
 /// Source, target and links.
@@ -104,6 +106,7 @@ fn scale(folder: &Path) {
         generated_pairs::write(&corpus, times * generated_pairs::FULL_SIZE, 1);
         let [roomy, tight] = budgets.map(|budget| {
             let option = format!("--memory {budget}");
+            shared::settle();
             train(&format!("{times}x, `{option}`"), &corpus, &option, folder).1
         });
         assert_eq!(roomy, tight, "spilling changes no byte");
@@ -147,16 +150,20 @@ fn look_up(corpus: &Files, new_text: &Path, folder: &Path) {
 
     table("Look-ups in new text, on one thread", &["Step", "Time", "Spans", "Translations read"]);
     println!("| opening the table | {:.1} ms | | |", opening * 1e3);
+    let mut translations = Translations::default();
     for (name, reads) in [("finding every span", false), ("and reading each phrase once", true)] {
-        let (mut translations, mut read) = (Translations::default(), 0);
-        let ((), seconds) = timed(|| {
+        let mut pass = || {
+            let mut read = 0;
             for &(span, is_new) in &spans {
                 if let Some(entry) = black_box(phrases.find(span)).filter(|_| reads && is_new) {
                     phrases.read(entry, &mut translations);
                     read += black_box(&translations).pairs.len();
                 }
             }
-        });
+            read
+        };
+        let passes = (0..PASSES).map(|_| timed(&mut pass));
+        let (read, seconds) = passes.min_by(|a, b| a.1.total_cmp(&b.1)).expect("a pass");
         println!("| {name} | {:.1} ms | {} | {read} |", seconds * 1e3, spans.len());
     }
 }

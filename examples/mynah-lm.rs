@@ -17,6 +17,10 @@ use mynah_lm::{Classes, Model, Options, Score, Trainer};
 use mynah_vocab::CorpusBuilder;
 use shared::{Common, Memory, progress, tell};
 
+fn main() -> ExitCode {
+    shared::main(run)
+}
+
 /// N-gram language models of tokenised text. A model whose name ends in .arpa or .arpa.gz is
 /// written as ARPA text; either kind is read.
 #[derive(Parser)]
@@ -82,10 +86,9 @@ struct Mix {
     out: PathBuf,
 }
 
-fn main() -> ExitCode {
-    let Cli { command, common } = Cli::parse();
+fn run(Cli { command, common }: Cli) -> Result<()> {
     let load = |path| Model::load(path, common.text_options(), &progress);
-    common.run(|| match command {
+    match command {
         Command::Build(arguments) => build(arguments, common),
         Command::Query { model } => query(&load(model)?, common),
         Command::Convert { input, output } => {
@@ -98,7 +101,7 @@ fn main() -> ExitCode {
             file.load::<Model>()?;
             Ok(file.verify()?)
         }
-    })
+    }
 }
 
 fn build(arguments: Build, common: Common) -> Result<()> {

@@ -13,6 +13,10 @@ use mynah_vocab::PhraseSource;
 use serde::{Deserialize, Serialize};
 use shared::{Common, Memory, progress, tell};
 
+fn main() -> ExitCode {
+    shared::main(run)
+}
+
 /// Trains a phrase table and a reordering table from tokenised, word-aligned text.
 ///
 /// Without options it trains the textbook model, as Moses does.
@@ -72,13 +76,8 @@ impl Manifest for Tables {
     }
 }
 
-fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    arguments.common.run(|| run(&arguments))
-}
-
-fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { common, out, .. } = arguments;
+fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { common, out, .. } = &arguments;
     let (source, target) =
         read_parallel_corpora(common.open(&arguments.source)?, common.open(&arguments.target)?)?;
     let links = common.open(&arguments.links)?.read_links(&source, &target)?;

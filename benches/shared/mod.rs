@@ -8,7 +8,7 @@ use std::{
     io::{self, Read, Seek},
     path::{Path, PathBuf},
     process::{Command, Stdio},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use wait4::Wait4;
@@ -94,6 +94,12 @@ pub fn measure(
     let messages = String::from_utf8_lossy(&messages).into_owned();
     assert!(usage.status.success(), "{command:?} failed:\n{messages}");
     (Cost { seconds, megabytes: usage.rusage.maxrss as f64 / 1e6 }, messages)
+}
+
+/// Waits until a virtual machine has given its free memory back to its host. Until then that memory
+/// is cheaper to take, which favours a small run over a large one.
+pub fn settle() {
+    std::thread::sleep(Duration::from_secs(10));
 }
 
 /// The result of `work` and the seconds that it took.

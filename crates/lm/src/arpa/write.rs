@@ -30,6 +30,12 @@ impl Model {
         mut out: impl Write + Send,
         progress: OnProgress<'_>,
     ) -> io::Result<()> {
+        if self.members.is_some() {
+            progress(Progress::Notice(
+                "ARPA text has no place for the words of each class; to query words, keep a \
+                 binary model",
+            ));
+        }
         writeln!(out, "\\data\\")?;
         for (count, order) in self.counts.iter().zip(1..) {
             writeln!(out, "ngram {order}={count}")?;

@@ -12,7 +12,7 @@ mod tables;
 mod text;
 mod trie;
 
-use std::path::Path;
+use std::{fmt, path::Path};
 
 use mynah_io::{Error, ModelWriter, Stored, TextReader};
 use mynah_vocab::{Corpus, OnProgress, Progress, Vocabulary};
@@ -75,6 +75,12 @@ pub struct Trainer {
     pub(crate) text: TextBuilder,
     /// Given if the text is of word classes: their names, and their words.
     pub(crate) members: Option<(Vocabulary, Members)>,
+}
+
+impl fmt::Debug for Trainer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Trainer").field("options", &self.options).finish_non_exhaustive()
+    }
 }
 
 impl Trainer {
