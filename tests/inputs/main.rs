@@ -125,7 +125,12 @@ fn a_file_as_people_save_it_gives_the_result_of_the_clean_one() {
                 applied.push((name, way));
             }
             let found = folder.result(one.line).map_err(|error| format!("{applied:?}: {error}"))?;
-            require!(found == clean, "{applied:?}: {:?}, not {:?}", found.0, clean.0);
+            require!(
+                found == clean,
+                "{applied:?}: {:?}, not {:?}",
+                (found.0, found.1),
+                (&clean.0, &clean.1)
+            );
         }
 
         let folder = one.folder(&PAIRS);

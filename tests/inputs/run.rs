@@ -99,15 +99,19 @@ impl Folder {
         thread::spawn(move || fs::File::options().write(true).open(path)?.write_all(&bytes));
     }
 
-    /// All files whose path starts with `prefix`.
+    /// All files and empty folders whose path starts with `prefix`.
     pub fn files(&self, prefix: &str) -> Files {
         let (mut files, mut waiting) = (Files::new(), vec![self.path("")]);
         while let Some(path) = waiting.pop() {
             let name = path.strip_prefix(self.0.path()).unwrap();
-            if path.is_dir() {
+            let is_folder = path.is_dir();
+            if is_folder {
                 waiting.extend(fs::read_dir(&path).unwrap().map(|entry| entry.unwrap().path()));
-            } else if name.to_string_lossy().starts_with(prefix) {
-                files.insert(name.to_owned(), fs::read(&path).unwrap());
+            }
+            let is_listed = !is_folder || fs::read_dir(&path).unwrap().next().is_none();
+            if is_listed && name.to_string_lossy().starts_with(prefix) {
+                let bytes = if is_folder { Vec::new() } else { fs::read(&path).unwrap() };
+                files.insert(name.to_owned(), bytes);
             }
         }
         files
@@ -127,9 +131,9 @@ impl Folder {
         Run::of(&mut self.command("", line))
     }
 
-    /// What a successful run gave, whatever the bytes of its input were: an experiment names its
-    /// steps after those, and quotes them.
-    pub fn result(&self, line: &str) -> Result<(String, Files), String> {
+    /// The output, the messages and the files of a successful run. An experiment names its steps
+    /// after the bytes of its input, quotes them and tells its times, so that is left out.
+    pub fn result(&self, line: &str) -> Result<(String, String, Files), String> {
         let run = self.run(line).succeeded()?;
         let files = self.files("out").into_iter();
         let named = files.map(|(path, bytes)| (PathBuf::from(path.file_name().unwrap()), bytes));
@@ -137,7 +141,8 @@ impl Folder {
             !["result.json", "report.html", "system.toml"].map(Path::new).contains(&name)
                 || !line.contains("experiment")
         };
-        Ok((run.stdout, named.filter(|(name, _)| is_compared(name)).collect()))
+        let messages = run.stderr.lines().filter(|line| !line.contains(" took ")).collect();
+        Ok((run.stdout, messages, named.filter(|(name, _)| is_compared(name)).collect()))
     }
 }
 
