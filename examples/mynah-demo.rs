@@ -66,8 +66,15 @@ fn set(table: &str) -> TuningSet {
 }
 
 fn run(arguments: Arguments) -> Result<()> {
-    let (temporary, start, mut out) = (tempfile::tempdir()?, Instant::now(), io::stdout());
-    let path = arguments.out.as_deref().unwrap_or(temporary.path());
+    let (start, mut out) = (Instant::now(), io::stdout());
+    let temporary;
+    let path = match &arguments.out {
+        Some(path) => path,
+        None => {
+            temporary = tempfile::tempdir()?;
+            temporary.path()
+        }
+    };
     let (mut draft, recipe) = (Draft::new(path, arguments.memory.bytes())?, Recipe::default());
     writeln!(
         out,
