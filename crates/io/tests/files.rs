@@ -148,6 +148,23 @@ fn a_folder_changes_only_on_commit_and_keeps_users_files() {
 }
 
 #[test]
+fn copying_a_folder_replaces_no_model_that_a_user_named() {
+    let root = tempfile::tempdir().unwrap();
+    let [from, to] = [("from", 1), ("to", 2)].map(|(name, number)| {
+        let path = root.path().join(name);
+        write(&path, 0).unwrap();
+        counts(&[number]).save(path.join("mine.mynah")).unwrap();
+        path
+    });
+    let mut manifest = SystemManifest::default();
+    manifest.text.file = Some("mine.mynah".into());
+    let source = FolderWriter::create(from).unwrap().preview(manifest).unwrap();
+    let copied = FolderWriter::create(&to).unwrap().copy_from(&source);
+    assert!(matches!(copied, Err(Error::Occupied { .. })));
+    assert_eq!(*Counts::<1>::open(to.join("mine.mynah")).unwrap().1, [2]);
+}
+
+#[test]
 fn a_folder_opens_while_it_is_replaced() {
     let root = tempfile::tempdir().unwrap();
     write(root.path(), 0).unwrap();
