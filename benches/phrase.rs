@@ -140,13 +140,11 @@ fn look_up(corpus: &Files, new_text: &Path, folder: &Path) {
     let lines = open(new_text).read_lines().expect("the text");
     let sentences: Vec<Vec<_>> =
         lines.iter().map(|line| split_words(line).map(id).collect()).collect();
+    let spans: Vec<_> = sentences.iter().map(|words| spans(words, &phrases)).collect();
+    let count: usize = spans.iter().map(Vec::len).sum();
     let mut seen = HashSet::new();
-    let spans: Vec<_> = sentences
-        .iter()
-        .flat_map(|words| (0..words.len()).map(|start| &words[start..]))
-        .flat_map(|rest| (1..=rest.len().min(phrases.max_source_len())).map(|len| &rest[..len]))
-        .map(|span| (span, phrases.find(span).is_some_and(|entry| seen.insert(entry))))
-        .collect();
+    let is_new = |span: &&[WordId]| phrases.find(span).is_some_and(|entry| seen.insert(entry));
+    let is_new: Vec<_> = spans.iter().flatten().map(is_new).collect();
 
     table("Look-ups in new text, on one thread", &["Step", "Time", "Spans", "Translations read"]);
     println!("| opening the table | {:.1} ms | | |", opening * 1e3);
@@ -154,8 +152,9 @@ fn look_up(corpus: &Files, new_text: &Path, folder: &Path) {
     for (name, reads) in [("finding every span", false), ("and reading each phrase once", true)] {
         let mut pass = || {
             let mut read = 0;
-            for &(span, is_new) in &spans {
-                if let Some(entry) = black_box(phrases.find(span)).filter(|_| reads && is_new) {
+            let entries = spans.iter().flat_map(|spans| black_box(phrases.find_all(spans)));
+            for (entry, &is_new) in entries.zip(&is_new) {
+                if let Some(entry) = entry.filter(|_| reads && is_new) {
                     phrases.read(entry, &mut translations);
                     read += black_box(&translations).pairs.len();
                 }
@@ -164,8 +163,16 @@ fn look_up(corpus: &Files, new_text: &Path, folder: &Path) {
         };
         let passes = (0..PASSES).map(|_| timed(&mut pass));
         let (read, seconds) = passes.min_by(|a, b| a.1.total_cmp(&b.1)).expect("a pass");
-        println!("| {name} | {:.1} ms | {} | {read} |", seconds * 1e3, spans.len());
+        println!("| {name} | {:.1} ms | {count} | {read} |", seconds * 1e3);
     }
+}
+
+/// The spans of a sentence that are short enough and have only known words.
+fn spans<'w>(words: &'w [WordId], phrases: &PhraseTable) -> Vec<&'w [WordId]> {
+    let runs = words.split(|&word| word == WordId::UNKNOWN);
+    let rests = runs.flat_map(|run| (0..run.len()).map(|start| &run[start..]));
+    let longest = phrases.max_source_len();
+    rests.flat_map(|rest| (1..=rest.len().min(longest)).map(|len| &rest[..len])).collect()
 }
 
 fn open(path: &Path) -> TextReader<'static> {

@@ -79,15 +79,18 @@ impl Chart {
         let ids: Vec<_> =
             words.iter().zip(&is_forced).map(|word| id(word).unwrap_or(WordId::UNKNOWN)).collect();
 
-        let mut entries = Vec::new();
+        let mut spans = Vec::new();
         for start in 0..ids.len() {
             let reach = ids[start..].iter().take(model.table.max_source_len());
             let longest = reach.take_while(|&&id| id != WordId::UNKNOWN).count();
-            let find = |end| Some((Span::from(start..end), model.table.find(&ids[start..end])?));
-            entries.extend((start + 1..=start + longest).filter_map(find));
+            spans.extend((start + 1..=start + longest).map(|end| Span::from(start..end)));
         }
-        let look_up = |(span, entry)| Some((span, options.look_up(model, scorers, words, entry)?));
-        let found: Vec<_> = entries.into_iter().filter_map(look_up).collect();
+        let sources: Vec<_> = spans.iter().map(|span| &ids[span.range()]).collect();
+        let entries = spans.into_iter().zip(model.table.find_all(&sources));
+        let look_up = |(span, entry): (Span, Option<_>)| {
+            Some((span, options.look_up(model, scorers, words, entry?)?))
+        };
+        let found: Vec<_> = entries.filter_map(look_up).collect();
 
         let mut is_unknown: Vec<_> = is_forced.iter().map(|is_forced| !is_forced).collect();
         found

@@ -47,6 +47,7 @@ fn damaged_content_gives_only_answers_that_are_in_range() {
         let Ok(table) = PhraseTable::open(&path) else { continue };
         table.for_each(|source, translations| assert_in_range(&table, source.len(), translations));
         good.for_each(|source, _| {
+            assert_eq!(table.find_all(&[source]), [table.find(source)]);
             if let Some(entry) = table.find(source) {
                 table.read(entry, &mut translations);
                 assert_in_range(&table, source.len(), &translations);

@@ -77,6 +77,12 @@ pub trait PhraseSource: Send + Sync {
     /// Finds a source phrase without reading its translations.
     fn find(&self, source: &[WordId]) -> Option<PhraseEntry>;
 
+    /// Finds many phrases, such as the spans of a sentence, which lets a large table overlap their
+    /// cache misses.
+    fn find_all(&self, sources: &[&[WordId]]) -> Vec<Option<PhraseEntry>> {
+        sources.iter().map(|source| self.find(source)).collect()
+    }
+
     /// Replaces the content of `translations` with those of an entry.
     fn read(&self, entry: PhraseEntry, translations: &mut Translations);
 }

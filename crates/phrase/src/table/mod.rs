@@ -6,6 +6,7 @@
 //! for an absent phrase rarely reads anything else.
 
 mod build;
+mod find;
 mod packed;
 
 use std::{fmt, ops::Range};
@@ -190,20 +191,11 @@ impl PhraseSource for PhraseTable {
 
     #[inline]
     fn find(&self, source: &[WordId]) -> Option<PhraseEntry> {
-        let fingerprint = fingerprint::of(source);
-        let (shard, within) = fingerprint::split(fingerprint, self.shards.len());
-        let &[_, directory, buckets, _] = self.shards.get(shard)?;
-        let bucket = fingerprint::split(within, buckets as usize).0;
-        let at = (directory as usize).wrapping_add(bucket.wrapping_mul(BUCKET_BYTES));
-        // A bucket ends where the next one starts.
-        let fields: &[u8; BUCKET_BYTES + 4] = self.entries.get(at..)?.first_chunk()?;
-        let [start, filter, end]: [u32; 3] = bytemuck::pod_read_unaligned(fields);
-        if filter_bits(fingerprint) & !filter != 0 {
-            return None;
-        }
-        self.scan(shard, start as usize..end as usize, |_, words| {
-            Some(words.list()?.eq(source.iter().map(|word| word.get())))
-        })
+        self.find_one(source)
+    }
+
+    fn find_all(&self, sources: &[&[WordId]]) -> Vec<Option<PhraseEntry>> {
+        self.find_many(sources)
     }
 
     #[inline]

@@ -77,6 +77,7 @@ pub(crate) fn pairs_of(table: &PhraseTable) -> Pairs {
     let spell = |vocabulary: &Vocabulary, words: &[WordId]| {
         words.iter().map(|&word| vocabulary.word(word)).collect::<Vec<_>>().join(" ")
     };
+    assert_finds_just_its_phrases(table);
     let (mut pairs, mut found, mut next_id) = (Pairs::new(), Translations::default(), 0);
     table.for_each(|source, translations| {
         table.read(table.find(source).unwrap(), &mut found);
@@ -110,4 +111,15 @@ pub(crate) fn assert_same(found: &Pairs, expected: &Pairs) {
         let is_same = is_close && found.0.len() == expected.0.len() && found.1 == expected.1;
         assert!(is_same, "{pair:?}: found {found:?}, expected {expected:?}");
     }
+}
+
+/// Asks at once for every phrase of a table, and for each backwards, which it may not have.
+fn assert_finds_just_its_phrases(table: &PhraseTable) {
+    let mut own = std::collections::BTreeSet::new();
+    table.for_each(|source, _| assert!(own.insert(source.to_vec())));
+    let reversed: Vec<Vec<_>> =
+        own.iter().map(|words| words.iter().rev().copied().collect()).collect();
+    let asked: Vec<_> = own.iter().chain(&reversed).map(Vec::as_slice).collect();
+    let expected = |source: &&[WordId]| own.contains(*source).then(|| table.find(source).unwrap());
+    assert_eq!(table.find_all(&asked), asked.iter().map(expected).collect::<Vec<_>>());
 }
