@@ -156,11 +156,14 @@ impl Alignment {
         target: &str,
         offsets: impl IntoIterator<Item = (usize, usize)>,
     ) -> Self {
-        let word_at = |text: &str, offset: usize| {
-            let starts = split_words(text).map(|word| word.as_ptr().addr() - text.as_ptr().addr());
-            starts.skip(1).take_while(|&start| start <= offset).count() as u32
+        let starts = |text: &str| -> Vec<_> {
+            split_words(text).map(|word| word.as_ptr().addr() - text.as_ptr().addr()).collect()
         };
-        let link = |(from, to)| Link::new(word_at(source, from), word_at(target, to));
+        let word_at = |starts: &[usize], offset| {
+            starts.partition_point(|&start| start <= offset).saturating_sub(1) as u32
+        };
+        let (sources, targets) = (starts(source), starts(target));
+        let link = |(from, to)| Link::new(word_at(&sources, from), word_at(&targets, to));
         let links: BTreeSet<_> = offsets.into_iter().map(link).collect();
         let words = |text| split_words(text).map(str::to_owned).collect();
         Self { source: words(source), target: words(target), links: links.into_iter().collect() }
