@@ -11,10 +11,13 @@ use std::{
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
 use mynah_bleu::{Bleu, Bootstrap, Chrf, Measure, Nist, Score, Scorer, Smoothing, Tokenizer};
-use mynah_io::check_same_length;
-use serde_json::json;
+use mynah_io::read_parallel_lines;
 use shared::tell;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+fn main() -> ExitCode {
+    shared::main(run)
+}
 
 /// Scores translations against references, with the numbers of sacreBLEU and mteval-v13a
 #[derive(Parser)]
@@ -91,50 +94,47 @@ enum Name {
     Nist,
 }
 
-fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    arguments.common.run(|| arguments.run())
+/// A line of `--json`.
+#[derive(serde::Serialize)]
+struct Row<'a> {
+    system: &'a str,
+    #[serde(flatten)]
+    score: &'a Score,
+}
+
+fn run(arguments: Arguments) -> Result<()> {
+    let paths = || arguments.references.iter().chain(&arguments.input);
+    let mut texts = read_parallel_lines(paths().map(|path| arguments.common.open(path)))?;
+    for (lines, path) in texts.iter_mut().zip(paths()) {
+        if arguments.nfc {
+            lines.iter_mut().for_each(|line| *line = line.nfc().collect());
+        } else if let Some(at) = lines.iter().position(|line| !line.is_ascii() && !is_nfc(line)) {
+            let name = if path == "-" { "standard input".into() } else { path.to_string_lossy() };
+            let advice = "decomposed accents match composed ones only with --nfc";
+            tell(format_args!("{name}, line {}: {advice}", at + 1));
+        }
+    }
+    let (references, systems) = texts.split_at(arguments.references.len());
+    let bootstrap = Bootstrap { samples: arguments.samples, seed: arguments.seed };
+    let mut out = BufWriter::new(io::stdout().lock());
+    for &name in &arguments.metric {
+        let scorer = Scorer::new(arguments.measure(name), references)?;
+        let compared =
+            arguments.paired_bs.then(|| scorer.compare(systems, bootstrap)).transpose()?;
+        for (index, system) in systems.iter().enumerate() {
+            let scores = match &compared {
+                Some(compared) => vec![compared[index].clone()],
+                None if arguments.sentence_level => scorer.sentence_scores(system)?,
+                None => vec![scorer.corpus_score(system)?],
+            };
+            let system = arguments.input[index].to_string_lossy();
+            scores.iter().try_for_each(|score| arguments.write(&mut out, &system, score))?;
+        }
+    }
+    Ok(out.flush()?)
 }
 
 impl Arguments {
-    fn run(&self) -> Result<()> {
-        let mut texts = Vec::<Vec<String>>::new();
-        for path in self.references.iter().chain(&self.input) {
-            let reader = self.common.open(path)?;
-            let name = reader.path().to_owned();
-            let mut lines = reader.read_lines()?;
-            let expected = texts.first().unwrap_or(&lines).len();
-            check_same_length((&self.references[0], expected), (&name, lines.len()))?;
-            if self.nfc {
-                lines.iter_mut().for_each(|line| *line = line.nfc().collect());
-            } else if let Some(at) = lines.iter().position(|l| !l.is_ascii() && !is_nfc(l)) {
-                let (name, line) = (name.display(), at + 1);
-                tell(format_args!(
-                    "{name}, line {line}: decomposed accents match composed ones only with --nfc"
-                ));
-            }
-            texts.push(lines);
-        }
-        let (references, systems) = texts.split_at(self.references.len());
-        let mut out = BufWriter::new(io::stdout().lock());
-        for &name in &self.metric {
-            let scorer = Scorer::new(self.measure(name), references)?;
-            let bootstrap = Bootstrap { samples: self.samples, seed: self.seed };
-            let compared =
-                self.paired_bs.then(|| scorer.compare(systems, bootstrap)).transpose()?;
-            for (index, system) in systems.iter().enumerate() {
-                let scores = match &compared {
-                    Some(compared) => vec![compared[index].clone()],
-                    None if self.sentence_level => scorer.sentence_scores(system)?,
-                    None => vec![scorer.corpus_score(system)?],
-                };
-                let system = self.input[index].to_string_lossy();
-                scores.iter().try_for_each(|score| self.write(&mut out, &system, score))?;
-            }
-        }
-        Ok(out.flush()?)
-    }
-
     fn measure(&self, name: Name) -> Measure {
         let (tokenizer, lowercase, method) = (self.tokenize, self.lowercase, self.smooth_method);
         let smoothing = self.smooth_value.map_or(method, |value| method.with_value(value));
@@ -155,7 +155,7 @@ impl Arguments {
     fn write(&self, out: &mut impl Write, system: &str, score: &Score) -> io::Result<()> {
         let decimals = self.width.map_or(score.decimals(), usize::from);
         if self.json {
-            writeln!(out, "{}", to_json(system, score))
+            writeln!(out, "{}", serde_json::to_string(&Row { system, score })?)
         } else if self.score_only {
             writeln!(out, "{:.decimals$}", score.value)
         } else if self.input.len() > 1 {
@@ -164,19 +164,4 @@ impl Arguments {
             writeln!(out, "{score:.decimals$}")
         }
     }
-}
-
-fn to_json(system: &str, score: &Score) -> serde_json::Value {
-    let interval = score.interval.map(|i| json!({ "mean": i.mean, "low": i.low, "high": i.high }));
-    let counts = score.counts.as_ref().map(|c| {
-        json!({
-            "matches": c.matches, "totals": c.totals, "precisions": c.precisions,
-            "brevity_penalty": c.brevity_penalty,
-            "hypothesis_length": c.hypothesis_length, "reference_length": c.reference_length,
-        })
-    });
-    json!({
-        "system": system, "name": score.name, "score": score.value, "signature": score.signature,
-        "interval": interval, "p_value": score.p_value, "counts": counts,
-    })
 }

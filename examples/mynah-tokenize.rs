@@ -4,11 +4,16 @@ mod shared;
 
 use std::process::ExitCode;
 
+use anyhow::Result;
 use clap::Parser;
 use mynah_io::Unit;
 use mynah_text::{Case, Language, TokenKind, Tokenizer, detokenize};
 use mynah_vocab::split_words;
 use serde_json::json;
+
+fn main() -> ExitCode {
+    shared::main(run)
+}
 
 /// Splits raw text into tokens, or joins tokens back into text.
 ///
@@ -35,26 +40,23 @@ struct Arguments {
     common: shared::Common,
 }
 
-fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+fn run(arguments: Arguments) -> Result<()> {
     let language = Language::from_code(&arguments.lang);
     let mut tokenizer = Tokenizer::new(language);
     if arguments.keep_contractions {
         tokenizer = tokenizer.keep_contractions();
     }
     let filler = if arguments.json { "null\n" } else { "\n" };
-    arguments.common.run(|| {
-        arguments.common.stream(Unit::Line, filler, |line, (): &mut (), out| {
-            if arguments.detokenize {
-                out.push_str(&detokenize(language, split_words(line.text)));
-            } else if arguments.json {
-                write_json(tokenizer, line.text, out);
-            } else {
-                write_tokens(tokenizer, line.text, arguments.lowercase, out);
-            }
-            out.push('\n');
-            Ok(())
-        })
+    arguments.common.stream(Unit::Line, filler, |line, (): &mut (), out| {
+        if arguments.detokenize {
+            out.push_str(&detokenize(language, split_words(line.text)));
+        } else if arguments.json {
+            write_json(tokenizer, line.text, out);
+        } else {
+            write_tokens(tokenizer, line.text, arguments.lowercase, out);
+        }
+        out.push('\n');
+        Ok(())
     })
 }
 

@@ -141,6 +141,52 @@ fn any_one_kind_of_file_trains_a_model_that_keeps_the_built_in_english() {
 }
 
 #[test]
+fn what_the_annotation_always_changed_stays_where_it_is_meant() {
+    let folder = tempfile::tempdir().unwrap();
+    let table = "it\tit\n4\tfor\nme\tme\ntom\ttomorrow\n\n".repeat(40);
+    fs::write(folder.path().join("table"), table).unwrap();
+    output_of(normalize().current_dir(&folder).args("train --out m --lexnorm table".split(' ')));
+    assert_eq!(
+        with_model(&folder.path().join("m"), &[], "bring it 4 me tom\nTom has 4 cats lol :)\n"),
+        "Bring it for me tomorrow.\nTom has 4 cats lol.\n"
+    );
+}
+
+#[test]
+fn the_training_readers_take_files_as_people_save_them() {
+    type Form = fn(&str) -> Vec<u8>;
+    let model_bytes = |form: Form| {
+        let files = ["cafe lol <s>\n\nu ok\n", "Café <s>.\n \nYou ok?\n", "cafe\tcafé\n\nu\tyou\n"];
+        let files = files.map(form);
+        let read = |at: usize| TextReader::new("f", &files[at][..], Default::default()).unwrap();
+        let mut text = TrainingText::new("xx");
+        text.read_pairs(read(0), read(1)).unwrap();
+        text.read_noisy(read(0)).unwrap();
+        text.read_standard(read(1)).unwrap();
+        text.read_annotated(read(2)).unwrap();
+        text.read_tagged(read(2)).unwrap();
+        let file = tempfile::tempdir().unwrap();
+        text.train(estimate, &|_| {}).unwrap().model.save(file.path().join("m")).unwrap();
+        fs::read(file.path().join("m")).unwrap()
+    };
+    let forms: [Form; 5] = [
+        |text| text.trim_end().into(),
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.replace('é', "e\u{301}").into(),
+        |text| text.replace(' ', &" \u{a0}\r\u{2028}\u{3000}".repeat(3)).into(),
+    ];
+    let clean = model_bytes(|text| text.into());
+    for (number, form) in forms.into_iter().enumerate() {
+        assert!(model_bytes(form) == clean, "form {number}");
+    }
+}
+
+fn estimate(corpus: &mynah_vocab::Corpus) -> anyhow::Result<mynah_lm::Model> {
+    Ok(mynah_lm::Model::train(corpus, &mynah_lm::Options::of_order(3), &|_| {})?)
+}
+
+#[test]
 fn a_model_of_version_1_opens() {
     let model = Path::new(VERSION_1);
     assert_eq!(
@@ -225,9 +271,6 @@ fn random_tables_are_read_or_refused_by_line_and_train_without_a_panic() {
         }
         text.add_pair(&piece(12), &piece(12));
     }
-    let estimate = |corpus: &_| {
-        anyhow::Ok(mynah_lm::Model::train(corpus, &mynah_lm::Options::of_order(3), &|_| {})?)
-    };
     let trained = text.train(estimate, &|_| {}).unwrap();
     let (normalizer, scratch) =
         (Normalizer::new(trained.model, trained.language_models), &mut Scratch::default());

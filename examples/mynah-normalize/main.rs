@@ -3,6 +3,7 @@
 #[path = "../shared/mod.rs"]
 mod shared;
 mod system;
+mod train;
 
 use std::{
     path::PathBuf,
@@ -12,15 +13,20 @@ use std::{
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use mynah_io::{FolderWriter, Unit};
-use mynah_normalize::{Normalizer, NormalizerFolder, Scratch, Stage, TrainingText};
-use shared::{Common, Memory, tell};
+use mynah_io::Unit;
+use mynah_normalize::{Normalizer, NormalizerFolder, Scratch, Stage};
+use shared::{Common, tell};
+
+/// A line takes up to 300 times its size in memory, so a file without line ends is refused early.
+const MAX_LINE_BYTES: usize = 4 << 20;
+
+fn main() -> ExitCode {
+    shared::main(run)
+}
 
 /// Turns tweets and messages on standard input into standard text, line by line.
 #[derive(Parser)]
 #[command(name = "mynah-normalize", version, args_conflicts_with_subcommands = true)]
-// A line takes some 50 times its size in memory, so a file without line ends is refused early.
-#[command(mut_arg("max_line_bytes", |limit| limit.default_value("4M")))]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -59,56 +65,16 @@ struct Arguments {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Train a model on your own files, each kind of which is optional
-    Train(Training),
+    Train(train::Training),
 }
 
-#[derive(clap::Args)]
-struct Training {
-    /// The folder to write the model to
-    #[arg(long, value_name = "DIR")]
-    out: PathBuf,
-    /// The language of the text
-    #[arg(long, value_name = "CODE", default_value = "en")]
-    lang: String,
-    /// Noisy messages and their standard forms, line by line
-    #[arg(long, num_args = 2, value_names = ["RAW", "STD"])]
-    pairs: Vec<PathBuf>,
-    /// Lines of token<TAB>normal form, with a blank line between tweets
-    #[arg(long, value_name = "TSV")]
-    lexnorm: Vec<PathBuf>,
-    /// Standard text, one sentence a line
-    #[arg(long, value_name = "FILE")]
-    standard: Vec<PathBuf>,
-    /// Noisy text, one message a line
-    #[arg(long, value_name = "FILE")]
-    noisy: Vec<PathBuf>,
-    /// Lines of token<TAB>part of speech, with a blank line between tweets
-    #[arg(long, value_name = "TSV")]
-    pos: Vec<PathBuf>,
-    #[command(flatten)]
-    memory: Memory,
-}
-
-fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    arguments.common.run(|| match &arguments.command {
-        Some(Command::Train(training)) => train(training, arguments.common),
+fn run(mut arguments: Arguments) -> Result<()> {
+    arguments.common = arguments.common.or_line_limit(MAX_LINE_BYTES);
+    match &arguments.command {
+        Some(Command::Train(training)) => train::run(training, arguments.common),
         None if arguments.tokens || arguments.tags => label_tokens(&arguments),
         None => normalize_lines(&arguments),
-    })
-}
-
-fn train(training: &Training, common: Common) -> Result<()> {
-    let (folder, mut text) =
-        (FolderWriter::create(&training.out)?, TrainingText::new(&training.lang));
-    for [raw, standard] in training.pairs.as_chunks().0 {
-        text.read_pairs(common.open(raw)?, common.open(standard)?)?;
     }
-    training.lexnorm.iter().try_for_each(|path| text.read_annotated(common.open(path)?))?;
-    training.pos.iter().try_for_each(|path| text.read_tagged(common.open(path)?))?;
-    training.standard.iter().try_for_each(|path| text.read_standard(common.open(path)?))?;
-    training.noisy.iter().try_for_each(|path| text.read_noisy(common.open(path)?))?;
-    system::train(text, training.memory.bytes(), folder)
 }
 
 fn open(arguments: &Arguments) -> Result<Normalizer> {
@@ -146,13 +112,10 @@ fn normalize_lines(arguments: &Arguments) -> Result<()> {
             foreign.fetch_add(1, Ordering::Relaxed);
             first_foreign.fetch_min(line.number, Ordering::Relaxed);
         }
-        match arguments.json {
-            true => {
-                *out += &serde_json::to_string(&normalized)
-                    .map_err(|error| line.error(error.to_string()))?
-            }
-            false => *out += &normalized.text,
-        }
+        *out += &match arguments.json {
+            true => serde_json::to_string(&normalized).expect("plain data"),
+            false => normalized.text,
+        };
         out.push('\n');
         Ok(())
     });
@@ -169,23 +132,10 @@ fn label_tokens(arguments: &Arguments) -> Result<()> {
     let can_label = !arguments.tags || normalizer.tag([], &mut Scratch::default()).is_some();
     ensure!(can_label, "the model has no tagger; train it with --pos");
     arguments.common.stream(Unit::Paragraph, "\n", |tweet, scratch: &mut Scratch, out| {
-        // A second column, such as the right answer, is passed over.
-        let token_of = |line| str::split(line, '\t').next().unwrap_or(line).trim_matches(' ');
-        let lines = || tweet.text.lines();
-        let tokens = lines().filter(|line| !line.trim().is_empty()).map(token_of);
-        let mut labels = match arguments.tags {
-            true => {
-                normalizer.tag(tokens, scratch).into_iter().flatten().map(str::to_owned).collect()
-            }
-            false => normalizer.normalize_tokens(tokens, scratch),
-        }
-        .into_iter();
-        for token in lines().map(token_of) {
-            if let Some(label) = labels.next() {
-                out.extend([token, "\t", &label]);
-            }
-            out.push('\n');
-        }
+        *out += &match arguments.tags {
+            true => normalizer.tag_column(tweet.text, scratch).unwrap_or_default(),
+            false => normalizer.normalize_column(tweet.text, scratch),
+        };
         Ok(())
     })
 }

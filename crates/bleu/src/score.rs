@@ -6,11 +6,13 @@ use std::fmt;
 ///
 /// It displays as sacreBLEU's line of text. A precision, as in `{:.4}`, sets the decimals.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Score {
     /// `BLEU`, `chrF2`, `chrF2++`, `NIST` and so on.
     pub name: String,
     /// The score.
+    #[cfg_attr(feature = "serde", serde(rename = "score"))]
     pub value: f64,
     /// The settings and version that reproduce it, as `key:value|key:value`.
     pub signature: String,
@@ -46,6 +48,7 @@ impl fmt::Display for Score {
 
 /// The parts of a BLEU score. Each list has one entry for each order.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct BleuCounts {
     /// The n-grams that a reference has too.
     pub matches: Vec<u64>,
@@ -77,6 +80,7 @@ impl fmt::Display for BleuCounts {
 
 /// Where the middle 95% of the scores on resampled test sets lie.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Interval {
     /// The mean of all those scores.
     pub mean: f64,

@@ -47,15 +47,14 @@ pub(crate) fn apply(
     };
     let mut is_inside = false;
     for (piece, word) in pieces.iter_mut().filter(|piece| piece.is_live()).zip(chosen.iter()) {
-        let opens =
-            !is_inside && piece.is_word() && (!register.is_standard || piece.reason.is_some());
         // The recaser saw straight apostrophes.
         let word = &*if piece.text.contains('’') {
             Cow::from(word.replace('\'', "’"))
         } else {
             word.into()
         };
-        if opens && Case::of(word) == Case::Lower {
+        let may_change = !register.is_standard || piece.reason.is_some() || word != piece.text;
+        if !is_inside && piece.is_word() && may_change && Case::of(word) == Case::Lower {
             piece.set(Case::Title.apply(word), Reason::Case);
         } else if word != piece.text {
             piece.set(word.to_owned(), Reason::Case);

@@ -1,7 +1,10 @@
 //! Logistic regression over sparse features: the learner of tags, punctuation and case.
 
+use std::ops::Range;
+
 use hashbrown::HashMap;
-use mynah_io::{Error, ModelFile, ModelWriter};
+use multiversion::multiversion;
+use mynah_io::{Error, ModelFile, ModelWriter, prefetch};
 use mynah_vocab::{Rows, Shared};
 use smallvec::{SmallVec, smallvec};
 
@@ -47,34 +50,51 @@ impl Examples {
         for _ in 0..EPOCHS {
             random.shuffle(&mut order);
             for &example in &order {
-                kept.clear();
-                let rows = self.features[example].iter().filter(|_| random.f32() >= DROPOUT);
-                kept.extend(rows.map(|&row| row as usize * labels..(row as usize + 1) * labels));
+                // Writing every row and keeping some spares a branch that no processor can predict.
+                kept.resize(self.features[example].len(), 0..0);
+                let mut len = 0;
+                for &row in &self.features[example] {
+                    kept[len] = row as usize * labels..(row as usize + 1) * labels;
+                    len += usize::from(random.f32() >= DROPOUT);
+                }
+                kept.truncate(len);
                 let mut errors = sum(labels, kept.iter().map(|row| &weights[row.clone()]));
                 softmax(&mut errors);
                 errors[self.labels[example]] -= 1.0;
-                for row in &kept {
-                    let cells = weights[row.clone()].iter_mut().zip(&mut squares[row.clone()]);
-                    for ((weight, square), error) in cells.zip(&errors) {
-                        *square += error * error;
-                        *weight -= STEP * error / square.sqrt();
-                    }
-                }
+                update(&mut weights, &mut squares, &kept, &errors);
             }
         }
         weights.iter_mut().for_each(|weight| *weight *= 1.0 - DROPOUT);
         let mut rows: Vec<_> = self.rows.into_iter().collect();
         rows.sort_unstable();
-        Classifier { labels, rows: Postings::new(&rows), weights: weights.into() }
+        Classifier { labels, rows: Postings::new(rows.iter()), weights: weights.into() }
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn update(weights: &mut [f32], squares: &mut [f32], rows: &[Range<usize>], errors: &[f32]) {
+    for row in rows {
+        let cells = weights[row.clone()].iter_mut().zip(&mut squares[row.clone()]);
+        for ((weight, square), error) in cells.zip(errors) {
+            *square += error * error;
+            *weight -= STEP * error / square.sqrt();
+        }
     }
 }
 
 impl Classifier {
     /// The log odds of each label.
     pub(crate) fn scores(&self, features: &[Key]) -> Scores {
-        let rows = features.iter().filter_map(|&key| self.rows.get(key).next());
-        let weights = |row| self.weights.get(row as usize * self.labels..)?.get(..self.labels);
-        sum(self.labels, rows.filter_map(weights))
+        // Each pass is over all features, so that their cache misses overlap.
+        let buckets: SmallVec<[_; 64]> = features.iter().map(|&key| self.rows.get(key)).collect();
+        let weights = |row| {
+            let weights = self.weights.get(row as usize * self.labels..)?.get(..self.labels)?;
+            prefetch(weights, 0);
+            Some(weights)
+        };
+        let rows: SmallVec<[_; 64]> =
+            buckets.into_iter().filter_map(|mut rows| weights(rows.next()?)).collect();
+        sum(self.labels, rows.into_iter())
     }
 
     pub(crate) fn best(&self, features: &[Key]) -> usize {

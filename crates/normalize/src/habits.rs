@@ -3,7 +3,11 @@
 use hashbrown::HashMap;
 use mynah_io::{Error, ModelFile, ModelWriter};
 
-use crate::{Reason, class::Classes, spelling::Rewrite};
+use crate::{
+    Reason,
+    class::Classes,
+    spelling::{Rewrite, Sounds},
+};
 
 const SECTIONS: [&str; 3] = ["habits.short-forms", "habits.ambiguous", "habits.spelling"];
 
@@ -15,7 +19,7 @@ pub(crate) struct Habits {
     short_forms: HashMap<String, String>,
     readings: HashMap<String, Vec<Reading>>,
     pub(crate) rewrites: Vec<(Rewrite, Reason)>,
-    pub(crate) alike: Vec<Rewrite>,
+    pub(crate) sounds: Sounds,
     /// Endings that any word may have.
     pub(crate) suffixes: Vec<String>,
     /// Words that always open a question, and words that do so before their subject.
@@ -107,7 +111,9 @@ impl Habits {
                 "ending" => habits.rewrites.extend(with(Reason::Ending)),
                 "digits" => habits.rewrites.extend(with(Reason::Digits)),
                 "sound" => habits.rewrites.extend(with(Reason::Sound)),
-                "alike" => habits.alike.extend(Rewrite::parse(line)),
+                "alike" => {
+                    Rewrite::parse(line).into_iter().for_each(|rule| habits.sounds.push(rule))
+                }
                 "suffix" => habits.suffixes.extend(words()),
                 "question" => habits.question_words[0].extend(words()),
                 "inversion" => habits.question_words[1].extend(words()),

@@ -3,8 +3,10 @@
 mod casing;
 mod class;
 mod classifier;
+mod columns;
 mod components;
 mod english;
+#[cfg(feature = "folder")]
 mod folder;
 mod habits;
 mod hashtag;
@@ -26,6 +28,7 @@ mod translate;
 mod usage;
 
 pub use components::LanguageModels;
+#[cfg(feature = "folder")]
 pub use folder::{NormalizerFolder, NormalizerManifest, TranslationEntry};
 pub use model::Model;
 pub use normalizer::{Normalizer, Scratch};

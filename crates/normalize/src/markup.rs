@@ -27,9 +27,12 @@ pub(crate) fn edits(model: &Model, sentence: &Sentence<'_>, stages: Stages) -> E
     let mut edits =
         if stages.has(Stage::Hashtags) { rules.resolve_hashtags() } else { Edits::new() };
     if stages.has(Stage::Emoticons) {
-        (0..pieces.len())
-            .filter(|&at| is_picture(&pieces[at]))
-            .for_each(|at| rules.gone[at] = Some(Reason::Emoticon));
+        for at in (0..pieces.len()).filter(|&at| pieces[at].is_picture()) {
+            match sentence.reading(at) {
+                Some(reading) => edits.push((at, reading.text.clone(), Reason::Emoticon)),
+                None => rules.gone[at] = Some(Reason::Emoticon),
+            }
+        }
     }
     rules.remove_stranded_marks();
     edits.extend(
@@ -42,10 +45,6 @@ pub(crate) fn edits(model: &Model, sentence: &Sentence<'_>, stages: Stages) -> E
     edits
 }
 
-fn is_picture(piece: &Piece<'_>) -> bool {
-    piece.is(Markup::Emoticon) || piece.is(Markup::Emoji)
-}
-
 struct Rules<'r> {
     model: &'r Model,
     sentence: &'r Sentence<'r>,
@@ -56,6 +55,10 @@ struct Rules<'r> {
 impl Rules<'_> {
     /// The role of the word at a place, which is tagged with the two pieces before it.
     fn role(&self, at: usize) -> Role {
+        if self.pieces.get(at).is_some_and(Piece::is_picture) && self.sentence.reading(at).is_some()
+        {
+            return Role::Verb;
+        }
         let start = at.saturating_sub(2);
         let tagger =
             self.model.tagger().filter(|_| self.pieces.get(at).is_some_and(Piece::is_text));
@@ -85,6 +88,10 @@ impl Rules<'_> {
         let text = pieces.iter().position(Piece::is_text).unwrap_or(0)
             ..pieces.iter().rposition(Piece::is_text).unwrap_or(0);
         for at in (0..pieces.len()).filter(|&at| pieces[at].is(Markup::Mention)) {
+            // The stop of `.@user` only keeps the tweet from being a reply.
+            if at == 1 && pieces[0].text == "." {
+                self.gone[0] = Some(Reason::Mention);
+            }
             let is_owner =
                 pieces.get(at + 1).is_some_and(|next| !next.after_space && next.key == "'");
             let is_in_sentence = || match self.model.tagger() {

@@ -57,7 +57,7 @@ impl Model {
         let habits = if is_english { english::habits() } else { Habits::default() };
         Self {
             language_code: language_code.to_owned(),
-            index: build_index(&lexicon, &habits.alike, is_target),
+            index: build_index(&lexicon, &habits.sounds, is_target),
             lexicon,
             usage: Usage::default(),
             mixed_forms,

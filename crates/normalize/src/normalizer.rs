@@ -5,11 +5,12 @@ use std::{fmt, sync::Arc};
 use hashbrown::HashMap;
 use mynah_io::{Error, TextReader};
 use mynah_text::{Case, Language};
-use mynah_vocab::{LanguageModel, Translator, split_words};
+use mynah_vocab::{LanguageModel, Translator};
 
 use crate::{
     LanguageModels, Model, Normalized, Reason, Stage,
     casing::{self, CASES},
+    columns,
     components::{AnyScratch, Fluency, Translate},
     english,
     lexicon::Entry,
@@ -116,25 +117,11 @@ impl Normalizer {
         Self { custom: custom.into(), ..self }
     }
 
-    /// As [`with_short_forms`](Self::with_short_forms), from lines of a form, white space and its
+    /// As [`with_short_forms`](Self::with_short_forms), from lines of a form, a tab and its
     /// meaning. Blank lines are passed over.
-    pub fn read_short_forms(self, mut table: TextReader<'_>) -> Result<Self, Error> {
-        let mut forms = Vec::new();
-        while let Some(line) = table.next_line()? {
-            let mut words = split_words(line.text);
-            match (words.next(), words.collect::<Vec<_>>().join(" ")) {
-                (None, _) => {}
-                (Some(form), meaning) if !meaning.is_empty() => {
-                    forms.push((form.to_owned(), meaning))
-                }
-                _ => {
-                    return Err(line.error(
-                        "a short form alone; expected a tab and what it stands for after it",
-                    ));
-                }
-            }
-        }
-        Ok(self.with_short_forms(forms))
+    pub fn read_short_forms(self, table: TextReader<'_>) -> Result<Self, Error> {
+        let groups = columns::read(table, columns::Column::Meaning)?;
+        Ok(self.with_short_forms(groups.into_iter().flatten()))
     }
 
     /// Whether it is for the language of a code such as `en` or `en-GB`.
@@ -160,14 +147,18 @@ impl Normalizer {
             markup::edits(model, &sentence, stages),
             self.respellings(&sentence, register, ranking),
         );
+        let may_translate = stages.has(Stage::Translation) && !register.is_standard;
+        let translator = self.translator.as_deref().filter(|_| may_translate);
+        for at in translator.map(|_| sentence.settled()).unwrap_or_default() {
+            pieces[at].is_settled = true;
+        }
         piece::apply(&mut pieces, markup, spelling);
         punctuation::remove_stranded(&mut pieces);
         if stages.has(Stage::Punctuation) {
             let noisy = self.language_models.as_ref().map(|[_, noisy]| &**noisy);
             punctuation::apply(model, model.punctuation.as_ref().zip(noisy), &mut pieces, register);
         }
-        let may_translate = stages.has(Stage::Translation) && !register.is_standard;
-        if let Some(translator) = self.translator.as_deref().filter(|_| may_translate) {
+        if let Some(translator) = translator {
             translate::apply(
                 translator,
                 &model.lexicon,
@@ -177,6 +168,7 @@ impl Normalizer {
             );
             punctuation::remove_stranded(&mut pieces);
         }
+        punctuation::remove_second_stops(&mut pieces);
         if stages.has(Stage::Casing) {
             casing::apply(model, self.cased.as_deref(), &mut pieces, register);
         }
@@ -221,6 +213,20 @@ impl Normalizer {
         let speller = Speller { model: &self.model, evidence: None, custom: Some(&self.custom) };
         let sentence = self.cache(&speller, scratch).read(&speller, &pieces);
         Some(self.model.tagger()?.tags(&sentence, 0).collect())
+    }
+
+    /// [`normalize_tokens`](Self::normalize_tokens) in the format of MultiLexNorm: `lines` has one
+    /// token a line and a blank line between tweets, and each token gets a tab and its normal form.
+    /// A second column of the input is passed over.
+    pub fn normalize_column(&self, lines: &str, scratch: &mut Scratch) -> String {
+        columns::label(lines, |tokens| self.normalize_tokens(tokens.iter().copied(), scratch))
+    }
+
+    /// [`tag`](Self::tag) in the format of [`normalize_column`](Self::normalize_column).
+    pub fn tag_column(&self, lines: &str, scratch: &mut Scratch) -> Option<String> {
+        self.model.tagger()?;
+        let tags = |tokens: &[&str]| self.tag(tokens.iter().copied(), scratch).unwrap_or_default();
+        Some(columns::label(lines, tags))
     }
 
     fn filters_out(&self, register: Register) -> bool {

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use serde::Serialize;
-
 /// A line in standard form, and how it got there.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Normalized {
     /// The standard text.
@@ -17,7 +16,8 @@ pub struct Normalized {
 }
 
 /// One change to a line.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Change {
     /// The bytes of the original that were replaced. It is empty for an insertion.
@@ -31,8 +31,8 @@ pub struct Change {
 }
 
 /// Why something was changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "kebab-case"))]
 #[non_exhaustive]
 pub enum Reason {
     /// It is in a table of short forms: `2moro`.

@@ -20,6 +20,8 @@ pub(crate) struct Piece<'a> {
     pub(crate) after_space: bool,
     /// Whether it opened a sentence in the original, where a capital says nothing.
     pub(crate) opened_sentence: bool,
+    /// Whether translation must leave it as it is.
+    pub(crate) is_settled: bool,
     pub(crate) reason: Option<Reason>,
 }
 
@@ -43,7 +45,16 @@ impl<'a> Piece<'a> {
             Cow::Borrowed(text) => key_of(text),
             Cow::Owned(ref text) => key_of(text).into_owned().into(),
         };
-        Self { span, text, key, kind, after_space: true, opened_sentence: false, reason: None }
+        Self {
+            span,
+            text,
+            key,
+            kind,
+            after_space: true,
+            opened_sentence: false,
+            is_settled: false,
+            reason: None,
+        }
     }
 
     /// A piece that the original does not have, at this byte of it.
@@ -98,6 +109,10 @@ impl<'a> Piece<'a> {
         self.kind == TokenKind::Markup(markup) && self.is_live()
     }
 
+    pub(crate) fn is_picture(&self) -> bool {
+        matches!(self.kind, TokenKind::Markup(Markup::Emoticon | Markup::Emoji))
+    }
+
     pub(crate) fn is_markup(&self) -> bool {
         matches!(self.kind, TokenKind::Markup(_) | TokenKind::Retweet)
     }
@@ -105,6 +120,11 @@ impl<'a> Piece<'a> {
     /// Whether it is made of commas and the marks that end sentences.
     pub(crate) fn is_mark(&self) -> bool {
         self.is_live() && self.text.chars().all(|c| matches!(c, '.' | ',' | '!' | '?' | '…'))
+    }
+
+    /// Whether it is a word with a full stop of its own.
+    pub(crate) fn is_abbreviation(&self) -> bool {
+        self.is_text() && self.text.ends_with('.')
     }
 
     pub(crate) fn ends_sentence(&self) -> bool {
@@ -175,6 +195,13 @@ pub(crate) fn apply(pieces: &mut Vec<Piece<'_>>, markup: Edits, mut spelling: Ed
             let span = pieces[at - 1].span.start..pieces[at].span.end;
             (pieces[at - 1].span, pieces[at].span) = (span.clone(), span);
         }
+        // What became a word may have touched the next: `w/me`, `#one#two`.
+        if let [first, second] = &mut pieces[at - 1..=at]
+            && first.is_text()
+            && second.is_text()
+        {
+            second.after_space |= first.reason.or(second.reason).is_some();
+        }
     }
     separate_words(pieces);
 }
@@ -193,6 +220,7 @@ fn separate_words(pieces: &mut Vec<Piece<'_>>) {
         pieces.extend(split_words(&piece.text).enumerate().map(|(at, word)| Piece {
             after_space: piece.after_space || at > 0,
             opened_sentence: piece.opened_sentence && at == 0,
+            is_settled: piece.is_settled,
             reason: piece.reason,
             ..Piece::new(word.to_owned().into(), piece.kind, piece.span.clone())
         }));

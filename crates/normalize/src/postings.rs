@@ -1,6 +1,6 @@
 //! A stored multimap from hashed keys to numbers, behind every look-up table of the crate.
 
-use mynah_io::{Error, ModelFile, ModelWriter};
+use mynah_io::{Error, ModelFile, ModelWriter, prefetch};
 use mynah_vocab::Shared;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -43,13 +43,14 @@ pub(crate) struct Postings {
 
 impl Postings {
     /// The values of a key keep their order.
-    pub(crate) fn new(pairs: &[(Key, u32)]) -> Self {
-        let buckets = pairs.len() / 2 + 1;
+    pub(crate) fn new<'a>(pairs: impl DoubleEndedIterator<Item = &'a (Key, u32)> + Clone) -> Self {
+        let count = pairs.clone().count();
+        let buckets = count / 2 + 1;
         let mut bounds = vec![0u32; buckets + 1];
-        pairs.iter().for_each(|(key, _)| bounds[key.bucket(buckets)] += 1);
+        pairs.clone().for_each(|(key, _)| bounds[key.bucket(buckets)] += 1);
         (1..=buckets).for_each(|bucket| bounds[bucket] += bounds[bucket - 1]);
-        let mut items = vec![[0; 2]; pairs.len()];
-        for &(key, value) in pairs.iter().rev() {
+        let mut items = vec![[0; 2]; count];
+        for &(key, value) in pairs.rev() {
             let end = &mut bounds[key.bucket(buckets)];
             *end -= 1;
             items[*end as usize] = [key.0 as u32, value];
@@ -63,8 +64,9 @@ impl Postings {
             Some(&[start, end]) => self.items.get(start as usize..end as usize),
             _ => None,
         };
-        let items = items.unwrap_or_default().iter();
-        items.filter(move |item| item[0] == key.0 as u32).map(|item| item[1])
+        let items = items.unwrap_or_default();
+        prefetch(items, 0);
+        items.iter().filter(move |item| item[0] == key.0 as u32).map(|item| item[1])
     }
 
     pub(crate) fn read(file: &ModelFile, name: &str) -> Result<Self, Error> {

@@ -28,7 +28,13 @@ pub(crate) fn read<'a>(
         let is_one_word = |&count: &usize| {
             let has_joint =
                 rest[..count].iter().any(|token| matches!(token.raw, "/" | "'" | "’" | "&" | "+"));
-            has_joint && text_of(count).len() <= MAX_WORD_BYTES && {
+            // `w/e` does not start with `w/`.
+            let precedes_letter = rest.get(count).is_some_and(|next| {
+                next.start == rest[count - 1].range().end
+                    && next.kind == TokenKind::Word
+                    && next.raw.len() == 1
+            });
+            has_joint && !precedes_letter && text_of(count).len() <= MAX_WORD_BYTES && {
                 let key = key_of(text_of(count));
                 let is_clipped =
                     !is_quoted && key.strip_suffix('\'').is_some_and(|stem| model.is_clipped(stem));

@@ -1,7 +1,7 @@
 //! Phrase-based translation of a line, and its result as changes to the pieces.
 
 use mynah_text::TokenKind;
-use mynah_vocab::{Request, Segment, Words};
+use mynah_vocab::{Request, Segment, Translation, Words};
 
 use crate::{
     Reason,
@@ -13,6 +13,8 @@ use crate::{
 
 /// A word this frequent is taken for a function word.
 const FUNCTION_WORDS_FROM: f32 = 5.5;
+/// A longer line is translated in parts, since a search takes a kilobyte for each word.
+const MAX_WORDS: usize = 500;
 
 pub(crate) fn apply(
     translator: &dyn Translate,
@@ -22,10 +24,37 @@ pub(crate) fn apply(
     scratch: &mut AnyScratch,
 ) {
     let live: Vec<_> = (0..pieces.len()).filter(|&at| pieces[at].is_live()).collect();
-    let request = Request::from(live.iter().map(|&at| &pieces[at].key).collect::<Words>());
-    let Some(translation) = translator.best(&request, scratch) else { return };
     // For each piece, the words that go before it. The last list goes after them all.
-    let mut inserted: Vec<Vec<&str>> = vec![Vec::new(); pieces.len() + 1];
+    let mut inserted = vec![Vec::new(); pieces.len() + 1];
+    let mut rest = &live[..];
+    while !rest.is_empty() {
+        let last_stop = || rest[..MAX_WORDS].iter().rposition(|&at| pieces[at].ends_sentence());
+        let len = if rest.len() <= MAX_WORDS {
+            rest.len()
+        } else {
+            last_stop().map_or(MAX_WORDS, |at| at + 1)
+        };
+        let part;
+        (part, rest) = rest.split_at(len);
+        let request = Request::from(part.iter().map(|&at| &pieces[at].key).collect::<Words>());
+        if let Some(translation) = translator.best(&request, scratch) {
+            follow(&translation, lexicon, pieces, part, register, &mut inserted);
+        }
+    }
+    if inserted.iter().any(|words| !words.is_empty()) {
+        insert(pieces, &inserted);
+    }
+}
+
+/// Makes the harmless changes of a translation of the pieces at the places `live`.
+fn follow(
+    translation: &Translation,
+    lexicon: &Lexicon,
+    pieces: &mut [Piece<'_>],
+    live: &[usize],
+    register: Register,
+    inserted: &mut [Vec<String>],
+) {
     for Segment { source, target, .. } in &translation.segments {
         let mut old = &live[source.range()];
         let new: Vec<_> = target.range().map(|at| &translation.words[at]).collect();
@@ -48,15 +77,13 @@ pub(crate) fn apply(
             place = at + 1;
         }
         old.iter().skip(new.len()).for_each(|&at| pieces[at].remove(Reason::Translation));
-        inserted[place].extend(new.iter().skip(old.len()));
-    }
-    if inserted.iter().any(|words| !words.is_empty()) {
-        insert(pieces, &inserted);
+        inserted[place].extend(new.iter().skip(old.len()).map(|&word| word.to_owned()));
     }
 }
 
 /// Markup, numbers, names and all but the commonest standard words carry the message, which a phrase
-/// that was seen once or twice must not change. Another form of the same word is allowed.
+/// that was seen once or twice must not change. Another form of the same word is allowed,
+/// unless it only drops an ending.
 fn is_harmless<'p>(
     lexicon: &Lexicon,
     mut old: impl Iterator<Item = &'p Piece<'p>>,
@@ -70,9 +97,12 @@ fn is_harmless<'p>(
             entry.is_plain() && entry.frequency() < FUNCTION_WORDS_FROM && piece.key.len() > 3;
         match piece.kind {
             _ if new.contains(&&*piece.key) || piece.is_mark() => true,
+            _ if piece.is_settled => false,
             TokenKind::Number => piece.key.len() == 1 && !new.is_empty(),
             TokenKind::Word if register.marks_as_name(piece) => false,
-            TokenKind::Word if is_content => new.iter().any(|word| word.starts_with(stem)),
+            TokenKind::Word if is_content => {
+                new.iter().any(|word| word.starts_with(stem) && !piece.key.starts_with(word))
+            }
             TokenKind::Word => !new.is_empty() || piece.key.contains(char::is_alphabetic),
             _ => false,
         }
@@ -96,7 +126,7 @@ fn replace(piece: &mut Piece<'_>, word: &str) {
     }
 }
 
-fn insert(pieces: &mut Vec<Piece<'_>>, inserted: &[Vec<&str>]) {
+fn insert(pieces: &mut Vec<Piece<'_>>, inserted: &[Vec<String>]) {
     let mut old = std::mem::take(pieces).into_iter();
     for words in inserted {
         let mut next = old.next();

@@ -69,7 +69,7 @@ impl Usage {
         }
     }
 
-    pub(crate) fn vector(&self, word: WordId) -> Option<&[i8; DIMENSIONS]> {
+    fn vector(&self, word: WordId) -> Option<&[i8; DIMENSIONS]> {
         self.vectors.get((*self.places.get(word.index())? as usize).checked_sub(1)?)
     }
 

@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
+use mynah_io::{TextOptions, TextReader};
 use mynah_normalize::{Normalized, Normalizer, Reason, Scratch, Stage};
+use mynah_vocab::{Origin, Request, Segment, Translation, Translator};
 use unicode_normalization::UnicodeNormalization;
 
 static ENGLISH: LazyLock<Normalizer> = LazyLock::new(Normalizer::english);
@@ -138,6 +140,132 @@ fn capitals_and_punctuation() {
             ("i’m here 👍🏽", "I’m here."),
         ],
     );
+}
+
+#[test]
+fn mending_marks_and_markup_spoils_no_word() {
+    assert_all(
+        &ENGLISH,
+        &[
+            ("ready? 3...2...1 lol", "Ready? 3. 2. 1 lol."),
+            ("... and then i left", "... And then I left."),
+            ("dinner w/mom", "Dinner with mom."),
+            ("w/e u say", "W/e you say."),
+            ("my #best#friend is here", "My best friend is here."),
+            ("mail me at jo@example.org", "Mail me at jo@example.org"),
+            (".@kim is rite", "@kim is right."),
+            ("i <3 u", "I love you."),
+            ("I❤️tea", "I love tea."),
+            ("I ❤️ #coffee", "I love coffee."),
+            ("thank u <3 bye", "Thank you. Bye."),
+            ("i won :) u lost", "I won. You lost."),
+            ("BREAKING: Storm hits coast", "Breaking: Storm hits coast"),
+        ],
+    );
+    assert_all(
+        &ENGLISH.clone().without(Stage::MARKUP),
+        &[(".@kim is rite", ".@kim is right."), ("going to #work", "Going to #work")],
+    );
+}
+
+/// A translator that has one habit too many.
+struct Replacer(&'static [(&'static str, &'static str)]);
+
+impl Translator for Replacer {
+    type Scratch = ();
+
+    fn knows(&self, _: &str) -> bool {
+        true
+    }
+
+    fn n_best(&self, request: &Request, _: usize, (): &mut ()) -> Vec<Translation> {
+        let mut translation = Translation::default();
+        for (at, word) in request.words.iter().enumerate() {
+            let start = translation.words.len();
+            let found = self.0.iter().find(|(from, _)| *from == word);
+            translation.words.extend(found.map_or(word, |(_, to)| to).split(' '));
+            let (source, target) = ((at..at + 1).into(), (start..translation.words.len()).into());
+            translation.segments.push(Segment { source, target, origin: Origin::Table });
+        }
+        vec![translation]
+    }
+
+    fn weights(&self) -> &[f32] {
+        &[]
+    }
+
+    fn set_weights(&mut self, _: &[f32]) {}
+}
+
+#[test]
+fn a_translator_leaves_what_is_meant_as_it_stands() {
+    let habits = &[
+        ("4", "for"),
+        ("c", "see"),
+        ("s", "it's"),
+        ("tom", "tomorrow"),
+        ("zz", "the"),
+        ("=", "."),
+        ("p.m.", "p.m. ."),
+        ("jumped", "jump"),
+    ];
+    let normalizer = ENGLISH.clone().with_translator(Replacer(habits));
+    assert_all(
+        &normalizer,
+        &[
+            ("its 4 free, zz end", "It's for free, the end."),
+            ("i have 4 cats in room 4", "I have 4 cats in room 4."),
+            ("i like c++ and @kim's code", "I like c++ and @kim's code."),
+            ("Tom is gr8", "Tom is great."),
+            ("so x = 1 at 5 p.m.", "So x = 1 at 5 p.m."),
+            ("u jumped", "You jumped."),
+        ],
+    );
+    for unit in ["zz end ", "zz end, ok. "] {
+        let text = normalizer
+            .normalize(&format!("@kim {}", unit.repeat(900)), &mut Scratch::default())
+            .text;
+        assert_eq!(text.matches("he end").count(), 900);
+    }
+    assert_all(&normalizer.with_short_forms([("zz", "zz")]), &[("its zz end", "It's zz end.")]);
+}
+
+fn reader(bytes: &[u8]) -> TextReader<'_> {
+    TextReader::new("table", bytes, TextOptions::default()).unwrap()
+}
+
+#[test]
+fn a_table_of_short_forms_is_read_as_people_save_it_or_refused_by_line() {
+    let read = |table: &[u8]| ENGLISH.clone().read_short_forms(reader(table));
+    let clean = "bbl\tbe back later\n\nçv\tça va\n";
+    for table in [
+        clean.into(),
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")).into_bytes(),
+        format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        clean.trim_end().nfd().collect::<String>().replace(' ', " \u{a0}\u{2028}").into_bytes(),
+    ] {
+        assert_all(&read(&table).unwrap(), &[("ok bbl çv", "Ok be back later ça va.")]);
+    }
+    for (table, cause) in [
+        (&b"a\tb\nbbl,be back later"[..], "line 2: no tab"),
+        (b"bbl = be back later", "line 1: no tab"),
+        (b"gon b\tgoing to be", "line 1: several words before the tab"),
+        (b"bbl\t ", "line 1: no meaning"),
+        (b"bbl\tlater\t12", "line 1: more than two columns"),
+        (b"a\tb\n\xe7v\tc", "line 2: not UTF-8"),
+    ] {
+        let message = read(table).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_column_of_tokens_keeps_its_lines() {
+    let (lines, scratch) = ("\nthx\tgold\r\n m8\n \n\ntomor\nrow", &mut Scratch::default());
+    let forms = "\nthx\tthanks\nm8\tmate\n\n\ntomor\ttomorrow\nrow\t\n";
+    assert_eq!(ENGLISH.normalize_column(lines, scratch), forms);
+    assert_eq!(ENGLISH.tag_column("@kim\n\n", scratch).unwrap(), "@kim\t@\n\n");
+    assert_eq!(Normalizer::built_in("fr").tag_column("oui\n", scratch), None);
 }
 
 #[test]

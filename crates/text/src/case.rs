@@ -1,6 +1,7 @@
 //! The case of a word, and where sentences start.
 
 use crate::chars::ends_sentence;
+use crate::numbers::SIGNS;
 
 /// How a word is capitalised.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,7 +76,7 @@ impl SentenceStarts {
     #[inline]
     pub fn next(&mut self, word: &str) -> bool {
         let after_colon = std::mem::replace(&mut self.after_colon, word == ":");
-        if word.starts_with(char::is_alphanumeric) {
+        if word.strip_prefix(SIGNS).unwrap_or(word).starts_with(char::is_alphanumeric) {
             return word != "RT"
                 && !word.contains("://")
                 && !std::mem::replace(&mut self.is_inside, true);

@@ -2,6 +2,7 @@
 
 use crate::Language;
 use crate::chars::{is_apostrophe, is_east_asian};
+use crate::numbers::SIGNS;
 
 /// The word that stands for a hyphen inside a word, as in Moses. No text is tokenised to it.
 pub(crate) const JOINER: &str = "@-@";
@@ -48,7 +49,8 @@ pub(crate) fn attachments<'a>(
     let (mut double, mut single, mut angle) =
         (Quotes::default(), Quotes::default(), Quotes::default());
     let mut singles_left = words.iter().filter(|&&word| word == "'").count();
-    let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
+    let is_number =
+        |word: &str| word.trim_start_matches(SIGNS).starts_with(|c: char| c.is_ascii_digit());
     words.iter().enumerate().map(move |(at, &word)| {
         if word.as_bytes().first().is_none_or(u8::is_ascii_alphanumeric) {
             return APART;

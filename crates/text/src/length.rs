@@ -9,8 +9,8 @@ use crate::markup::{emoji_len, url_len};
 const TWITTER_URL: usize = 23;
 
 /// How the length of a text is counted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
 pub enum Count {
     /// Unicode code points.
     #[default]
@@ -57,8 +57,8 @@ impl Count {
 }
 
 /// What is done about a translation that is too long.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
 pub enum Fit {
     /// Search again under a budget and, if nothing fits, leave whole words out.
     #[default]

@@ -18,6 +18,9 @@ const MONTHS: [&str; 12] = [
     "December",
 ];
 
+/// What can stand before a number as its sign.
+pub(crate) const SIGNS: [char; 4] = ['-', '−', '–', '+'];
+
 /// What stands between groups of thousands.
 pub(crate) fn group_mark(language: Language) -> &'static str {
     if language == Language::German { "." } else { "," }
@@ -40,6 +43,14 @@ pub(crate) fn continues(text: &str, last: &Form<'_>, start: usize, number: &str)
         && last.kind == TokenKind::Number
         && last.text.len() < 16
         && is_grouped(text[last.range.clone()].split(char::is_whitespace))
+        && !ends_in_phone_number(&text[..last.range.start])
+}
+
+/// Whether the numbers at the end of `text` start as `0800` or `+49` does.
+fn ends_in_phone_number(text: &str) -> bool {
+    let words = text.strip_suffix(' ').unwrap_or_default().rsplit(' ').take(3);
+    let mut numbers = words.take_while(|word| is_digits(word.trim_start_matches('+')));
+    numbers.any(|number| number.len() > 2 && number.starts_with(['0', '+']))
 }
 
 fn is_grouped<'a>(mut groups: impl Iterator<Item = &'a str>) -> bool {
@@ -61,7 +72,7 @@ pub(crate) fn swap_marks(number: &str, language: Language) -> Option<String> {
         '.' => ',',
         other => other,
     };
-    (number.contains([',', '.']) && number.split('-').all(is_well_formed))
+    (number.contains([',', '.']) && number.trim_start_matches(SIGNS).split('-').all(is_well_formed))
         .then(|| number.chars().map(swap).collect())
 }
 

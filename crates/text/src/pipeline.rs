@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use mynah_io::{Error, Stored, System, TextReader};
+use mynah_io::{Error, TextReader};
 use mynah_vocab::{Corpus, LanguageModel, LengthBudget, Request, Translation, Translator};
-use serde::Serialize;
 
 use crate::length::width;
 use crate::source::Preparer;
@@ -15,7 +14,8 @@ use crate::{Fit, Input, Language, LengthLimit, Preparation, Prepared, Recaser, T
 const MAX_SEARCHES: u32 = 4;
 
 /// The final text of a translation, and how it came about.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Output {
     /// The text.
@@ -33,7 +33,8 @@ pub struct Output {
 }
 
 /// A word of the input and a word of its translation, by their bytes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Alignment {
     /// In the raw input.
     pub source: Range<usize>,
@@ -54,9 +55,10 @@ pub struct Pipeline<L> {
 
 impl<L: LanguageModel> Pipeline<L> {
     /// The pipeline of a system folder.
-    pub fn open(system: &System) -> Result<Self, Error>
+    #[cfg(feature = "folder")]
+    pub fn open(system: &mynah_io::System) -> Result<Self, Error>
     where
-        L: Stored,
+        L: mynah_io::Stored,
     {
         let settings = &system.manifest().text;
         let casing = settings.casing_file.as_ref().map(|file| system.load(file)).transpose()?;
@@ -181,13 +183,17 @@ impl<L: LanguageModel> Pipeline<L> {
         mut n_best: impl FnMut(&Request, usize) -> Vec<Translation>,
     ) -> Output {
         let best = n_best(&prepared.request, 1).into_iter().next().unwrap_or_default();
-        let mut output = self.finish(prepared, &best);
-        let Some(limit) = self.limit.filter(|limit| !limit.fits(&output.text)) else {
-            return output;
+        let draft = self.draft(prepared, &best, Polish::Full);
+        let Some(limit) = self.limit.filter(|limit| !limit.fits(&draft.text())) else {
+            return draft.output();
         };
         match limit.fit {
-            Fit::Search => self.search_within(limit, prepared, best, n_best),
+            Fit::Search => {
+                drop(draft);
+                self.search_within(limit, prepared, best, n_best)
+            }
             Fit::Truncate => {
+                let mut output = draft.output();
                 output.left_out.push(output.text.split_off(limit.cut(&output.text)));
                 output.alignments.retain(|alignment| alignment.target.end <= output.text.len());
                 output
@@ -198,7 +204,7 @@ impl<L: LanguageModel> Pipeline<L> {
                     .iter()
                     .map(|entry| self.finish(prepared, entry))
                     .find(|entry| limit.fits(&entry.text));
-                Output { searched_again: true, ..fitting.unwrap_or(output) }
+                Output { searched_again: true, ..fitting.unwrap_or_else(|| draft.output()) }
             }
         }
     }

@@ -71,6 +71,19 @@ impl Preparation {
         forms: &mut Vec<Form<'a>>,
     ) {
         let first = forms.len();
+        self.split(language, text, range, forms);
+        self.adapt(language, &mut forms[first..]);
+    }
+
+    /// The first half of [`push_forms`](Self::push_forms): the forms in the order of the text.
+    pub(crate) fn split<'a>(
+        self,
+        language: Language,
+        text: &'a str,
+        range: Range<usize>,
+        forms: &mut Vec<Form<'a>>,
+    ) {
+        let first = forms.len();
         let has_conventions = self.conventions && language != Language::Generic;
         for token in Tokenizer::new(language).tokens(&text[range.clone()]) {
             let start = range.start + token.start;
@@ -100,11 +113,16 @@ impl Preparation {
                 _ => forms.push(form(token.text())),
             }
         }
+    }
+
+    /// The second half: verbs and numbers as the target language has them.
+    pub(crate) fn adapt(self, language: Language, forms: &mut [Form<'_>]) {
         if self.clauses && (language, self.target) == (Language::German, Language::English) {
-            crate::clauses::reorder(&mut forms[first..]);
+            crate::clauses::reorder(forms);
         }
-        if has_conventions && language != self.target && self.target != Language::Generic {
-            for form in forms[first..].iter_mut().filter(|form| form.kind == TokenKind::Number) {
+        let languages = [language, self.target];
+        if self.conventions && language != self.target && !languages.contains(&Language::Generic) {
+            for form in forms.iter_mut().filter(|form| form.kind == TokenKind::Number) {
                 if let Some(swapped) = numbers::swap_marks(&form.text, language) {
                     form.text = swapped.into();
                 }

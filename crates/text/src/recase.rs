@@ -54,6 +54,14 @@ pub struct Recaser<'a, L> {
     forms: Option<&'a MixedForms>,
 }
 
+impl<L> Clone for Recaser<'_, L> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<L> Copy for Recaser<'_, L> {}
+
 /// One way to write a word.
 #[derive(Clone, Copy)]
 struct Spelling {

@@ -75,6 +75,23 @@ fn follows_the_targets_conventions() {
 }
 
 #[test]
+fn typed_marks_keep_their_meaning() {
+    check(&[
+        ("super,,, danke ,, ja", "great,,, thanks,, yes"),
+        ("ich sage ,,danke'' und ja", "I say \"thanks\" and yes"),
+        ("5,- für das Tor, 1,-2", "5 for the goal, 1,-2"),
+        (
+            "ja 0800 100 200, +49 30 100 200 und 100 200",
+            "yes 0800 100 200, +49 30 100 200 and 100,200",
+        ),
+        ("-5 % ist super", "-5% is great"),
+    ]);
+    let reversing = Dictionary { drops_unknown: true, reverses: true };
+    let output = pipeline().translate(&reversing, "ja -1.200,5 und −3 für +2", &mut ());
+    assert_eq!(output.text, "+2 for −3 and -1,200.5 yes");
+}
+
+#[test]
 fn awkward_words_are_ordinary_text() {
     let text = "<s> </s> <unk> [X] | ||| &amp; <url1> <b> @-@ a/b *x*";
     check(&[(text, text)]);

@@ -58,6 +58,30 @@ fn files_of_different_lengths_are_refused_with_both_counts() {
 }
 
 #[test]
+fn files_as_people_save_them_give_the_same_corpora() {
+    let read = |bytes: &[u8]| {
+        let reader = || TextReader::new("f", bytes, TextOptions::default());
+        let mut text = TrainingText::raw(german_to_english());
+        text.add_files(reader()?, reader()?, &|_| {})?;
+        let corpora = text.finish(&|_| {});
+        let more = corpora.model.unwrap().read_target(reader()?)?;
+        Ok::<_, Error>([corpora.source, corpora.target, more].map(|corpus| lines(&corpus)))
+    };
+    let clean = "für <s> |||\n\n<url1> &amp; [x]\n";
+    let kept = ["für <s> |||", "<url1> &amp; [ x ]"];
+    for form in [
+        clean.into(),
+        clean.trim_end().into(),
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")).into_bytes(),
+        format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        clean.replace('ü', "u\u{308}").replace(' ', " \t\r\u{2028}\u{a0}\u{3000}").into_bytes(),
+    ] {
+        assert_eq!(read(&form).unwrap(), [&kept[..], &kept, &[kept[0], "", kept[1]]]);
+    }
+    assert!(matches!(read(b"a\nf\xfcr"), Err(Error::Encoding { line: 2, .. })));
+}
+
+#[test]
 fn rare_compounds_are_split_and_first_words_truecased() {
     let prepared = |preparation| {
         let mut text = TrainingText::raw(preparation);

@@ -4,6 +4,7 @@ mod features;
 
 use std::ops::Range;
 
+use mynah_text::TokenKind;
 use mynah_vocab::Markup;
 
 use crate::{
@@ -44,10 +45,10 @@ pub(crate) fn label_of(marks: &str) -> usize {
 }
 
 /// The gaps that lie between two words, or after the last.
-fn gaps(pieces: &[Piece<'_>]) -> Vec<Gap> {
+fn gaps(model: &Model, pieces: &[Piece<'_>]) -> Vec<Gap> {
     let is_content = |at: usize| {
-        let is_object = pieces[at].is(Markup::Mention) && at > 0 && pieces[at - 1].is_text();
-        pieces[at].is_text() || is_object
+        let is_named = pieces[at].is(Markup::Mention) && at > 0 && pieces[at - 1].is_text();
+        pieces[at].is_text() || is_named
     };
     let last = (0..pieces.len()).rfind(|&at| is_content(at));
     let gap_after = |word: usize| {
@@ -56,7 +57,9 @@ fn gaps(pieces: &[Piece<'_>]) -> Vec<Gap> {
             .take_while(|piece| piece.is_mark() || !piece.is_live())
             .count();
         let (range, next) = (word + 1..word + 1 + len, pieces.get(word + 1 + len));
-        let is_final = Some(word) == last && next.is_none_or(Piece::is_markup);
+        let has_object =
+            || len == 0 && next.is_some_and(|next| is_object(model, &pieces[word], next));
+        let is_final = Some(word) == last && next.is_none_or(Piece::is_markup) && !has_object();
         // Without a space, a mark before a digit or none at all is part of something else.
         let is_between = next.is_some_and(|next| {
             next.is_text() && (next.after_space || (len > 0 && next.is_word()))
@@ -64,6 +67,35 @@ fn gaps(pieces: &[Piece<'_>]) -> Vec<Gap> {
         (is_final || is_between).then_some(Gap { word, pieces: range, is_final })
     };
     (0..pieces.len()).filter(|&at| is_content(at)).filter_map(gap_after).collect()
+}
+
+/// Whether no sentence ends in this word, as none does in `to` or `and`.
+fn leads_on(model: &Model, word: &Piece<'_>) -> bool {
+    let classes = model.lexicon.get(&word.key).classes;
+    classes.meets(Classes::PREPOSITION | Classes::CONJUNCTION | Classes::AUXILIARY)
+}
+
+/// Whether `markup` completes the sentence after `word`: `go to example.org`, `I love #tea`.
+fn is_object(model: &Model, word: &Piece<'_>, markup: &Piece<'_>) -> bool {
+    let takes_noun = || {
+        let classes = model.lexicon.get(&word.key).classes;
+        let is_verb = classes.meets(Classes::VERB | Classes::GERUND);
+        classes == Classes::DETERMINER || (is_verb && !classes.meets(Classes::INTRANSITIVE))
+    };
+    !markup.is_picture() && (leads_on(model, word) || (!markup.is(Markup::Url) && takes_noun()))
+}
+
+/// Whether a face, or any picture before a capital, was all that ended a sentence in a gap.
+fn ended_in_picture(model: &Model, gap: &Gap, pieces: &[Piece<'_>]) -> bool {
+    let next = &pieces[gap.pieces.end].text;
+    let precedes_capital = next.starts_with(char::is_uppercase);
+    let ends = |piece: &Piece<'_>| {
+        piece.kind == TokenKind::Markup(Markup::Emoticon)
+            || (piece.is_picture() && precedes_capital)
+    };
+    pieces[gap.pieces.clone()].iter().any(ends)
+        && next != "@"
+        && !leads_on(model, &pieces[gap.word])
 }
 
 /// Punctuates the line. A standard one at most gets its last mark.
@@ -76,7 +108,7 @@ pub(crate) fn apply(
     let learnt = learnt.filter(|_| !register.is_standard);
     if !register.is_standard {
         for at in 0..pieces.len() {
-            let is_markup_after_mark = at > 0 && pieces[at].is_markup() && pieces[at - 1].is_mark();
+            let is_markup_after_mark = at > 1 && pieces[at].is_markup() && pieces[at - 1].is_mark();
             pieces[at].after_space =
                 is_markup_after_mark || (pieces[at].after_space && !pieces[at].is_mark());
         }
@@ -86,26 +118,43 @@ pub(crate) fn apply(
         Some((classifier, noisy)) if !place.marks.contains(['?', '!']) => {
             let mut scores = classifier.scores(&place.features(pieces, noisy));
             scores[NONE] -= MARK_ODDS;
-
             if place.gap.is_final {
                 scores[..FULL_STOP].fill(f32::NEG_INFINITY);
             }
             Some(highest(&scores))
         }
         _ if place.gap.is_final && place.marks.is_empty() => {
-            let has_stop = pieces[place.gap.word].text.ends_with('.');
+            let has_stop = pieces[place.gap.word].is_abbreviation();
             let mark = if place.asks[0] { QUESTION } else { FULL_STOP };
             let needs_none =
                 has_stop || (register.is_standard && is_heading(model, pieces, register));
             (!needs_none).then_some(mark)
         }
+        _ if place.marks.is_empty() && ended_in_picture(model, place.gap, pieces) => {
+            Some(if place.asks[0] { QUESTION } else { FULL_STOP })
+        }
         _ => (!register.is_standard).then(|| label_of(&place.marks)),
     });
     if !register.is_standard {
-        for piece in
-            pieces.iter_mut().filter(|piece| piece.is_mark() && piece.text.chars().count() > 1)
-        {
-            piece.set(MARKS[label_of(&piece.text)].to_owned(), Reason::Punctuation);
+        collapse_runs(pieces);
+    }
+}
+
+/// One mark for each run that is left, except for an ellipsis that opens the line.
+fn collapse_runs(pieces: &mut [Piece<'_>]) {
+    let first = pieces.iter().position(Piece::is_live);
+    for at in 0..pieces.len() {
+        let piece = &mut pieces[at];
+        if !piece.is_mark() || piece.text.chars().count() == 1 {
+            continue;
+        }
+        let label = label_of(&piece.text);
+        if label != FULL_STOP || first != Some(at) {
+            piece.set(MARKS[label].to_owned(), Reason::Punctuation);
+            // Or `3...2` would become a number.
+            if let Some(next) = pieces.get_mut(at + 1).filter(|next| next.is_text()) {
+                next.after_space = true;
+            }
         }
     }
 }
@@ -132,7 +181,7 @@ pub(crate) fn decide<'a>(
     pieces: &mut Vec<Piece<'a>>,
     mut choose: impl FnMut(&Place<'_>, &[Piece<'a>]) -> Option<usize>,
 ) {
-    let gaps = gaps(pieces);
+    let gaps = gaps(model, pieces);
     let marks_of =
         |gap: &Gap| pieces[gap.pieces.clone()].iter().map(|piece| &*piece.text).collect();
     let marks: Vec<String> = gaps.iter().map(marks_of).collect();
@@ -223,6 +272,17 @@ pub(crate) fn remove_stranded(pieces: &mut [Piece<'_>]) {
             _ if !piece.is_live() => removed = piece.reason,
             Some(reason) if is_after_mark && piece.is_mark() => piece.remove(reason),
             _ => (is_after_mark, removed) = (piece.is_mark(), None),
+        }
+    }
+}
+
+/// Takes back a full stop that a model put after an abbreviation's.
+pub(crate) fn remove_second_stops(pieces: &mut [Piece<'_>]) {
+    let mut has_stop = false;
+    for piece in pieces.iter_mut().filter(|piece| piece.is_live()) {
+        match piece.reason {
+            Some(reason) if has_stop && piece.text == "." => piece.remove(reason),
+            _ => has_stop = piece.is_abbreviation(),
         }
     }
 }

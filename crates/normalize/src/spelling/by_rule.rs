@@ -1,13 +1,13 @@
 //! Choosing a candidate without a trained ranker. The rules would rather miss a word than spoil one.
 
-use mynah_text::Case;
+use mynah_text::{Case, TokenKind};
 
 use super::{
     Sentence,
     candidates::Candidate,
     letters::{is_vowel, longest_run},
 };
-use crate::{Reason, class::Classes, lexicon::Lexicon, register::Register};
+use crate::{Reason, class::Classes, habits::Reading, lexicon::Lexicon, register::Register};
 
 /// The candidate that `word` means wherever it stands, if there is a safe one.
 pub(super) fn usual<'c>(
@@ -110,24 +110,54 @@ pub(super) fn usual<'c>(
 }
 
 impl<'a> Sentence<'a> {
+    /// The first reading in the table of ambiguous forms that fits the piece at `at`.
+    pub(crate) fn reading(&self, at: usize) -> Option<&'a Reading> {
+        let piece = &self.pieces[at];
+        let neighbour = |offset| {
+            self.near(at, offset)
+                .map_or(("", Classes::EDGE), |word| (word.usual_text(), word.classes))
+        };
+        // An emoji may end in a variation selector.
+        let readings = self.speller.model.habits.readings(piece.key.trim_end_matches('\u{fe0f}'));
+        readings.iter().find(|reading| {
+            (!reading.only_lower_case || Case::of(&piece.text) == Case::Lower)
+                && reading.fits(neighbour(-1), neighbour(1))
+        })
+    }
+
+    /// Whether the piece at `at` means what it says, whatever a trained model saw it become: the
+    /// name in `Tom is here`, the number in `room 4`, or a sign.
+    pub(crate) fn is_literal(&self, at: usize) -> bool {
+        let (piece, word) = (&self.pieces[at], self.word(at));
+        match piece.kind {
+            _ if word.is_ambiguous => self.reading(at).is_some_and(|found| found.text == piece.key),
+            TokenKind::Symbol => !piece.key.contains(|c: char| c.is_alphanumeric() || c == '&'),
+            _ => {
+                word.entry.classes.meets(Classes::NAME)
+                    && word.usual.is_none()
+                    && Case::of(&piece.text) == Case::Title
+            }
+        }
+    }
+
+    /// The places that are not for a translator to change.
+    pub(crate) fn settled(&self) -> Vec<usize> {
+        let is_settled = |&at: &usize| {
+            self.word(at).custom.is_some() || !self.stands_apart(at) || self.is_literal(at)
+        };
+        (0..self.pieces.len()).filter(is_settled).collect()
+    }
+
     /// What the rules make of the piece at `at`.
     pub(crate) fn by_rule(&self, at: usize, register: Register) -> Option<(&'a str, Reason)> {
         let (piece, word) = (&self.pieces[at], self.word(at));
         let case = Case::of(&piece.text);
         if word.is_ambiguous && self.stands_apart(at) {
-            let neighbour = |offset| {
-                self.near(at, offset)
-                    .map_or(("", Classes::EDGE), |word| (word.usual_text(), word.classes))
-            };
             let is_initial = case != Case::Lower
                 && piece.text.len() == 1
                 && register.shouted <= 0.5
                 && !piece.opened_sentence;
-            let mut readings = self.speller.model.habits.readings(&piece.key).iter();
-            let reading = readings.find(|reading| {
-                (case == Case::Lower || !reading.only_lower_case)
-                    && reading.fits(neighbour(-1), neighbour(1))
-            });
+            let reading = self.reading(at).filter(|reading| reading.text != piece.key);
             // `Ill` has its capital from `I`.
             let is_name = |reading: &str| {
                 register.marks_as_name(piece) && !(case == Case::Title && reading.contains('\''))

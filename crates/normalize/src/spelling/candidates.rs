@@ -212,9 +212,11 @@ impl Search<'_> {
 
     fn by_likeness(&mut self, word: &str) {
         let (model, letters) = (self.speller.model, word.chars().collect::<Letters>());
-        let sound = index::sound_key(word, &model.habits.alike, &mut String::new());
-        let edits =
-            index::edit_keys(word).filter(|_| letters.len() > 2).map(|key| (key, Reason::Typo));
+        let sound = model.habits.sounds.key(word, &mut String::new());
+        let edits = index::edit_keys(word)
+            .into_iter()
+            .filter(|_| letters.len() > 2)
+            .map(|key| (key, Reason::Typo));
         for (key, reason) in [(sound, Reason::Sound), (index::start_key(word), Reason::Typo)]
             .into_iter()
             .chain(edits)

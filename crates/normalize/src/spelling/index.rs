@@ -1,6 +1,7 @@
 //! Finds the words of the lexicon that are written, or sound, nearly like a given one.
 
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::{
     MAX_WORD_BYTES, Rewrite,
@@ -28,27 +29,45 @@ pub(super) fn plain_key(word: &str) -> Key {
     hash(1, without_repeats(word.chars().filter(|c| !matches!(c, '\'' | '-')).map(without_accent)))
 }
 
-/// The same for words whose consonants sound alike.
-pub(super) fn sound_key(word: &str, alike: &[Rewrite], buffer: &mut String) -> Key {
-    buffer.clear();
-    let mut at = 0;
-    while let Some(letter) = word[at..].chars().next() {
-        let starts_here =
-            |rule: &&Rewrite| rule.from.as_bytes().first() == Some(&word.as_bytes()[at]);
-        match alike.iter().filter(starts_here).find(|rule| rule.fits(word, at)) {
-            Some(rule) => (buffer.push_str(&rule.to), at += rule.from.len()),
-            None => (buffer.push(without_accent(letter)), at += letter.len_utf8()),
-        };
+/// The rules for spellings that sound alike, by the first byte of what they replace.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sounds(Vec<Vec<Rewrite>>);
+
+impl Sounds {
+    pub(crate) fn push(&mut self, rule: Rewrite) {
+        if let Some(first) = rule.from.bytes().next().map(usize::from) {
+            self.0.resize(self.0.len().max(first + 1), Vec::new());
+            self.0[first].push(rule);
+        }
     }
-    let start = buffer.starts_with(is_vowel).then_some('a');
-    let consonants = buffer.chars().filter(|&c| c.is_alphanumeric() && !is_vowel(c));
-    hash(2, start.into_iter().chain(without_repeats(consonants)))
+
+    /// The same for words whose consonants sound alike.
+    pub(super) fn key(&self, word: &str, buffer: &mut String) -> Key {
+        buffer.clear();
+        let mut at = 0;
+        while let Some(letter) = word[at..].chars().next() {
+            let mut rules = self.0.get(usize::from(word.as_bytes()[at])).into_iter().flatten();
+            match rules.find(|rule| rule.fits(word, at)) {
+                Some(rule) => (buffer.push_str(&rule.to), at += rule.from.len()),
+                None => (buffer.push(without_accent(letter)), at += letter.len_utf8()),
+            };
+        }
+        let start = buffer.starts_with(is_vowel).then_some('a');
+        let consonants = buffer.chars().filter(|&c| c.is_alphanumeric() && !is_vowel(c));
+        hash(2, start.into_iter().chain(without_repeats(consonants)))
+    }
 }
 
-/// Keys of the word, and of the word less each letter. Words one edit apart share one.
-pub(super) fn edit_keys(word: &str) -> impl Iterator<Item = Key> {
-    let cuts = word.char_indices().map(|(at, letter)| (at, at + letter.len_utf8())).chain([(0, 0)]);
-    cuts.map(|(start, end)| hash(3, word[..start].chars().chain(word[end..].chars())))
+/// Keys of the word less each letter, and of the word. Words one edit apart share one.
+pub(super) fn edit_keys(word: &str) -> SmallVec<[Key; 24]> {
+    let (mut keys, mut whole) = (SmallVec::<[Key; 24]>::new(), Key::of(3));
+    for letter in word.chars().map(u64::from) {
+        keys.iter_mut().for_each(|key| *key = key.number(letter));
+        keys.push(whole);
+        whole = whole.number(letter);
+    }
+    keys.push(whole);
+    keys
 }
 
 /// Finds the longer words that start with `word`.
@@ -59,7 +78,7 @@ pub(super) fn start_key(word: &str) -> Key {
 /// Indexes the words that `is_target` accepts. Each key lists its most frequent words first.
 pub(crate) fn build_index(
     lexicon: &Lexicon,
-    alike: &[Rewrite],
+    sounds: &Sounds,
     is_target: impl Fn(Entry) -> bool,
 ) -> Postings {
     let is_word =
@@ -76,10 +95,12 @@ pub(crate) fn build_index(
                 0
             });
             let starts = starts.map(|(at, _)| start_key(&word[..at]));
-            let keys = [plain_key(word), sound_key(word, alike, &mut buffer)].into_iter();
-            pairs.extend(keys.chain(edit_keys(word)).chain(starts).map(|key| (key, id.get())));
+            let pair = |key| (key, id.get());
+            pairs.extend([plain_key(word), sounds.key(word, &mut buffer)].map(pair));
+            pairs.extend(edit_keys(word).iter().copied().map(pair));
+            pairs.extend(starts.map(pair));
         }
         pairs
     };
-    Postings::new(&words.par_chunks(4096).map(keys_of).collect::<Vec<_>>().concat())
+    Postings::new(words.par_chunks(4096).map(keys_of).collect::<Vec<_>>().iter().flatten())
 }

@@ -126,9 +126,9 @@ impl Memory {
             .collect();
         Self {
             forms: forms.finish(),
-            words: Postings::new(&words),
+            words: Postings::new(words.iter()),
             records: records.into(),
-            tallies: Postings::new(&tallies),
+            tallies: Postings::new(tallies.iter()),
             rewrites: rewrites.into_iter().take(MAX_REWRITES).map(|(rewrite, _)| rewrite).collect(),
         }
     }

@@ -12,7 +12,7 @@ mod sentence;
 mod word;
 
 pub(crate) use features::Choices;
-pub(crate) use index::build_index;
+pub(crate) use index::{Sounds, build_index};
 pub(crate) use letters::likeness;
 pub(crate) use memory::{Annotated, Gold, Memory, Style};
 pub(crate) use network::{Network, Trials};
@@ -77,10 +77,9 @@ fn by_ranker<'a>(
     choices: &mut Choices<'a>,
 ) -> Option<(&'a str, Reason)> {
     let (piece, word) = (&sentence.pieces[at], sentence.word(at));
-    if register.is_standard
-        && (word.entry.listed > 0.0
-            || (word.entry.is_known() && !word.is_slang && word.usual.is_none()))
-    {
+    let is_right = word.entry.listed > 0.0
+        || (word.entry.is_known() && !word.is_slang && word.usual.is_none());
+    if (register.is_standard && is_right) || sentence.is_literal(at) {
         return None;
     }
     choices.list(sentence, at, register);
@@ -104,7 +103,6 @@ fn by_ranker<'a>(
             _ if (register.is_standard || (is_name && !word.is_seen)) && !is_by_rule => {
                 -CAUTIOUS_ODDS
             }
-
             Reason::Context if !is_by_rule && word.entry.listed > 0.0 => -AGAINST_RULE_ODDS,
             _ => 0.0,
         };

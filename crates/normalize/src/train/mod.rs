@@ -1,26 +1,31 @@
 //! Training a model from annotated and plain text.
 
 mod align;
-mod annotations;
 mod learn;
 mod parallel;
 mod plain;
 mod sentences;
 
 use hashbrown::HashSet;
-use mynah_io::{Error, TextReader, check_same_length};
+use mynah_io::{Error, TextReader, read_parallel_lines};
 use mynah_text::{Language, Tokenizer};
 use mynah_vocab::{Corpus, LanguageModel, OnProgress, Progress, split_words};
 
 use crate::{
-    LanguageModels, Model, classifier::MAX_LABELS, lexicon::Entry, piece::key_of, tagger::Tagged,
+    LanguageModels, Model,
+    classifier::MAX_LABELS,
+    columns::{self, Column},
+    lexicon::Entry,
+    piece::key_of,
+    tagger::Tagged,
     usage::Usage,
 };
 pub use parallel::ParallelText;
 use plain::PlainText;
 
-/// A pair with more words on one side is skipped, since aligning takes quadratic time.
+/// A pair with more words or bytes on one side is skipped, since aligning takes quadratic time.
 const MAX_PAIR_WORDS: usize = 200;
+const MAX_PAIR_BYTES: usize = 3200;
 /// A word this frequent in noisy text can be a candidate, though standard text lacks it.
 const NOISY_TARGET_FROM: f32 = 3.7;
 
@@ -87,21 +92,22 @@ impl TrainingText {
 
     /// Adds a noisy message with its standard form.
     pub fn add_pair(&mut self, noisy: &str, standard: &str) {
-        match [noisy, standard].map(|side| split_words(side).count().max(side.len() / 16)) {
+        match [noisy, standard].map(|side| split_words(side).count()) {
             [0, _] | [_, 0] => self.skipped[0] += 1,
             words if words[0].max(words[1]) > MAX_PAIR_WORDS => self.skipped[1] += 1,
+            _ if noisy.len().max(standard.len()) > MAX_PAIR_BYTES => self.skipped[1] += 1,
             _ => self.pairs.push((noisy.to_owned(), standard.to_owned())),
         }
     }
 
     /// Adds the tokens of a tweet, each with its normal form, which may be empty or several words.
     pub fn add_annotated<S: AsRef<str>>(&mut self, tokens: impl IntoIterator<Item = (S, S)>) {
-        self.annotated.push(annotations::tidy(tokens));
+        self.annotated.push(columns::tidy(tokens));
     }
 
     /// Adds the tokens of a tweet, each with its part of speech.
     pub fn add_tagged<S: AsRef<str>>(&mut self, tokens: impl IntoIterator<Item = (S, S)>) {
-        self.tagged.push(annotations::tidy(tokens));
+        self.tagged.push(columns::tidy(tokens));
     }
 
     /// Adds standard sentences.
@@ -115,26 +121,26 @@ impl TrainingText {
     }
 
     /// Reads pairs from two texts that match line by line.
-    pub fn read_pairs(
+    pub fn read_pairs<'a>(
         &mut self,
-        noisy: TextReader<'_>,
-        standard: TextReader<'_>,
+        noisy: TextReader<'a>,
+        standard: TextReader<'a>,
     ) -> Result<(), Error> {
-        let paths = [noisy.path().to_owned(), standard.path().to_owned()];
-        let (noisy, standard) = (noisy.read_lines()?, standard.read_lines()?);
-        check_same_length((&paths[0], noisy.len()), (&paths[1], standard.len()))?;
-        noisy.iter().zip(&standard).for_each(|(noisy, standard)| self.add_pair(noisy, standard));
+        let texts = read_parallel_lines([Ok(noisy), Ok(standard)])?;
+        texts[0].iter().zip(&texts[1]).for_each(|(noisy, standard)| self.add_pair(noisy, standard));
         Ok(())
     }
 
     /// Reads lines of a token, a tab and its normal form, with a blank line after each tweet.
     pub fn read_annotated(&mut self, text: TextReader<'_>) -> Result<(), Error> {
-        annotations::read(text, annotations::Column::NormalForm, &mut self.annotated)
+        self.annotated.extend(columns::read(text, Column::NormalForm)?);
+        Ok(())
     }
 
     /// Reads lines of a token, a tab and its tag, with a blank line after each tweet.
     pub fn read_tagged(&mut self, text: TextReader<'_>) -> Result<(), Error> {
-        annotations::read(text, annotations::Column::Tag, &mut self.tagged)
+        self.tagged.extend(columns::read(text, Column::Tag)?);
+        Ok(())
     }
 
     /// Reads standard sentences, one a line.
@@ -190,8 +196,10 @@ impl TrainingText {
     }
 
     fn check(&self, progress: OnProgress<'_>) -> Result<(), TrainError> {
-        let causes =
-            ["an empty side".to_owned(), format!("over {MAX_PAIR_WORDS} words on one side")];
+        let causes = [
+            "an empty side".to_owned(),
+            format!("over {MAX_PAIR_WORDS} words or {MAX_PAIR_BYTES} bytes on one side"),
+        ];
         for (count, cause) in self.skipped.iter().zip(causes).filter(|(count, _)| **count > 0) {
             progress(Progress::Notice(&format!("skipped {count} of the pairs for {cause}")));
         }

@@ -115,6 +115,10 @@ impl Lexicon {
         self.words.word(entry.id)
     }
 
+    pub(crate) fn entries(&self) -> impl Iterator<Item = Entry> {
+        (WordId::RESERVED..self.entries.len()).map(|id| self.entry(WordId::new(id as u32)))
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, Entry)> {
         self.words.words().map(|(id, word)| (word, self.entry(id)))
     }

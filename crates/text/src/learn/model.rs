@@ -1,10 +1,12 @@
 //! The stored text model.
 
+use std::sync::OnceLock;
+
 use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored, TextReader};
 use mynah_vocab::Corpus;
 
 use super::{Lexicon, read_target};
-use crate::source::Skeletons;
+use crate::source::{Corrector, Skeletons};
 use crate::{Language, MixedForms, Preparation};
 
 /// The languages by their numbers in a file.
@@ -17,6 +19,8 @@ pub struct TextModel {
     pub(crate) lexicon: Lexicon,
     pub(crate) skeletons: Skeletons,
     pub(crate) mixed_forms: MixedForms,
+    /// Made when the first word needs it, so that opening reads nothing.
+    pub(crate) corrector: OnceLock<Corrector>,
 }
 
 impl TextModel {
@@ -59,6 +63,7 @@ impl Stored for TextModel {
             lexicon: Lexicon::read(file)?,
             skeletons: Skeletons::read(file)?,
             mixed_forms: MixedForms::read(file)?,
+            corrector: OnceLock::new(),
         })
     }
 

@@ -1,6 +1,6 @@
 //! Parallel text to the corpora that a system is trained on.
 
-use std::{fmt, ops::Range};
+use std::{ops::Range, sync::OnceLock};
 
 use mynah_io::{Error, TextReader, check_same_length};
 use mynah_vocab::{
@@ -60,6 +60,17 @@ impl Skipped {
         } += 1;
         false
     }
+
+    fn notice(self, limits: PairLimits, kept: usize) -> String {
+        let reasons = [
+            (self.empty, "with an empty side".to_owned()),
+            (self.too_long, format!("over {} words", limits.max_words)),
+            (self.unequal, format!("with one side over {} times the other", limits.max_ratio)),
+        ];
+        let reasons = reasons.iter().filter(|reason| reason.0 > 0);
+        let reasons: Vec<_> = reasons.map(|(count, reason)| format!("{count} {reason}")).collect();
+        format!("skipped {} of {} pairs: {}", self.total(), kept + self.total(), reasons.join(", "))
+    }
 }
 
 /// Collects parallel text and prepares it for training, on every core.
@@ -73,7 +84,7 @@ impl Skipped {
 /// assert!(corpora.target.words(0).eq(["thanks", ",", " <mention1>", "!"]));
 /// assert_eq!(corpora.skipped.empty, 1);
 /// ```
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct TrainingText {
     preparation: Option<Preparation>,
     limits: PairLimits,
@@ -162,9 +173,7 @@ impl TrainingText {
     pub fn finish(self, progress: OnProgress<'_>) -> TrainingCorpora {
         let Self { skipped, limits, .. } = self;
         if skipped.total() > 0 {
-            progress(Progress::Notice(
-                &SkipNotice { skipped, limits, kept: self.kept }.to_string(),
-            ));
+            progress(Progress::Notice(&skipped.notice(limits, self.kept)));
         }
         let (source, target) = rayon::join(|| self.source.finish(), || self.target.finish());
         let Some(preparation) = self.preparation else {
@@ -179,7 +188,8 @@ impl TrainingText {
         let ((source, skeletons, lexicon), (cased, lower)) =
             rayon::join(source_side, || (truecased(&target), lowercased(&target)));
         let mixed_forms = cased.vocabulary().words().map(|(_, word)| word).collect();
-        let model = Some(TextModel { preparation, lexicon, skeletons, mixed_forms });
+        let corrector = OnceLock::new();
+        let model = Some(TextModel { preparation, lexicon, skeletons, mixed_forms, corrector });
         TrainingCorpora { source, target: lower, cased: Some(cased), model, skipped }
     }
 
@@ -289,30 +299,4 @@ fn truecased(corpus: &Corpus) -> Corpus {
         (CorpusBuilder::from_ids(vocabulary, sentences).finish(), CorpusBuilder::default());
     used.extend_from(&all, 0..all.len());
     used.finish()
-}
-
-struct SkipNotice {
-    skipped: Skipped,
-    limits: PairLimits,
-    kept: usize,
-}
-
-impl fmt::Display for SkipNotice {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { skipped, limits, kept } = self;
-        let reasons = [
-            (skipped.empty, "with an empty side".to_owned()),
-            (skipped.too_long, format!("over {} words", limits.max_words)),
-            (skipped.unequal, format!("with one side over {} times the other", limits.max_ratio)),
-        ];
-        let reasons = reasons.iter().filter(|reason| reason.0 > 0);
-        let reasons: Vec<_> = reasons.map(|(count, reason)| format!("{count} {reason}")).collect();
-        write!(
-            f,
-            "skipped {} of {} pairs: {}",
-            skipped.total(),
-            kept + skipped.total(),
-            reasons.join(", ")
-        )
-    }
 }

@@ -1,6 +1,7 @@
 //! Raw text to a request for a translator.
 
 mod compound;
+mod correction;
 mod foreign;
 mod inflection;
 mod input;
@@ -9,9 +10,11 @@ mod place;
 mod prepare;
 mod prepared;
 mod spelling;
+mod typed;
 mod word;
 
 pub(crate) use compound::split_seen;
+pub(crate) use correction::Corrector;
 pub use input::{InlineMarkupError, Input};
 pub(crate) use prepare::Preparer;
 pub use prepared::Prepared;

@@ -7,7 +7,7 @@ use mynah_vocab::{Request, Words, is_separator, split_words};
 use super::input::Action;
 use super::place::Place;
 use super::word::{Reader, StandIn};
-use super::{Input, MOSES_ESCAPES, Prepared, Role, Unit, foreign};
+use super::{Input, MOSES_ESCAPES, Prepared, Role, Unit, foreign, typed};
 use crate::chars::run_len;
 use crate::preparation::{Form, Numbering};
 use crate::{
@@ -128,7 +128,12 @@ impl<'a> Preparer<'a> {
             return split_words(&text[range]).for_each(|word| self.add_as_it_is(text, word));
         }
         let mut forms = Vec::with_capacity(range.len().min(256) / 4);
-        self.preparation.push_forms(self.preparation.source, text, range, &mut forms);
+        let language = self.preparation.source;
+        self.preparation.split(language, text, range, &mut forms);
+        if self.preparation.conventions {
+            typed::mend(text, language, &mut forms);
+        }
+        self.preparation.adapt(language, &mut forms);
         let (lower, units) = self.describe(&forms);
         let place = |at| Place { forms: &forms, lower: &lower, units: &units, at };
         let reader = self.model.map(|model| Reader { model, knows: self.knows });

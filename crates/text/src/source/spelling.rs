@@ -70,37 +70,6 @@ fn skeleton(word: &str) -> String {
     skeleton
 }
 
-/// What happened to a letter in typing.
-#[derive(Clone, Copy)]
-pub(super) enum Slip {
-    Swapped,
-    Added,
-    LeftOut,
-    Mistyped,
-}
-
-/// Calls `visit` with each word that one slip turns into `word`. The first letter is taken to be
-/// right.
-pub(super) fn for_each_correction(word: &str, mut visit: impl FnMut(Slip, &str)) {
-    let mut buffer = String::new();
-    let mut offer = |slip, parts: [&str; 4]| {
-        buffer.clear();
-        buffer.extend(parts);
-        visit(slip, &buffer);
-    };
-    for (at, _) in word.char_indices().skip(1) {
-        let (before, rest) = word.split_at(at);
-        let (first, after_first) = rest.split_at(rest.ceil_char_boundary(1));
-        let (second, after_second) = after_first.split_at(after_first.ceil_char_boundary(1));
-        offer(Slip::Swapped, [before, second, first, after_second]);
-        offer(Slip::Added, [before, after_first, "", ""]);
-        for letter in "abcdefghijklmnopqrstuvwxyzäöüß".split_inclusive(|_| true) {
-            offer(Slip::LeftOut, [before, letter, rest, ""]);
-            offer(Slip::Mistyped, [before, letter, after_first, ""]);
-        }
-    }
-}
-
 /// A letter that is repeated for emphasis, as in `suuuper`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stretch {

@@ -1,9 +1,9 @@
 //! Deciding what a source word is translated as.
 
 use super::compound::{split_seen, split_unknown};
+use super::correction::{Corrector, LEAST_COUNT, Slip};
 use super::inflection::other_form;
 use super::place::Place;
-use super::spelling::{Slip, for_each_correction};
 use super::{MAX_WORD_BYTES, Stretch};
 use crate::learn::Entry;
 use crate::{Case, Language, TextModel, TokenKind};
@@ -63,7 +63,7 @@ impl Reader<'_> {
         let parts = repaired(&|| self.respelt(word))
             .or_else(|| repaired(&|| self.inflected(word.text, word.has_capital)))
             .or_else(|| self.compound(word, |head| lexicon.get(head)))
-            .or_else(|| repaired(&|| self.corrected(word).filter(|_| !place.is_beside_unseen())))
+            .or_else(|| repaired(&|| self.corrected(word, place)))
             .or_else(|| self.compound(word, |head| self.any_head(head, word.has_capital)))?;
         // A name is never mended into another, nor robbed of its ending.
         let is_other_name =
@@ -118,25 +118,29 @@ impl Reader<'_> {
     }
 
     /// The most frequent word that is one slip away. Short words and names have too many.
-    fn corrected(&self, word: Word<'_>) -> Option<Entry> {
+    fn corrected(&self, word: Word<'_>, place: Place<'_>) -> Option<Entry> {
         let (len, extra) = (word.text.len(), if word.has_capital { 2 } else { 0 });
         let mut best = None::<Entry>;
-        if word.entry.count == 0 && len >= 4 {
-            for_each_correction(word.text, |slip, correction| {
-                let least = match slip {
-                    Slip::Swapped if len >= 4 + extra => 4,
-                    _ if len >= 6 + extra => 4,
-                    Slip::LeftOut if len >= 5 => 100,
-                    _ => return,
-                };
-                let entry = self.model.lexicon.get(correction);
-                if entry.count > best.map_or(0, |best| best.count).max(least)
-                    && !(word.has_capital && entry.is_copied())
-                    && self.suits(entry, word.has_capital)
-                {
-                    best = Some(entry);
-                }
-            });
+        if word.entry.count == 0 && len >= 4 && !place.is_beside_unseen() {
+            let TextModel { lexicon, corrector, .. } = self.model;
+            corrector.get_or_init(|| Corrector::new(lexicon)).for_each(
+                word.text,
+                |slip, correction| {
+                    let least = match slip {
+                        Slip::Swapped if len >= 4 + extra => LEAST_COUNT,
+                        _ if len >= 6 + extra => LEAST_COUNT,
+                        Slip::LeftOut if len >= 5 => 100,
+                        _ => return,
+                    };
+                    let entry = lexicon.get(correction);
+                    if entry.count > best.map_or(0, |best| best.count).max(least)
+                        && !(word.has_capital && entry.is_copied())
+                        && self.suits(entry, word.has_capital)
+                    {
+                        best = Some(entry);
+                    }
+                },
+            );
         }
         best
     }

@@ -209,11 +209,19 @@ impl<'a> Draft<'a> {
         self.pieces.retain(|piece| !piece.is_left_out);
     }
 
-    /// The text, calling `placed` with each piece and its bytes.
-    fn write(&self, mut placed: impl FnMut(&Piece<'_>, Range<usize>)) -> String {
-        let mut text = String::with_capacity(self.prepared.text.len() + 16);
+    fn kept(&self) -> impl Iterator<Item = usize> {
+        (0..self.pieces.len()).filter(|&at| !self.pieces[at].is_left_out)
+    }
+
+    /// The text of the pieces at these rising places, calling `placed` with each and its bytes.
+    pub(super) fn write(
+        &self,
+        places: impl Iterator<Item = usize>,
+        mut placed: impl FnMut(&Piece<'_>, Range<usize>),
+    ) -> String {
+        let mut text = String::with_capacity(self.prepared.text.len().min(1024) + 16);
         let mut previous = None::<usize>;
-        for (at, piece) in self.pieces.iter().enumerate().filter(|(_, piece)| !piece.is_left_out) {
+        for (at, piece) in places.map(|at| (at, &self.pieces[at])) {
             let has_space = match previous.replace(at) {
                 None => false,
                 Some(previous) if previous + 1 == at => piece.has_space,
@@ -227,14 +235,14 @@ impl<'a> Draft<'a> {
     }
 
     pub(crate) fn text(&self) -> String {
-        self.write(|_, _| {})
+        self.write(self.kept(), |_, _| {})
     }
 
     pub(crate) fn output(&self) -> Output {
         let Translation { words, links, segments, score, .. } = self.translation;
         let (mut alignments, mut places) =
             (Vec::with_capacity(links.len()), vec![None; words.len()]);
-        let text = self.write(|piece, target| {
+        let text = self.write(self.kept(), |piece, target| {
             if let Some(unit) = self.unit(piece) {
                 alignments.push(Alignment { source: unit.range.clone(), target: target.clone() });
             }
@@ -266,10 +274,11 @@ impl<'a> Draft<'a> {
     }
 }
 
-/// Whether `raw` is a run of marks, such as `!!!`, that takes the place of its translation `word`.
+/// Whether `raw` is a run of marks, such as `!!!` or `,,,`, that takes the place of its translation `word`.
 fn is_written_as(raw: &str, word: &str) -> bool {
     let is_marks = |text: &str| text.chars().all(|c| matches!(c, '.' | '!' | '?' | '…'));
-    raw.len() > 1 && is_marks(raw) && is_marks(word)
+    let is_commas = |text: &str| text.bytes().all(|byte| byte == b',');
+    raw.len() > 1 && ((is_marks(raw) && is_marks(word)) || (is_commas(raw) && is_commas(word)))
 }
 
 impl<'a> Piece<'a> {

@@ -26,31 +26,29 @@ impl Draft<'_> {
                 self.pieces[word.clone()].iter().map(|piece| importance(piece, lexicon));
             (importance.max(), Reverse(word.start))
         });
-        let mark = |draft: &mut Self, words: &[Range<usize>], is_left_out| {
-            words
-                .iter()
-                .flat_map(Range::clone)
-                .for_each(|at| draft.pieces[at].is_left_out = is_left_out);
+        let fits = |kept: &[Range<usize>]| {
+            let mut kept = kept.to_vec();
+            kept.sort_by_key(|word| word.start);
+            limit.fits(&self.write(kept.into_iter().flatten(), |_, _| {}))
         };
         // Leaving out `enough` words always fits, starting with all of them.
         let (mut too_few, mut enough) = (0, words.len());
         while too_few + 1 < enough {
             let count = too_few.midpoint(enough);
-            mark(self, &words[..count], true);
-            mark(self, &words[count..], false);
-            *(if limit.fits(&self.text()) { &mut enough } else { &mut too_few }) = count;
+            *(if fits(&words[count..]) { &mut enough } else { &mut too_few }) = count;
         }
-        mark(self, &words[..enough], true);
-        mark(self, &words[enough..], false);
+        let mut kept = words.split_off(enough);
         // The last word that went may have made room for shorter ones.
-        for word in words[..enough].chunks(1).rev().take(RETRIES) {
-            if self.pieces[word[0].start].word.contains(char::is_alphanumeric) {
-                mark(self, word, false);
-                if !limit.fits(&self.text()) {
-                    mark(self, word, true);
+        for word in words.into_iter().rev().take(RETRIES) {
+            if self.pieces[word.start].word.contains(char::is_alphanumeric) {
+                kept.push(word);
+                if !fits(&kept) {
+                    kept.pop();
                 }
             }
         }
+        self.pieces.iter_mut().for_each(|piece| piece.is_left_out = true);
+        kept.into_iter().flatten().for_each(|at| self.pieces[at].is_left_out = false);
     }
 
     /// The stretches of text that were left out.
