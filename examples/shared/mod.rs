@@ -37,24 +37,19 @@ pub fn main<A: Parser>(command: fn(A) -> Result<()>) -> ExitCode {
     let parsed = A::from_arg_matches(&matches)
         .and_then(|own| Ok((own, Common::from_arg_matches(&matches)?)));
     let (arguments, common) = parsed.unwrap_or_else(|error| error.exit());
-    common.run(|| command(arguments))
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(common.threads.map_or(0, usize::from));
+    let result = pool.build_global().map_err(Into::into).and_then(|()| command(arguments));
+    drop(BAR.lock().map(|mut bar| bar.take()));
+    match result {
+        Err(error) if !error.chain().any(is_broken_pipe) => {
+            tell(format_args!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
 }
 
 impl Common {
-    /// Runs a command on the chosen threads, and turns its result into a message and a status.
-    pub fn run(self, command: impl FnOnce() -> Result<()>) -> ExitCode {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
-        let result = pool.build_global().map_err(Into::into).and_then(|()| command());
-        drop(BAR.lock().map(|mut bar| bar.take()));
-        match result {
-            Err(error) if !error.chain().any(is_broken_pipe) => {
-                tell(format_args!("error: {error:#}"));
-                ExitCode::FAILURE
-            }
-            _ => ExitCode::SUCCESS,
-        }
-    }
-
     pub fn text_options(self) -> TextOptions {
         let max_line_bytes = self.max_line_bytes.unwrap_or(TextOptions::default().max_line_bytes);
         TextOptions { encoding: self.encoding, max_line_bytes }
