@@ -1,18 +1,20 @@
 //! Writing the tables as they come out of training, in the byte order of their lines.
 
-use std::{f64::consts::LN_10, io::Write, ops::Range};
+use std::{io::Write, ops::Range};
 
 use mynah_io::Error;
 use mynah_vocab::{PairObserver, Rows, Vocabulary, WordId, escape_for_moses};
 
-use super::SEPARATOR;
+use super::{
+    SEPARATOR,
+    numbers::{Probabilities, put_digits},
+};
 use crate::train::{Output, ScoredPair};
 use crate::{PhraseTrainer, TrainError};
 
 /// How many of a phrase's first words decide its partition.
 const KEY_WORDS: usize = 3;
 const SAMPLES_PER_PARTITION: usize = 32;
-const DIGITS: usize = 6;
 
 impl PhraseTrainer<'_> {
     /// Trains, and writes Moses' text tables instead of a model: the phrase table, with links and
@@ -50,10 +52,10 @@ struct Text {
 }
 
 /// The lines of both tables, in no order.
-#[derive(Default)]
 struct Lines {
     text: [Vec<u8>; 2],
     ranges: Vec<[Range<usize>; 2]>,
+    probabilities: Probabilities,
 }
 
 impl Text {
@@ -103,7 +105,7 @@ impl Output for Text {
     fn start(&self, most_pairs: usize) -> Lines {
         const USUAL_LINE_BYTES: usize = 128;
         let text = [(); 2].map(|()| Vec::with_capacity(most_pairs * USUAL_LINE_BYTES));
-        Lines { text, ranges: Vec::with_capacity(most_pairs) }
+        Lines { text, ranges: Vec::with_capacity(most_pairs), probabilities: Probabilities::new() }
     }
 
     fn add_pair(
@@ -113,19 +115,19 @@ impl Output for Text {
         pair: &ScoredPair<'_>,
         observed: &[f32],
     ) {
-        let [first, second] = &mut lines.text;
+        let Lines { text: [first, second], ranges, probabilities } = lines;
         let starts = [first.len(), second.len()];
         for (spellings, phrase) in self.spellings.iter().zip([source, pair.target]) {
             phrase.iter().for_each(|word| first.extend_from_slice(&spellings[word.index()]));
             first.extend_from_slice(b"||| ");
         }
         second.extend_from_slice(&first[starts[0]..]);
-        observed.iter().for_each(|&score| put_probability(second, score.into()));
+        observed.iter().for_each(|&score| probabilities.put(second, score.into()));
         second.pop();
         second.push(b'\n');
 
         let indicators = (0..self.indicators).map(|bit| f64::from(pair.indicators >> bit & 1));
-        pair.scores.into_iter().chain(indicators).for_each(|score| put_probability(first, score));
+        pair.scores.into_iter().chain(indicators).for_each(|score| probabilities.put(first, score));
         first.extend_from_slice(b"||| ");
         for link in pair.links.links() {
             first.extend([b'0' + link.source as u8, b'-', b'0' + link.target as u8, b' ']);
@@ -136,10 +138,10 @@ impl Output for Text {
             first.push(b' ');
         }
         first.extend_from_slice(b"||| |||\n");
-        lines.ranges.push([starts[0]..first.len(), starts[1]..second.len()]);
+        ranges.push([starts[0]..first.len(), starts[1]..second.len()]);
     }
 
-    fn finish(&self, Lines { text, mut ranges }: Lines) -> [Vec<u8>; 2] {
+    fn finish(&self, Lines { text, mut ranges, .. }: Lines) -> [Vec<u8>; 2] {
         ranges.sort_unstable_by_key(|[line, _]| &text[0][line.clone()]);
         [0, 1].map(|table| {
             let mut sorted = Vec::with_capacity(text[table].len());
@@ -148,67 +150,5 @@ impl Output for Text {
                 .for_each(|line| sorted.extend_from_slice(&text[table][line[table].clone()]));
             sorted
         })
-    }
-}
-
-/// Writes the number that has this natural logarithm as C's `%g` does, and a space. The number
-/// must be below 10. The standard formatter would take most of an export's time.
-fn put_probability(text: &mut Vec<u8>, logarithm: f64) {
-    const FIRST_DIGIT: u64 = 10u64.pow(DIGITS as u32 - 1);
-    if logarithm == 0.0 {
-        return text.extend_from_slice(b"1 ");
-    }
-    // The zeros before the first digit, the one before the point included.
-    let mut zeros = (1.0 - logarithm / LN_10) as u64;
-    let mut digits =
-        (libm::exp(logarithm + zeros as f64 * LN_10) * FIRST_DIGIT as f64 + 0.5) as u64;
-    if digits >= 10 * FIRST_DIGIT {
-        (digits, zeros) = (digits / 10, zeros.saturating_sub(1));
-    }
-    let is_scientific = zeros > 4;
-    let start = text.len();
-    put_digits(text, digits, if is_scientific { DIGITS } else { DIGITS + zeros as usize });
-    text.insert(start + 1, b'.');
-    while text.pop_if(|digit| *digit == b'0').is_some() {}
-    text.pop_if(|point| *point == b'.');
-    if is_scientific {
-        text.extend_from_slice(b"e-");
-        put_digits(text, zeros, 2);
-    }
-    text.push(b' ');
-}
-
-/// Writes a number, with zeros before it up to `width`.
-fn put_digits(text: &mut Vec<u8>, mut number: u64, width: usize) {
-    let mut digits = [b'0'; 20];
-    let mut start = digits.len();
-    while number > 0 {
-        start -= 1;
-        digits[start] += (number % 10) as u8;
-        number /= 10;
-    }
-    text.extend_from_slice(&digits[start.min(digits.len() - width)..]);
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn probabilities_are_written_as_in_c() {
-        let cases = [
-            (1.0, "1"),
-            (0.999_999_9, "1"),
-            (0.1, "0.1"),
-            (2.0 / 3.0, "0.666667"),
-            (0.000_476_195, "0.000476195"),
-            (1e-4, "0.0001"),
-            (7.532_05e-5, "7.53205e-05"),
-            (1e-49, "1e-49"),
-            (std::f64::consts::E, "2.71828"),
-        ];
-        for (probability, expected) in cases {
-            let mut text = Vec::new();
-            super::put_probability(&mut text, f64::ln(probability));
-            assert_eq!(String::from_utf8(text).unwrap(), format!("{expected} "));
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use mynah_io::{Block, Error, Line, TextReader};
+use mynah_io::{Block, Error, Line, TextReader, prefetch_far};
 use mynah_vocab::{Corpus, CorpusBuilder, Link, Rows};
 use rayon::prelude::*;
 
@@ -10,6 +10,9 @@ use super::line::{Fields, lines, words};
 use crate::extract::placeholders_agree;
 use crate::table::{MAX_SCORES, MAX_STORED_LEN, ShardBuilder, TableBuilder};
 use crate::{PhraseTable, fingerprint};
+
+/// The pairs that are fetched together, well before they are packed.
+const LOOK_AHEAD: usize = 64;
 
 impl PhraseTable {
     /// Reads a Moses phrase table from text, into memory.
@@ -77,6 +80,15 @@ impl Pairs {
         Ok(all)
     }
 
+    #[inline]
+    fn prefetch(&self, pair: usize, score_count: usize) {
+        for side in [self.sources.sentences(), self.targets.sentences()] {
+            prefetch_far(&side[pair], 0);
+        }
+        prefetch_far(&self.links[pair], 0);
+        prefetch_far(&self.scores, pair * score_count);
+    }
+
     fn pack(self) -> Result<PhraseTable, Error> {
         let (sources, targets) = (self.sources.sentences(), self.targets.sentences());
         let mut order: Vec<_> = (0..sources.len())
@@ -93,7 +105,12 @@ impl Pairs {
         let pack_shard = |number: usize| {
             let pairs = &order[start(number)..start(number + 1)];
             let mut shard = ShardBuilder::with_capacity(pairs.len());
+            let (mut read, mut ahead) = (0, pairs.chunks(LOOK_AHEAD).enumerate().peekable());
             for phrase in pairs.chunk_by(|a, b| a.0 == b.0 && sources[a.1] == sources[b.1]) {
+                read += phrase.len();
+                while let Some((_, later)) = ahead.next_if(|(at, _)| *at <= read / LOOK_AHEAD + 1) {
+                    later.iter().for_each(|&(_, pair)| self.prefetch(pair, score_count));
+                }
                 let source = &sources[phrase[0].1];
                 for &(_, pair) in phrase {
                     let scores = self.scores[pair * score_count..][..score_count].iter();

@@ -3,6 +3,7 @@
 mod export;
 mod import;
 mod line;
+mod numbers;
 mod pair_scores;
 
 const SEPARATOR: &str = "|||";
