@@ -55,6 +55,9 @@ pub(crate) fn read(mut text: TextReader<'_>, column: Column) -> Result<Vec<Tagge
             Some((form, _)) if column == Column::Meaning && form.contains(' ') => {
                 return Err(fault("several words before the tab"));
             }
+            Some((form, _)) if column == Column::Meaning && form.starts_with('"') => {
+                return Err(fault("a form in quotation marks"));
+            }
             Some(pair) => tweet.push(pair),
         }
     }

@@ -250,6 +250,7 @@ fn a_table_of_short_forms_is_read_as_people_save_it_or_refused_by_line() {
         (&b"a\tb\nbbl,be back later"[..], "line 2: no tab"),
         (b"bbl = be back later", "line 1: no tab"),
         (b"gon b\tgoing to be", "line 1: several words before the tab"),
+        (b"\"bbl\"\t\"later\"", "line 1: a form in quotation marks"),
         (b"bbl\t ", "line 1: no meaning"),
         (b"bbl\tlater\t12", "line 1: more than two columns"),
         (b"a\tb\n\xe7v\tc", "line 2: not UTF-8"),

@@ -16,6 +16,13 @@ pub(crate) fn head(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
 
+/// `str::strip_suffix` without its call to `memcmp`, which costs more than comparing a short ending.
+#[inline]
+pub(crate) fn without_ending<'a>(word: &'a str, ending: &str) -> Option<&'a str> {
+    let (stem, end) = word.split_at_checked(word.len().checked_sub(ending.len())?)?;
+    end.bytes().zip(ending.bytes()).all(|(ours, wanted)| ours == wanted).then_some(stem)
+}
+
 /// `text` in Unicode's composed form.
 #[inline]
 pub(crate) fn composed(text: &str) -> Cow<'_, str> {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use hashbrown::HashSet;
 
 use super::MAX_WORD_BYTES;
+use crate::chars::without_ending;
 use crate::learn::{Entry, Lexicon, log2};
 
 const MAX_PARTS: usize = 4;
@@ -45,7 +46,7 @@ pub(crate) fn split_seen(lexicon: &Lexicon, word: &str, entry: Entry) -> Option<
         return None;
     }
     // A rare form of a frequent word is no compound: `zweifels`.
-    let stems = ENDINGS.iter().filter_map(|ending| word.strip_suffix(ending));
+    let stems = ENDINGS.iter().filter_map(|ending| without_ending(word, ending));
     let count = stems.map(|stem| lexicon.get(stem).count).fold(entry.count, u32::max);
     if count >= FREQUENT {
         return None;
@@ -146,13 +147,19 @@ impl Splitter<'_> {
         }
         let forms = JOINTS.iter().filter_map(|&(inside, alone)| {
             let stem =
-                text.strip_suffix(inside).filter(|stem| stem.len() >= MIN_PART + alone.len())?;
-            buffer.clear();
-            buffer.extend([stem, alone]);
-            let entry = self.lexicon.get(buffer);
+                without_ending(text, inside).filter(|stem| stem.len() >= MIN_PART + alone.len())?;
+            let word = match alone {
+                "" => stem,
+                _ => {
+                    buffer.clear();
+                    buffer.extend([stem, alone]);
+                    &**buffer
+                }
+            };
+            let entry = self.lexicon.get(word);
             // Only nouns take joints.
             let is_plain = inside.is_empty() && alone.is_empty();
-            (self.is_part(buffer, entry) && (is_plain || entry.is_capitalized()))
+            (self.is_part(word, entry) && (is_plain || entry.is_capitalized()))
                 .then_some((alone.is_empty(), entry))
         });
         // An `e` is put back only if that gives a far more frequent word.

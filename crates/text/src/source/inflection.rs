@@ -1,6 +1,7 @@
 //! Backing off from an unknown inflected word to a known form of it.
 
 use crate::Language;
+use crate::chars::without_ending;
 
 const MIN_STEM: usize = 4;
 
@@ -47,7 +48,7 @@ pub(super) fn other_form<T: Copy>(
     let plain = word.split_once("zu").filter(|(prefix, verb)| {
         language == Language::German && !is_noun && prefix.len() >= 2 && verb.len() >= MIN_STEM
     });
-    let stems = removed.iter().filter_map(|ending| word.strip_suffix(ending));
+    let stems = removed.iter().filter_map(|ending| without_ending(word, ending));
     let found = stems.filter(|stem| stem.len() >= MIN_STEM).find_map(&mut best_of);
     found.or_else(|| plain.and_then(|(prefix, verb)| best_of(&[prefix, verb].concat())))
 }
