@@ -81,6 +81,8 @@ pub enum Error {
 pub enum ModelFault {
     /// It was not written by mynah.
     Foreign,
+    /// It was given in place of text, or packed, or through a pipe.
+    ReadAsText,
     /// It is another kind of model.
     WrongKind {
         /// The kind that it is.
@@ -164,6 +166,11 @@ impl fmt::Display for ModelFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Foreign => f.write_str("not a mynah model; check the path"),
+            Self::ReadAsText => write!(
+                f,
+                "a binary mynah model, which is not text and cannot be packed or piped; \
+                 name the plain file where a model is expected"
+            ),
             Self::WrongKind { found, expected } => write!(
                 f,
                 "holds a model of kind `{found}`, but `{expected}` is needed; check the path"

@@ -42,3 +42,6 @@ pub use system::{
     FeatureEntry, FeatureKind, SearchSettings, System, SystemManifest, TextSettings, UnknownWords,
 };
 pub use text::{Block, Encoding, Line, TextOptions, TextReader};
+
+/// How a model file starts. The high bit and the line end show up a transfer in text mode.
+const MAGIC: [u8; 8] = *b"\x89mynah\r\n";

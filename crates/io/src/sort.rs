@@ -8,6 +8,7 @@
 use std::{
     cmp::Reverse,
     collections::{BinaryHeap, binary_heap::PeekMut},
+    fmt,
     fs::File,
     io,
     sync::{
@@ -101,6 +102,7 @@ impl<T: Pod + Send> Sorter<T> {
 
 /// One thread's records on their way into a [`Sorter`].
 #[must_use = "records are lost without `finish`"]
+#[derive(Debug)]
 pub struct SorterInput<'a, T> {
     sorter: &'a Sorter<T>,
     /// The latest records, with their partitions.
@@ -159,6 +161,7 @@ impl<T: Pod + Send> SorterInput<'_, T> {
 }
 
 /// The partitions of a finished [`Sorter`]. Threads may take different ones at once.
+#[derive(Debug)]
 pub struct Sorted<T>(Sorter<T>);
 
 impl<T: Pod + Send> Sorted<T> {
@@ -268,6 +271,12 @@ impl<T: Pod + Send> Sorted<T> {
             Some(Chunk::Spilled(extent)) => *extent,
         };
         self.0.spill.read(extent, records).map(|()| true)
+    }
+}
+
+impl<T> fmt::Debug for Sorter<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Sorter({} partitions)", self.partitions.len())
     }
 }
 

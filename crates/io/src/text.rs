@@ -11,7 +11,7 @@ use std::{
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
-use crate::Error;
+use crate::{Error, MAGIC, ModelFault};
 
 const BUFFER_BYTES: usize = 256 << 10;
 const BLOCK_BYTES: usize = 1 << 20;
@@ -120,6 +120,9 @@ impl<'a> TextReader<'a> {
     ) -> Result<Self, Error> {
         let path = name.as_ref();
         let input = decoded(Box::new(input), options.encoding).map_err(Error::at(path))?;
+        if input.buffer().starts_with(&MAGIC) {
+            return Err(Error::Model { path: path.to_owned(), fault: ModelFault::ReadAsText });
+        }
         Ok(Self { input, path: path.to_owned(), options, lines_read: 0, line: Vec::new() })
     }
 

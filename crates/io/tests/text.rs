@@ -192,3 +192,10 @@ fn sizes_are_read_as_people_write_them() {
     );
     assert!(["", "G", "-1G", "3 apples", "0"].iter().all(|text| parse_size(text).is_err()));
 }
+
+#[test]
+fn a_model_file_is_not_taken_for_badly_encoded_text() {
+    let model = &b"\x89mynah\r\nlanguage-model\0\0"[..];
+    let error = TextReader::new("piped", model, TextOptions::default()).unwrap_err();
+    assert!(error.to_string().starts_with("piped: a binary mynah model"), "{error}");
+}

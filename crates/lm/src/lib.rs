@@ -14,6 +14,7 @@ mod search;
 mod sentences;
 mod table;
 mod train;
+mod window;
 mod workers;
 
 pub use classes::Classes;

@@ -14,8 +14,8 @@ use crate::{
     draft::{Addition, Draft, Refusal, Tagged},
     listing::Batch,
     search::locate,
-    sentences::LONG_WINDOW,
     table::{DEAD_END, MAX_NGRAMS, NO_SLOT, Name, Weights},
+    window::LONG_WINDOW,
 };
 
 const MAX_ITERATIONS: usize = 1000;

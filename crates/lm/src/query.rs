@@ -221,8 +221,7 @@ impl LanguageModel for Model {
         let (mut probes, mut name) = ([Probe::default(); HISTORY], Name::EMPTY.after(word));
         each_place_while!(back => back < tables.len() && {
             name = name.after(state.words[back]);
-            probes[back] = tables[back].probe(name);
-            tables[back].fetch(probes[back]);
+            probes[back] = tables[back].fetch(name);
             true
         });
         each_place_while!(back => {

@@ -1,6 +1,9 @@
 //! Finding n-grams in a table, one at a time or many at once.
 
-use std::{hint::select_unpredictable, ops::Deref};
+use std::{
+    hint::select_unpredictable,
+    ops::{Deref, Range},
+};
 
 use bytemuck::Zeroable;
 use mynah_io::{prefetch, prefetch_far};
@@ -73,7 +76,7 @@ impl Search {
 
 impl<B: Deref<Target = [Bucket]>> Table<B> {
     #[inline(always)]
-    pub(crate) fn probe(&self, name: Name) -> Probe {
+    fn probe(&self, name: Name) -> Probe {
         let range = self.shape.range(name);
         let (end, start) = (self.starts[range + 1], self.starts[range]);
         let home = start.wrapping_add(name.home(end.wrapping_sub(start) as usize) as u32);
@@ -81,17 +84,13 @@ impl<B: Deref<Target = [Bucket]>> Table<B> {
         Probe { home, range: range as u32, filter_bit: name.low }
     }
 
-    /// Asks for the buckets of one of a few probes.
+    /// Starts one of a few searches, which [`find`](Self::find) ends.
     #[inline(always)]
-    pub(crate) fn fetch(&self, probe: Probe) {
+    pub(crate) fn fetch(&self, name: Name) -> Probe {
+        let probe = self.probe(name);
         prefetch(&self.buckets, probe.home as usize);
         (1..NEAR).for_each(|step| prefetch_far(&self.buckets, probe.home as usize + step));
-    }
-
-    /// Asks for the buckets of one of dozens of probes.
-    #[inline(always)]
-    pub(crate) fn fetch_far(&self, probe: Probe) {
-        (0..NEAR).for_each(|step| prefetch_far(&self.buckets, probe.home as usize + step));
+        probe
     }
 
     /// The n-gram that is `first` before the n-gram at `suffix`.
@@ -124,10 +123,13 @@ impl<B: Deref<Target = [Bucket]>> Table<B> {
     pub(crate) fn find_all(&self, searches: &mut [Search]) {
         const NO_BUCKET: &Bucket = &[0; 16];
         let (buckets, lanes) = (&*self.buckets, self.shape.lanes);
-        searches.iter().take(AHEAD).for_each(|search| self.fetch_far(search.probe));
+        let fetch = |search: &Search, steps: Range<usize>| {
+            steps.for_each(|step| prefetch_far(buckets, search.probe.home as usize + step));
+        };
+        searches.iter().take(AHEAD).for_each(|search| fetch(search, 0..NEAR));
         let (mut displaced, mut count) = ([0u8; GROUP], 0);
         for at in 0..searches.len() {
-            searches.get(at + AHEAD).into_iter().for_each(|later| self.fetch_far(later.probe));
+            searches.get(at + AHEAD).into_iter().for_each(|later| fetch(later, 0..NEAR));
             let search = &mut searches[at];
             let bucket = buckets.get(search.probe.home as usize).unwrap_or(NO_BUCKET);
             let lane = first_equal(bucket, search.key);
@@ -138,9 +140,7 @@ impl<B: Deref<Target = [Bucket]>> Table<B> {
             count += usize::from((lane >= lanes) & search.probe.passes(bucket[FILTER]));
         }
         let displaced = displaced[..count].iter().map(|&at| usize::from(at));
-        for home in displaced.clone().map(|at| searches[at].probe.home as usize) {
-            (NEAR..NEAR + FAR).for_each(|step| prefetch_far(buckets, home + step));
-        }
+        displaced.clone().for_each(|at| fetch(&searches[at], NEAR..NEAR + FAR));
         for at in displaced {
             let search = &mut searches[at];
             if let Some(found) = self.find_displaced(search.probe, search.key) {

@@ -1,20 +1,13 @@
-//! Scoring whole sentences. All their words are known beforehand, so none waits for the last.
+//! The scores of whole sentences.
 
 use std::{iter::Sum, ops::AddAssign};
 
-use mynah_io::prefetch;
 use mynah_vocab::{LanguageModel, WordId, split_words};
 
 use crate::{
-    MAX_ORDER, Model,
-    search::Probe,
-    table::{DEAD_END, NO_SLOT, Name, Slot, Weights, slot_of_word},
+    Model,
+    window::{LONG_WINDOW, SHORT_WINDOW, Token},
 };
-
-/// The words of one sentence that are scored together, the history that they repeat included.
-const SHORT_WINDOW: usize = 64;
-/// The same for many sentences, which repay clearing more scratch space.
-pub(crate) const LONG_WINDOW: usize = 256;
 
 /// The score of a sentence, or the sum of several.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -69,20 +62,6 @@ impl Sum for Score {
     }
 }
 
-/// A word of a sentence, or its start or end, and the longest n-gram so far that ends there.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Token {
-    pub(crate) word: WordId,
-    pub(crate) log10: f32,
-    is_first: bool,
-    is_last: bool,
-    /// [`NO_SLOT`] once a longer n-gram was missing.
-    slot: Slot,
-    name: Name,
-    /// For the n-gram of one word more, which `name` then names.
-    probe: Probe,
-}
-
 impl Model {
     /// Scores a line of tokenised text as one sentence.
     pub fn score_line(&self, line: &str) -> Score {
@@ -110,81 +89,5 @@ impl Model {
             }
         });
         scores
-    }
-
-    /// Visits each word of each sentence, and its end.
-    pub(crate) fn score_words<const WINDOW: usize, S: IntoIterator<Item = WordId>>(
-        &self,
-        sentences: impl IntoIterator<Item = S>,
-        mut visit: impl FnMut(&Token),
-    ) {
-        let mut flush = |window: &mut [Token], history: usize| {
-            self.score_window::<WINDOW>(window);
-            window[history..].iter().filter(|token| !token.is_first).for_each(&mut visit);
-        };
-        let (mut window, mut len, mut history) = ([Token::default(); WINDOW], 0, 0);
-        let mut push = |word: WordId, is_first, is_last| {
-            if len == WINDOW {
-                flush(&mut window, history);
-                (len, history) = (MAX_ORDER - 1, MAX_ORDER - 1);
-                window.copy_within(WINDOW - history.., 0);
-            }
-            prefetch(&self.unigrams, word.index());
-            let token = &mut window[len % WINDOW];
-            (token.word, token.is_first, token.is_last) = (word, is_first, is_last);
-            len += 1;
-        };
-        for words in sentences {
-            push(WordId::START, true, false);
-            words.into_iter().for_each(|word| push(word, false, false));
-            push(WordId::END, false, true);
-        }
-        flush(&mut window[..len], history);
-    }
-
-    /// Goes order by order, so that the buckets of one order are on their way together.
-    fn score_window<const WINDOW: usize>(&self, window: &mut [Token]) {
-        // The words that follow a context of the current order, each with that context's back-off.
-        let (mut waiting, mut open) = ([(0, 0.0); WINDOW], 0);
-        let mut before = (WordId::UNKNOWN, Weights::ABSENT);
-        for (at, token) in window.iter_mut().enumerate() {
-            let (word, weights) = self.unigram(token.word);
-            (token.word, token.log10, token.slot) = (word, weights.log10, slot_of_word(word));
-            let (first, context) = std::mem::replace(&mut before, (word, weights));
-            if let Some(table) =
-                self.tables.first().filter(|_| !context.is_dead_end() & !token.is_first)
-            {
-                token.name = Name::EMPTY.after(word).after(first);
-                token.probe = table.probe(token.name);
-                table.fetch_far(token.probe);
-                waiting[open % WINDOW] = (at, context.backoff);
-                open += 1;
-            }
-        }
-        for (table, back) in self.tables.iter().zip(1..) {
-            // Where the n-gram found last ends, and its back-off, unless it is a dead end.
-            let mut context = None;
-            for index in 0..std::mem::take(&mut open) {
-                let (at, backoff) = waiting[index % WINDOW];
-                let (earlier, [token, ..]) = window.split_at_mut(at) else { continue };
-                let found = match token.slot {
-                    NO_SLOT => None,
-                    suffix => table.find(token.probe, earlier[at - back].word, suffix),
-                };
-                let failed = Weights { log10: token.log10 + backoff, backoff: DEAD_END };
-                let (slot, weights) = found.unwrap_or((NO_SLOT, failed));
-                (token.slot, token.log10) = (slot, weights.log10);
-                if let Some((_, backoff)) = context.filter(|&(end, _)| end + 1 == at) {
-                    if let Some(longer) = self.tables.get(back).filter(|_| slot != NO_SLOT) {
-                        token.name = token.name.after(earlier[at - back - 1].word);
-                        token.probe = longer.probe(token.name);
-                        longer.fetch_far(token.probe);
-                    }
-                    waiting[open % WINDOW] = (at, backoff);
-                    open += 1;
-                }
-                context = (!weights.is_dead_end()).then_some((at, weights.backoff));
-            }
-        }
     }
 }

@@ -11,14 +11,12 @@ use std::path::Path;
 use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::Error;
+use crate::{Error, MAGIC};
 pub use read::ModelFile;
 pub use write::ModelWriter;
 
 const _: () = assert!(cfg!(target_endian = "little"), "model files are mapped as little-endian");
 
-/// The high bit and the line end show up a transfer in text mode.
-const MAGIC: [u8; 8] = *b"\x89mynah\r\n";
 const ALIGNMENT: u64 = 64;
 
 /// What a model file holds.

@@ -1,6 +1,7 @@
 //! Writing a model file, a section at a time.
 
 use std::{
+    fmt,
     io::{BufWriter, Seek, Write},
     path::{Path, PathBuf},
 };
@@ -23,6 +24,12 @@ pub struct ModelWriter {
     sections: Vec<Section>,
     hasher: Xxh3Default,
     position: u64,
+}
+
+impl fmt::Debug for ModelWriter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ModelWriter({}, after {} bytes)", self.path.display(), self.position)
+    }
 }
 
 impl ModelWriter {
