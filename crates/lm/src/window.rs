@@ -9,8 +9,8 @@ use mynah_vocab::WordId;
 
 use crate::{
     MAX_ORDER, Model,
-    search::{GROUP, Search},
-    table::{DEAD_END, NO_SLOT, Name, Slot, is_dead_end, slot_of_word},
+    search::{GROUP, Probe, Search},
+    table::{DEAD_END, NO_SLOT, Name, Slot, Weights, is_dead_end, slot_of_word},
 };
 
 /// The words of one sentence that are scored together, the history that they repeat included.
@@ -38,9 +38,11 @@ impl Model {
         sentences: impl IntoIterator<Item = S>,
         mut visit: impl FnMut(&Token),
     ) {
-        let mut searches = [Search::zeroed(); WINDOW];
         let mut flush = |window: &mut [Token], history: usize| {
-            self.score_window(window, &mut searches);
+            match WINDOW {
+                SHORT_WINDOW => self.score_few(window),
+                _ => self.score_many(window),
+            }
             window[history..].iter().filter(|token| !token.is_first).for_each(&mut visit);
         };
         let (mut window, mut len, mut history) = ([Token::default(); WINDOW], 0, 0);
@@ -63,16 +65,68 @@ impl Model {
         flush(&mut window[..len], history);
     }
 
-    /// No branch depends on a search, since the processor would often guess it wrong.
-    fn score_window<const LEN: usize>(&self, window: &mut [Token], searches: &mut [Search; LEN]) {
+    /// Scores a token as a unigram, and returns its back-off.
+    #[inline(always)]
+    fn start_token(&self, token: &mut Token) -> f32 {
+        let (word, weights) = self.unigram(token.word);
+        (token.word, token.log10, token.slot) = (word, weights.log10, slot_of_word(word));
+        token.name = Name::EMPTY.after(word);
+        weights.backoff
+    }
+
+    /// The few words of one sentence leave memory idle. So each bucket is asked for at the first
+    /// moment, while the order below is still being searched.
+    fn score_few(&self, window: &mut [Token]) {
+        const LEN: usize = SHORT_WINDOW;
         // The words that follow a context of the current order, each with that context's back-off.
+        let (mut waiting, mut open) = ([(0, 0.0); LEN], 0);
+        let (mut probes, mut before) = ([Probe::default(); LEN], (WordId::UNKNOWN, DEAD_END));
+        for (at, token) in window.iter_mut().enumerate() {
+            let backoff = self.start_token(token);
+            let (first, context) = std::mem::replace(&mut before, (token.word, backoff));
+            if let Some(table) = self.tables.first().filter(|_| !is_dead_end(context)) {
+                token.name = token.name.after(first);
+                probes[at % LEN] = table.fetch(token.name);
+                waiting[open % LEN] = (at, context);
+                open += 1;
+            }
+        }
+        for (table, back) in self.tables.iter().zip(1..) {
+            // Where the n-gram found last ends, and its back-off, unless it is a dead end.
+            let mut context = None;
+            for index in 0..std::mem::take(&mut open) {
+                let (at, backoff) = waiting[index % LEN];
+                let (earlier, [token, ..]) = window.split_at_mut(at) else { continue };
+                let found = match token.slot {
+                    NO_SLOT => None,
+                    suffix => table.find(probes[at % LEN], earlier[at - back].word, suffix),
+                };
+                let failed = Weights { log10: token.log10 + backoff, backoff: DEAD_END };
+                let (slot, weights) = found.unwrap_or((NO_SLOT, failed));
+                (token.slot, token.log10) = (slot, weights.log10);
+                if let Some((_, backoff)) = context.filter(|&(end, _)| end + 1 == at) {
+                    if let Some(longer) = self.tables.get(back).filter(|_| slot != NO_SLOT) {
+                        token.name = token.name.after(earlier[at - back - 1].word);
+                        probes[at % LEN] = longer.fetch(token.name);
+                    }
+                    waiting[open % LEN] = (at, backoff);
+                    open += 1;
+                }
+                context = (!weights.is_dead_end()).then_some((at, weights.backoff));
+            }
+        }
+    }
+
+    /// With many words, the searches of one order keep memory busy, and what counts is that no
+    /// branch depends on them. The words may be of several sentences.
+    fn score_many(&self, window: &mut [Token]) {
+        const LEN: usize = LONG_WINDOW;
+        let mut searches = [Search::zeroed(); LEN];
         let (mut waiting, mut open, mut context) = ([(0u32, 0.0); LEN], 0, DEAD_END);
         for (token, at) in window.iter_mut().zip(0..) {
             waiting[open % LEN] = (at, context);
             open += usize::from(!is_dead_end(context) & !token.is_first);
-            let (word, weights) = self.unigram(token.word);
-            (token.word, token.log10, token.slot) = (word, weights.log10, slot_of_word(word));
-            (token.name, context) = (Name::EMPTY.after(word), weights.backoff);
+            context = self.start_token(token);
         }
         for (table, back) in self.tables.iter().zip(1..) {
             let mut count = 0;
@@ -84,9 +138,6 @@ impl Model {
                 searches[count % LEN] = table.search(token.name, first, token.slot);
                 waiting[count % LEN].0 = at;
                 count += usize::from(token.slot != NO_SLOT);
-            }
-            if count == 0 {
-                return;
             }
             table.find_all(&mut searches[..count]);
             for (index, search) in searches[..count].iter().enumerate() {
