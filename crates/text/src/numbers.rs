@@ -43,14 +43,14 @@ pub(crate) fn continues(text: &str, last: &Form<'_>, start: usize, number: &str)
         && last.kind == TokenKind::Number
         && last.text.len() < 16
         && is_grouped(text[last.range.clone()].split(char::is_whitespace))
-        && !ends_in_phone_number(&text[..last.range.start])
 }
 
-/// Whether the numbers at the end of `text` start as `0800` or `+49` does.
-fn ends_in_phone_number(text: &str) -> bool {
-    let words = text.strip_suffix(' ').unwrap_or_default().rsplit(' ').take(3);
-    let mut numbers = words.take_while(|word| is_digits(word.trim_start_matches('+')));
-    numbers.any(|number| number.len() > 2 && number.starts_with(['0', '+']))
+/// How many of the raw `words` are the groups of a telephone number, which starts as `0800` or
+/// `+49` does.
+pub(crate) fn phone_groups<'a>(mut words: impl Iterator<Item = &'a str>) -> Option<usize> {
+    words.next()?.strip_prefix(['0', '+']).filter(|code| code.len() >= 2 && is_digits(code))?;
+    let more = words.take_while(|word| word.split_whitespace().all(is_digits)).count();
+    (more > 0).then_some(1 + more)
 }
 
 fn is_grouped<'a>(mut groups: impl Iterator<Item = &'a str>) -> bool {

@@ -89,6 +89,8 @@ fn typed_marks_keep_their_meaning() {
     let reversing = Dictionary { drops_unknown: true, reverses: true };
     let output = pipeline().translate(&reversing, "ja -1.200,5 und −3 für +2", &mut ());
     assert_eq!(output.text, "+2 for −3 and -1,200.5 yes");
+    let output = pipeline().translate(&reversing, "ja 0800 12 34 danke", &mut ());
+    assert_eq!(output.text, "yes 0800 12 34 thanks");
 }
 
 #[test]

@@ -195,7 +195,7 @@ impl<'a> Preparer<'a> {
     fn add_form(&mut self, text: &str, place: Place<'_>, reading: &Reading) -> usize {
         let (word, unit) = (&place.lower[place.at], place.units[place.at].clone());
         if self.preparation.conventions
-            && word.starts_with(|c: char| c.is_ascii_digit())
+            && word.starts_with(|c: char| c.is_ascii_digit() || c == '+')
             && let Some(taken) = self.add_by_convention(text, place)
         {
             return taken;
@@ -229,7 +229,7 @@ impl<'a> Preparer<'a> {
         1
     }
 
-    /// Adds a time, date or unknown ordinal with its translation.
+    /// Adds a time, date, unknown ordinal or telephone number with its translation.
     fn add_by_convention(&mut self, text: &str, place: Place<'_>) -> Option<usize> {
         let languages = (self.preparation.source, self.preparation.target);
         let raw = |at: usize| place.units.get(at).map_or("", |unit| &text[unit.range.clone()]);
@@ -237,15 +237,23 @@ impl<'a> Preparer<'a> {
         let ordinal = || {
             Some((numbers::with_ending(languages, word).filter(|_| !(self.knows)(word))?, false))
         };
-        let (translation, takes_next) =
-            numbers::time_or_date(languages, raw(place.at), raw(place.at + 1)).or_else(ordinal)?;
-        let last = place.at + usize::from(takes_next);
-        self.add_given(
-            text,
-            place.units[place.at].range.start..place.units[last].range.end,
-            vec![translation],
-        );
-        Some(1 + usize::from(takes_next))
+        let span = |count: usize| {
+            place.units[place.at].range.start..place.units[place.at + count - 1].range.end
+        };
+        if let Some((translation, takes_next)) =
+            numbers::time_or_date(languages, raw(place.at), raw(place.at + 1)).or_else(ordinal)
+        {
+            let count = 1 + usize::from(takes_next);
+            self.add_given(text, span(count), vec![translation]);
+            return Some(count);
+        }
+        let count = numbers::phone_groups((place.at..place.units.len()).map(raw))?;
+        // A verb that was moved may have stood between the groups.
+        let number = text.get(span(count)).filter(|raw| !raw.contains(char::is_alphabetic))?;
+        self.add_given(text, span(count), vec![number.to_owned()]);
+        // No language model knows where it goes.
+        self.prepared.pin(self.prepared.units.len() - 1);
+        Some(count)
     }
 
     fn add_word(&mut self, place: Place<'_>) {
