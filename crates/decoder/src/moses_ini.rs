@@ -65,6 +65,10 @@ impl MosesIni {
         for (text, number) in lines.iter().zip(1..) {
             parser.line = number;
             if let Err(problem) = parser.take(text.split('#').next().unwrap_or_default().trim()) {
+                // It is another kind of file, whose other lines would only repeat that.
+                if parser.section.is_none() {
+                    return Err(Line { text, number, path: &path }.error(problem));
+                }
                 parser.problems.push((number, problem));
             }
         }

@@ -25,6 +25,13 @@ pub enum Error {
         /// The encoding that was assumed.
         expected: &'static str,
     },
+    /// The input is an archive, or is compressed by another method than gzip.
+    Packed {
+        /// The file.
+        path: PathBuf,
+        /// The name of its format.
+        format: &'static str,
+    },
     /// A line is longer than [`TextOptions::max_line_bytes`](crate::TextOptions).
     LineTooLong {
         /// The file.
@@ -132,6 +139,11 @@ impl fmt::Display for Error {
                  (such as windows-1252 or utf-16le)",
                 path.display()
             ),
+            Self::Packed { path, format } => write!(
+                f,
+                "{}: packed with {format}; unpack it, since only plain text and gzip are read",
+                path.display()
+            ),
             Self::LineTooLong { path, line, limit } => write!(
                 f,
                 "{}, line {line}: longer than the limit of {limit} bytes; put one sentence on each \
@@ -150,7 +162,7 @@ impl fmt::Display for Error {
             Self::Model { path, fault } => write!(f, "{}: {fault}", path.display()),
             Self::Occupied { path, expected } => write!(
                 f,
-                "{} already holds something that is not {expected}; remove it or choose another path",
+                "{} already holds something that is not {expected}; choose a new path",
                 path.display()
             ),
             Self::Busy { path } => write!(

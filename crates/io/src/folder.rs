@@ -91,9 +91,19 @@ fn manifest_error<M: Manifest>(folder: &Path, fault: ModelFault) -> Error {
 
 fn read_manifest<M: Manifest>(folder: &Path) -> Result<String, Error> {
     match TextReader::open(folder.join(M::FILE_NAME), TextOptions::default()) {
-        Err(Error::Io { error, .. }) if error.kind() == ErrorKind::NotFound => {
-            let message = "not found; name a folder that training has finished writing";
-            Err(manifest_error::<M>(folder, ModelFault::Manifest(message.into())))
+        Err(Error::Io { error, .. })
+            if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+        {
+            let wanted = M::FILE_NAME;
+            let other = names_in(folder).filter(|name| name.ends_with(".toml")).min();
+            let message = match other.filter(|_| names_in(folder).any(|name| is_own(&name))) {
+                Some(other) => format!("another kind of model, with {other} and not {wanted}"),
+                None if folder.is_dir() => format!("no {wanted} in it"),
+                None if folder.exists() => "a file".into(),
+                None => "not found".into(),
+            };
+            let message = format!("{message}; name a folder where training has written {wanted}");
+            Err(Error::Model { path: folder.to_owned(), fault: ModelFault::Manifest(message) })
         }
         reader => Ok(reader?.read_lines()?.join("\n")),
     }

@@ -14,6 +14,14 @@ use flate2::bufread::MultiGzDecoder;
 use crate::{Error, MAGIC, ModelFault};
 
 const BUFFER_BYTES: usize = 256 << 10;
+/// Formats that corpora come in and that are not read, each with the place and bytes of its mark.
+const PACKINGS: [(&str, usize, &[u8]); 5] = [
+    ("xz", 0, b"\xfd7zXZ\0"),
+    ("zstd", 0, b"\x28\xb5\x2f\xfd"),
+    ("bzip2", 4, b"1AY&SY"),
+    ("zip", 0, b"PK\x03\x04"),
+    ("tar", 256, b"\0ustar"),
+];
 const BLOCK_BYTES: usize = 1 << 20;
 
 /// A text encoding, parsed from a name such as `latin1` or `utf-16le`. The default is UTF-8.
@@ -123,6 +131,11 @@ impl<'a> TextReader<'a> {
         if input.buffer().starts_with(&MAGIC) {
             return Err(Error::Model { path: path.to_owned(), fault: ModelFault::ReadAsText });
         }
+        for (format, at, mark) in PACKINGS {
+            if input.buffer().get(at..at + mark.len()) == Some(mark) {
+                return Err(Error::Packed { path: path.to_owned(), format });
+            }
+        }
         Ok(Self { input, path: path.to_owned(), options, lines_read: 0, line: Vec::new() })
     }
 
@@ -134,6 +147,11 @@ impl<'a> TextReader<'a> {
     /// How many lines were read so far.
     pub fn lines_read(&self) -> u64 {
         self.lines_read
+    }
+
+    /// Some of the text that comes next, without reading past it. It is empty only at the end.
+    pub fn peek(&mut self) -> Result<&[u8], Error> {
+        self.input.fill_buf().map_err(Error::at(&self.path))
     }
 
     /// The next line. After a badly encoded line, reading can go on.

@@ -90,6 +90,22 @@ fn a_truncated_archive_and_an_overlong_line_are_refused() {
 }
 
 #[test]
+fn other_packings_are_named() {
+    let tar = [&[0; 257][..], b"ustar  "].concat();
+    let cases: [(&[u8], _); 5] = [
+        (b"\xfd7zXZ\0\0\x04", "xz"),
+        (b"\x28\xb5\x2f\xfd\x04", "zstd"),
+        (b"BZh91AY&SY\xc1", "bzip2"),
+        (b"PK\x03\x04\x14\0", "zip"),
+        (&gzip(&tar), "tar"),
+    ];
+    for (bytes, name) in cases {
+        let error = TextReader::new("in", bytes, TextOptions::default()).unwrap_err();
+        assert!(matches!(error, Error::Packed { format, .. } if format == name), "{error}");
+    }
+}
+
+#[test]
 fn a_corpus_of_many_blocks_is_the_same_on_any_threads() {
     let mut rng = fastrand::Rng::with_seed(1);
     let text: String = (0..900_000)
