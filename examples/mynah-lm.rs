@@ -10,7 +10,7 @@ use std::{
     sync::Mutex,
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Args, Parser};
 use mynah_io::{ModelFile, Unit};
 use mynah_lm::{Classes, Model, Options, Score, Trainer};
@@ -37,6 +37,7 @@ enum Command {
     /// Estimate an interpolated modified Kneser-Ney model
     Build(Build),
     /// For each line of standard input, write its log10 probability and its number of unknown words
+    #[command(override_usage = "mynah-lm query [OPTIONS] <MODEL> < TEXT")]
     Query { model: PathBuf },
     /// Turn ARPA text into a binary model, or back
     Convert { input: PathBuf, output: PathBuf },
@@ -108,13 +109,15 @@ fn build(arguments: Build, common: Common) -> Result<()> {
     let Build { text, order, out, prune, vocabulary, classes, memory } = arguments;
     Model::check_destination(&out)?;
     let words = vocabulary.map(|path| common.open(path)?.read_corpus()).transpose()?;
+    let has_words = words.iter().all(|words| !words.sentences().items().is_empty());
+    ensure!(has_words, "the file of --vocabulary has no words; check the path");
     let vocabulary = words.map(|words| words.vocabulary().clone());
     let options = Options { order, prune, vocabulary, memory: memory.bytes() };
     let mut trainer = Trainer::new(&options)?;
     if let Some(count) = classes {
         let mut corpus = CorpusBuilder::default();
         for path in text {
-            let more = common.open(path)?.read_corpus()?;
+            let more = Trainer::check_text(common.open(path)?)?.read_corpus()?;
             corpus.extend_from(&more, 0..more.len());
         }
         let corpus = corpus.finish();

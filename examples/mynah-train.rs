@@ -5,9 +5,10 @@ mod system;
 
 use std::{path::PathBuf, process::ExitCode};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Parser;
 use mynah_io::read_parallel_corpora;
+use mynah_lm::Trainer;
 use mynah_text::{TrainingCorpora, TrainingText};
 use shared::{Common, Memory, tell};
 use system::{Draft, Material, Recipe, TuningSet};
@@ -64,6 +65,8 @@ fn run(arguments: Arguments) -> Result<()> {
     let mut draft = Draft::new(&arguments.out, arguments.memory.bytes())?;
     let read_set = |source| TuningSet::read(common, source, &arguments.tune_target, tokenized);
     let tuning_set = arguments.tune_source.as_deref().map(read_set).transpose()?;
+    let languages = arguments.recipe.manifest().text;
+    tuning_set.iter().try_for_each(|set| set.check_languages(&languages))?;
 
     draft.train(&arguments.recipe, read(&arguments)?)?;
     if let Some(set) = tuning_set {
@@ -97,10 +100,17 @@ fn read(arguments: &Arguments) -> Result<Material> {
         Material::read(*common, text, [source, target], in_domain)?
     };
     for path in &arguments.lm_text {
-        material.lm_texts.push(match &material.corpora.model {
-            Some(model) => model.read_target(open(path)?)?,
-            None => open(path)?.read_corpus()?,
-        });
+        let reader = Trainer::check_text(open(path)?)?;
+        let text = match &material.corpora.model {
+            Some(model) => model.read_target(reader)?,
+            None => reader.read_corpus()?,
+        };
+        ensure!(
+            !text.sentences().items().is_empty(),
+            "{} has no words; check the path",
+            path.display()
+        );
+        material.lm_texts.push(text);
     }
     Ok(material)
 }

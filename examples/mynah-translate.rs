@@ -21,6 +21,7 @@ fn main() -> ExitCode {
 /// Translates standard input, line by line.
 #[derive(Parser)]
 #[command(name = "mynah-translate", version)]
+#[command(override_usage = "mynah-translate [OPTIONS] --system <DIR> < TEXT")]
 struct Arguments {
     /// The folder of the system
     #[arg(long, value_name = "DIR")]

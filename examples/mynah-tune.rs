@@ -85,6 +85,13 @@ fn tune_system(arguments: &Arguments, path: &Path, source: &Path, options: &Opti
     let out = arguments.out.as_deref().unwrap_or(path);
     let mut draft = Draft::copy_of(path, out, arguments.memory.bytes())?;
     let set = TuningSet::read(common, source, &arguments.reference, tokenized)?;
+    // Only a system that was trained on raw text is sure of its languages.
+    if draft.manifest.text.file.is_some() {
+        set.check_languages(&draft.manifest.text)?;
+    }
+    // Here a wrong option is refused before the long work, and is not blamed on the manifest.
+    let (decoder, _) = system::open(&draft.preview()?, tokenized)?;
+    decoder.with_settings(arguments.search.over(draft.manifest.search))?;
     for (how, texts) in [
         (Adaptation::Replace, arguments.replace_lm.as_slice()),
         (Adaptation::Mix, arguments.mix_lm.as_slice()),

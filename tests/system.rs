@@ -143,13 +143,28 @@ fn bad_input_is_named_and_leaves_the_system_alone() {
     fs::write(folder.path().join("long"), "Hund ".repeat(30_000)).unwrap();
     fs::write(folder.path().join("blank"), "\n".repeat(300)).unwrap();
     fs::write(folder.path().join("latin"), b"gut\nsch\xf6n\n").unwrap();
+    fs::write(folder.path().join("arpa"), "\n\\data\\\nngram 1=1\n\n\\1-grams:\n-1 a\n").unwrap();
     let cases = [
+        ("mynah-train --source train.en --target train.de --out system", "source text is English"),
+        ("mynah-train --source train.de --target train.de --out system", "target text is German"),
+        ("mynah-tune --system system --source train.en --reference train.de", "set is English"),
+        (&format!("{TRAIN} --tune-source train.de --tune-target train.de"), "set is German"),
+        ("mynah-train --source - --target - --out system", "only once"),
+        (&format!("{TRAIN} --in-domain empty empty"), "in-domain corpus has no pair"),
+        (&format!("{TRAIN} --lm-text blank"), "blank has no words"),
+        (&format!("{TRAIN} --lm-text arpa"), "arpa: an ARPA model"),
+        (&format!("{TUNE} --add-lm arpa"), "arpa: an ARPA model"),
+        ("mynah-lm build --out lm arpa", "arpa: an ARPA model"),
+        ("mynah-lm build --classes 2 --out lm arpa", "arpa: an ARPA model"),
+        ("mynah-lm build --vocabulary empty --out lm train.en", "--vocabulary has no words"),
+        ("mynah-translate --system system/system.toml", "system.toml: a file; name a folder"),
+        ("mynah-normalize --model system", "another kind of model, with system.toml"),
         ("mynah-train --source empty --target empty --out system", "no sentence pair"),
         (&format!("{TRAIN} --tokenized --links blank"), "no words are linked"),
         (&format!("{TRAIN} --lm-text absent"), "absent"),
         (&format!("{TUNE} --add-lm test.en latin"), "latin, line 2"),
         ("mynah-tune --system system --source long --reference long", "limit of 131072 bytes"),
-        (&format!("{TUNE} --distortion-limit 65"), "choose 0 to 64"),
+        (&format!("{TUNE} --distortion-limit 65"), "error: a distortion limit of 65"),
         ("mynah-import train.de --out system", "train.de, line 1"),
         ("mynah-translate --system absent", "system.toml"),
         (&format!("{TRANSLATE} --pop-limit 0"), "pop limit"),

@@ -3,10 +3,13 @@
 #![allow(dead_code, reason = "each command uses a part of this module")]
 
 use std::{
-    io::{self, ErrorKind},
+    io::{self, ErrorKind, IsTerminal},
     path::Path,
     process::ExitCode,
-    sync::Mutex,
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use anyhow::{Result, ensure};
@@ -62,10 +65,19 @@ impl Common {
 
     /// Opens a file, or standard input for `-`.
     pub fn open(self, path: impl AsRef<Path>) -> Result<TextReader<'static>, Error> {
-        match path.as_ref() == Path::new("-") {
-            true => TextReader::new("standard input", io::stdin(), self.text_options()),
-            false => TextReader::open(path, self.text_options()),
+        static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+        if path.as_ref() != Path::new("-") {
+            return TextReader::open(path, self.text_options());
         }
+        let name = Path::new("standard input");
+        if IS_TAKEN.swap(true, Ordering::Relaxed) {
+            let error = io::Error::other("it can be read only once; name a file for the rest");
+            return Err(Error::at(name)(error));
+        }
+        if io::stdin().is_terminal() {
+            tell("reading lines from the terminal; to read a file, add `< FILE`");
+        }
+        TextReader::new(name, io::stdin(), self.text_options())
     }
 
     /// Maps standard input to standard output; see [`LineMapper`].

@@ -4,7 +4,7 @@ use std::{io::Cursor, path::Path};
 
 use anyhow::{Context, Result};
 use mynah_io::{FeatureKind, TextOptions, TextReader};
-use mynah_lm::Model;
+use mynah_lm::{Model, Trainer};
 use mynah_vocab::LanguageModel;
 
 use super::{Draft, Pipeline, TuningSet};
@@ -38,8 +38,8 @@ impl Draft {
     ) -> Result<()> {
         let system = self.preview()?;
         let pipeline = Pipeline::open(&system)?.tokenized(set.tokenized);
-        let read = |path| pipeline.read_target(common.open(path)?);
-        let texts = files.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+        let read = |path| Ok(pipeline.read_target(Trainer::check_text(common.open(path)?)?)?);
+        let texts = files.iter().map(read).collect::<Result<Vec<_>>>()?;
         if how == Adaptation::Add {
             if self.manifest.add_language_model(self.train_lm("lm", &texts, ADDED_LM_ORDER)?, 0.0) {
                 let search = &mut self.manifest.search;

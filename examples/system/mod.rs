@@ -4,6 +4,7 @@
 
 mod adapt;
 mod draft;
+mod language;
 mod recipe;
 mod train;
 pub mod tune;

@@ -10,7 +10,7 @@ use mynah_reorder::ReorderingTrainer;
 use mynah_text::{TrainingCorpora, TrainingText};
 use mynah_vocab::{Corpus, CorpusBuilder, Link, PhraseSource, Rows};
 
-use super::{Draft, Extra, Recipe};
+use super::{Draft, Extra, Recipe, language::check_language};
 use crate::shared::{Common, progress};
 
 const CASING_LM_ORDER: usize = 3;
@@ -41,6 +41,8 @@ impl Material {
         };
         add(general)?;
         let in_domain = in_domain.map(add).transpose()?;
+        let has_pairs = in_domain.iter().all(|pairs| !pairs.is_empty());
+        ensure!(has_pairs, "the in-domain corpus has no pair to train on; check its paths");
         Ok(Self { in_domain, ..text.finish(&progress).into() })
     }
 }
@@ -56,7 +58,20 @@ impl Draft {
     pub fn train(&mut self, recipe: &Recipe, material: Material) -> Result<()> {
         let Material { corpora, in_domain, lm_texts, links } = material;
         let TrainingCorpora { source, target, cased, model, .. } = corpora;
-        ensure!(!source.sentences().items().is_empty(), "there is no sentence pair to train on");
+        ensure!(
+            !source.sentences().items().is_empty(),
+            "there is no sentence pair to train on; give two files with one sentence on each line"
+        );
+        if model.is_some() {
+            let remedy =
+                "check the files, or name the languages with --source-lang and --target-lang";
+            for (what, code, side) in [
+                ("the source text", &recipe.source_lang, &source),
+                ("the target text", &recipe.target_lang, &target),
+            ] {
+                check_language(what, code, (0..side.len()).flat_map(|i| side.words(i)), remedy)?;
+            }
+        }
         self.manifest = recipe.manifest();
         self.manifest.text.file = model.map(|model| self.folder.add("text", &model)).transpose()?;
         self.manifest.text.casing_file =
@@ -74,7 +89,7 @@ impl Draft {
         let texts: Vec<_> = std::iter::once(target).chain(lm_texts).collect();
         let (target, order) = (&texts[0], recipe.lm_order.into());
         self.manifest.add_language_model(self.train_lm("lm", &texts, order)?, 0.5);
-        if let Some(sentences) = in_domain.filter(|sentences| !sentences.is_empty()) {
+        if let Some(sentences) = in_domain {
             let mut text = CorpusBuilder::default();
             text.extend_from(target, sentences);
             self.manifest.add_language_model(self.train_lm("lm", &[text.finish()], order)?, 0.2);

@@ -5,12 +5,12 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use mynah_bleu::{Bleu, Scorer, Tokenizer};
 use mynah_decoder::{Decoder, Translator};
-use mynah_io::read_parallel_lines;
+use mynah_io::{TextSettings, read_parallel_lines};
 use mynah_mert::{Options, Tuned};
-use mynah_vocab::{Candidate, Metric};
+use mynah_vocab::{Candidate, Metric, split_words};
 use unicode_normalization::UnicodeNormalization;
 
-use super::Draft;
+use super::{Draft, language::check_language};
 use crate::shared::{Common, progress, tell};
 
 const LIST_LENGTH: usize = 100;
@@ -39,6 +39,21 @@ impl TuningSet {
             references.iter_mut().flatten().for_each(compose);
         }
         Ok(Self { source, references, tokenized })
+    }
+
+    /// Refuses a raw set that is the wrong way round for a system of these languages.
+    pub fn check_languages(&self, text: &TextSettings) -> Result<()> {
+        let check = |what, code, lines: &[String]| {
+            let words = lines.iter().flat_map(|line| split_words(line));
+            check_language(what, code, words, "check the files against the system's languages")
+        };
+        if !self.tokenized {
+            check("the source of the tuning set", &text.source_lang, &self.source)?;
+            for lines in &self.references {
+                check("a reference of the tuning set", &text.target_lang, lines)?;
+            }
+        }
+        Ok(())
     }
 
     pub fn bleu(&self) -> Result<Scorer> {

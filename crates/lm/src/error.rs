@@ -14,7 +14,7 @@ pub enum TrainError {
     /// The pruning thresholds fall, or outnumber the orders.
     #[error(
         "cannot prune with the thresholds {0:?}; give at most one for each order, and none below \
-         the one before it, as in 0 0 1"
+         the one before it, as in 0,0,1"
     )]
     Pruning(Vec<u64>),
     /// The number of word classes is 0 or above [`Classes::MAX`].
@@ -23,6 +23,12 @@ pub enum TrainError {
     /// There is no word to learn from.
     #[error("the text for the language model has no words; check that it is the right file")]
     NoText,
+    /// The text in this file is a finished model.
+    #[error(
+        "{}: an ARPA model, but text to estimate one from is needed; give sentences, one on each line",
+        .0.display()
+    )]
+    ArpaAsText(std::path::PathBuf),
     /// There are more words, or n-grams of one order, than a model can hold.
     #[error(
         "the text has {count} different {order}-grams, but a model holds at most {limit} of one \
@@ -62,7 +68,9 @@ pub enum MixError {
     #[error("model {} is over word classes, which cannot be mixed; leave it out", .0 + 1)]
     OverClasses(usize),
     /// The weights are not one positive number for each model.
-    #[error("cannot mix {models} models with the weights {weights:?}; give each one above 0")]
+    #[error(
+        "cannot mix {models} models with the weights {weights:?}; give one weight above 0 for each"
+    )]
     Weights {
         /// The weights given.
         weights: Vec<f64>,
