@@ -47,6 +47,9 @@ struct Arguments {
     /// Smooth the phrase probabilities
     #[arg(long)]
     kneser_ney: bool,
+    /// Leave out pairs that change or lose a number
+    #[arg(long)]
+    keep_numbers: bool,
     /// Add a score that marks the pairs seen in these lines, such as 1-3000
     #[arg(long, value_name = "FIRST-LAST", value_parser = line_range)]
     in_domain_lines: Option<Range<usize>>,
@@ -126,6 +129,7 @@ impl Arguments {
             max_len: self.max_phrase_length,
             smoothing: if self.kneser_ney { Smoothing::KneserNey } else { Smoothing::None },
             in_domain: self.in_domain_lines.clone().map(in_domain),
+            keep_numbers: self.keep_numbers,
             max_translations: self.max_translations,
             memory: self.memory.bytes(),
         }

@@ -134,3 +134,16 @@ fn real_tweets_keep_their_markup_and_their_limit() {
         }
     }
 }
+
+#[test]
+fn a_number_is_not_translated_as_times_of_day_would_have_it() {
+    let [times, converted] =
+        ["Wir essen um 14 Uhr.\n", "We eat at 2 o'clock.\n"].map(|s| s.repeat(20));
+    let files = [("times.de", times.as_str()), ("times.en", converted.as_str())];
+    let translate = |options: &str| {
+        let system = System::sample(&files, &format!("--in-domain times.de times.en {options}"));
+        system.translate("", "Ich habe 14 Bücher.")
+    };
+    assert!(translate("").contains(" 14 "));
+    assert!(translate("--without conventions").contains(" 2 "));
+}

@@ -112,6 +112,7 @@ impl Recipe {
         });
         let smoothing =
             if self.has(Extra::Smoothing) { Smoothing::KneserNey } else { Smoothing::None };
-        PhraseOptions { smoothing, in_domain, memory, ..PhraseOptions::default() }
+        let keep_numbers = self.has(Extra::Conventions);
+        PhraseOptions { smoothing, in_domain, keep_numbers, memory, ..PhraseOptions::default() }
     }
 }

@@ -16,6 +16,9 @@ pub struct PhraseOptions {
     pub smoothing: Smoothing,
     /// A part of the corpus that matters more than the rest.
     pub in_domain: Option<InDomain>,
+    /// Leaves out the pairs that change or lose a source number, such as `14` and `2`, learnt from
+    /// times of day. Only digits are compared, so `2:1` may become `2-1`.
+    pub keep_numbers: bool,
     /// Keeps only this many of each source phrase's translations, the most frequent; 0 keeps all.
     /// The scores of those that are kept do not change.
     pub max_translations: usize,
@@ -52,6 +55,7 @@ impl Default for PhraseOptions {
             max_len: 7,
             smoothing: Smoothing::None,
             in_domain: None,
+            keep_numbers: false,
             max_translations: 0,
             memory: usize::try_from(4u64 << 30).unwrap_or(1 << 30),
         }

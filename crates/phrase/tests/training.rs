@@ -59,6 +59,23 @@ fn sides_must_agree_on_placeholders() {
 }
 
 #[test]
+fn numbers_can_be_made_to_keep_their_digits() {
+    let corpus = Aligned::new(&[
+        ["um 14", "at 2", "0-0 1-1"],
+        ["seit 2009", "since", "0-0"],
+        ["2:1", "2-1", "0-0"],
+        ["1.", "first", "0-0"],
+        ["zwei", "2", "0-0"],
+        ["5 6", "6th 5", "0-0 1-1"],
+    ]);
+    let all = names(&pairs_of(&corpus.table(Default::default())));
+    assert!(all.contains(&"14 = 2".into()) && all.contains(&"seit 2009 = since".into()));
+    let table = corpus.table(PhraseOptions { keep_numbers: true, ..Default::default() });
+    let kept = ["1. = first", "2:1 = 2-1", "5 6 = 6th 5", "seit = since", "um = at", "zwei = 2"];
+    assert_eq!(names(&pairs_of(&table)), kept);
+}
+
+#[test]
 fn empty_and_unlinked_pairs_are_skipped_and_reported() {
     let corpus = Aligned::new(&[["", "x", ""], ["a", "x", "0-0"], ["a", "", ""], ["b", "y", ""]]);
     let notices = Mutex::new(Vec::new());

@@ -4,6 +4,7 @@ mod by_source;
 mod by_target;
 mod lexicon;
 mod memory;
+mod numbers;
 mod occurrences;
 mod places;
 mod records;
@@ -21,6 +22,7 @@ use crate::{PhraseOptions, PhraseTable, TrainError, extract::is_inside, fingerpr
 pub(crate) use by_source::ScoredPair;
 use by_source::{Estimator, TEXTBOOK_SCORES};
 use lexicon::Lexicon;
+use numbers::Numbers;
 use places::Places;
 use stage::Stage;
 
@@ -33,6 +35,7 @@ pub struct PhraseTrainer<'a> {
     pub(crate) target: &'a Corpus,
     links: Cow<'a, Rows<Link>>,
     pub(crate) options: PhraseOptions,
+    numbers: Numbers,
     on_progress: OnProgress<'a>,
 }
 
@@ -70,8 +73,18 @@ impl<'a> PhraseTrainer<'a> {
             return Err(TrainError::DifferentLengths { sources, targets, links: links.len() });
         }
         options.check(sources)?;
-        let mut trainer =
-            Self { source, target, links: Cow::Borrowed(links), options, on_progress: &|_| {} };
+        let numbers = match options.keep_numbers {
+            true => Numbers::new(source.vocabulary(), target.vocabulary()),
+            false => Numbers::default(),
+        };
+        let mut trainer = Self {
+            source,
+            target,
+            links: Cow::Borrowed(links),
+            options,
+            numbers,
+            on_progress: &|_| {},
+        };
         if u32::try_from(trainer.word_count()).is_err() {
             return Err(TrainError::TooManyWords(trainer.word_count()));
         }

@@ -50,14 +50,17 @@ impl PhraseTrainer<'_> {
         let sentence = self.sentence(number);
         let (source, target) = (sentence.source, sentence.target);
         let Scratch { extractor, occurrences, grids, labels, .. } = scratch;
-        let is_plain = !has_placeholder(source) && !has_placeholder(target);
+        let is_plain =
+            !has_placeholder(source) && !has_placeholder(target) && !self.numbers.are_among(source);
         occurrences.clear();
         grids.clear();
         extractor.prepare(source.len(), target.len(), sentence.links);
         extractor.for_each(self.options.max_len, |at, grid| {
-            if is_plain
-                || placeholders_agree(&source[at.source.range()], &target[at.target.range()])
-            {
+            let is_faithful = || {
+                let (source, target) = (&source[at.source.range()], &target[at.target.range()]);
+                placeholders_agree(source, target) && self.numbers.are_kept(source, target)
+            };
+            if is_plain || is_faithful() {
                 occurrences.push(at);
                 grids.push(grid);
             }
