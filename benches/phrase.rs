@@ -25,7 +25,7 @@ use shared::{Cost, corpora, measure, ours, row, table, timed, unpack, wanted};
 const SMALL_SIZE: usize = 200_000;
 /// Look-ups are timed this often, and the fastest time counts.
 const PASSES: usize = 5;
-const COLUMNS: [&str; 5] = ["Run", "Time", "Memory", "Pairs", "Files"];
+const COLUMNS: [&str; 6] = ["Run", "Time", "Memory", "User time", "Pairs", "Files"];
 
 /// Source, target and links.
 type Files = [PathBuf; 3];
@@ -46,7 +46,11 @@ fn main() {
         if wanted("moses", true)
             && let Some((theirs, pairs)) = moses::train_tables(&corpus)
         {
-            row("Moses", theirs, &[pairs.to_string(), size_of_folder(&moses::tables())]);
+            row(
+                "Moses",
+                theirs,
+                &[user_time(theirs), pairs.to_string(), size_of_folder(&moses::tables())],
+            );
             println!("\nmynah is {:.1} times as fast.", theirs.seconds / cost.seconds);
         }
     }
@@ -95,7 +99,7 @@ fn run(corpus: &Files, options: &str, out: &Path) -> (Cost, String) {
 fn train(name: &str, corpus: &Files, options: &str, folder: &Path) -> (Cost, HashSet<PathBuf>) {
     let out = folder.join("tables");
     let (cost, pairs) = run(corpus, options, &out);
-    row(name, cost, &[pairs, size_of_folder(&out)]);
+    row(name, cost, &[user_time(cost), pairs, size_of_folder(&out)]);
     (cost, files_in(&out).collect())
 }
 
@@ -173,6 +177,10 @@ fn spans<'w>(words: &'w [WordId], phrases: &PhraseTable) -> Vec<&'w [WordId]> {
     let rests = runs.flat_map(|run| (0..run.len()).map(|start| &run[start..]));
     let longest = phrases.max_source_len();
     rests.flat_map(|rest| (1..=rest.len().min(longest)).map(|len| &rest[..len])).collect()
+}
+
+fn user_time(cost: Cost) -> String {
+    format!("{:.2} s", cost.user_seconds)
 }
 
 fn open(path: &Path) -> TextReader<'static> {

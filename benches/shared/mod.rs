@@ -60,6 +60,8 @@ pub fn peer(name: &str) -> Option<Command> {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
     pub seconds: f64,
+    /// Processor time outside the kernel, over all threads.
+    pub user_seconds: f64,
     /// Peak resident memory, in millions of bytes.
     pub megabytes: f64,
 }
@@ -67,7 +69,11 @@ pub struct Cost {
 impl Cost {
     /// The cost of this step and the next, one after the other.
     pub fn then(self, next: Self) -> Self {
-        Self { seconds: self.seconds + next.seconds, megabytes: self.megabytes.max(next.megabytes) }
+        Self {
+            seconds: self.seconds + next.seconds,
+            user_seconds: self.user_seconds + next.user_seconds,
+            megabytes: self.megabytes.max(next.megabytes),
+        }
     }
 }
 
@@ -93,7 +99,8 @@ pub fn measure(
     log.rewind().and_then(|()| log.read_to_end(&mut messages)).expect("the log");
     let messages = String::from_utf8_lossy(&messages).into_owned();
     assert!(usage.status.success(), "{command:?} failed:\n{messages}");
-    (Cost { seconds, megabytes: usage.rusage.maxrss as f64 / 1e6 }, messages)
+    let user_seconds = usage.rusage.utime.as_secs_f64();
+    (Cost { seconds, user_seconds, megabytes: usage.rusage.maxrss as f64 / 1e6 }, messages)
 }
 
 /// Waits until a virtual machine has given its free memory back to its host. Until then that memory
