@@ -126,7 +126,8 @@ impl Runner<'_> {
         // The same bytes are another text in another encoding.
         let key = key.setting(self.common.text_options().encoding);
         let path = self.steps.run(key, |out| -> Result<()> {
-            fs::write(out.join(RESULT), serde_json::to_vec(&work(out)?)?)?;
+            let result = serde_json::to_string(&work(out)?)?;
+            crate::write(&out.join(RESULT), &result)?.commit()?;
             tell(format_args!(
                 "{}: {name} took {:.1} s",
                 variant.name,

@@ -5,18 +5,23 @@
 use std::{
     io::{self, ErrorKind, IsTerminal},
     path::Path,
-    process::ExitCode,
+    process::{self, ExitCode},
     sync::{
         Mutex,
         atomic::{AtomicBool, Ordering},
     },
+    thread::{self, JoinHandle},
 };
 
 use anyhow::{Result, ensure};
 use clap::{FromArgMatches, Parser};
 use indicatif::{ProgressBar, ProgressStyle};
-use mynah_io::{Encoding, Error, Line, LineMapper, TextOptions, TextReader, Unit, parse_size};
+use mynah_io::{
+    Encoding, Error, Folder, Line, LineMapper, Manifest, ModelFile, Stored, TextOptions,
+    TextReader, Unit, parse_size,
+};
 use mynah_vocab::Progress;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
 
 /// The options that every command takes.
 #[derive(clap::Args, Clone, Copy)]
@@ -41,7 +46,15 @@ pub fn main<A: Parser>(command: fn(A) -> Result<()>) -> ExitCode {
         .and_then(|own| Ok((own, Common::from_arg_matches(&matches)?)));
     let (arguments, common) = parsed.unwrap_or_else(|error| error.exit());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(common.threads.map_or(0, usize::from));
-    let result = pool.build_global().map_err(Into::into).and_then(|()| command(arguments));
+    let run = || {
+        pool.build_global()?;
+        #[cfg(unix)]
+        tidy_up_on_signals()?;
+        command(arguments)
+    };
+    let result = run();
+    let checks = std::mem::take(&mut *CHECKS.lock().expect("no thread panics with it"));
+    checks.into_iter().for_each(|check| check.join().expect("verifying does not panic"));
     drop(BAR.lock().map(|mut bar| bar.take()));
     match result {
         Err(error) if !error.chain().any(is_broken_pipe) => {
@@ -50,6 +63,29 @@ pub fn main<A: Parser>(command: fn(A) -> Result<()>) -> ExitCode {
         }
         _ => ExitCode::SUCCESS,
     }
+}
+
+/// Lets Ctrl-C, `kill` and a closed terminal end the process only once unfinished files are gone.
+#[cfg(unix)]
+fn tidy_up_on_signals() -> io::Result<()> {
+    // `nohup` and a shell's `&` ask that some be ignored.
+    let is_heeded = |&signal: &i32| {
+        // SAFETY: zeros are a valid `sigaction`, and with a null action the call only fills it in.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &mut action);
+            action.sa_sigaction != libc::SIG_IGN
+        }
+    };
+    let signals = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP].into_iter().filter(is_heeded);
+    let mut signals = signal_hook::iterator::Signals::new(signals)?;
+    let wait = move || {
+        for signal in &mut signals {
+            mynah_io::abandon_writes();
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+    };
+    thread::Builder::new().spawn(wait).map(drop)
 }
 
 impl Common {
@@ -95,11 +131,56 @@ impl Common {
     }
 }
 
+/// When a streaming command compares its model with the checksums. By default it does so beside
+/// the work, so that the first line need not wait, and damage ends it as soon as it is found.
+#[derive(clap::Args, Clone, Copy)]
+#[command(about = None, long_about = None)]
+pub struct Verification {
+    /// Check the model's checksums before the first line, and not beside the work
+    #[arg(long)]
+    verify: bool,
+    /// Do not check them, though a damaged model gives wrong results
+    #[arg(long, conflicts_with = "verify")]
+    no_verify: bool,
+}
+
+/// The checks that [`main`] waits for.
+static CHECKS: Mutex<Vec<JoinHandle<()>>> = Mutex::new(Vec::new());
+
+impl Verification {
+    pub fn folder<M: Manifest + Clone + Send + 'static>(self, path: &Path) -> Result<Folder<M>> {
+        let folder = Folder::<M>::open_unverified(path)?;
+        self.start(folder.clone(), Folder::verify).map(|()| folder)
+    }
+
+    pub fn model<T: Stored>(self, path: &Path) -> Result<T> {
+        let file = ModelFile::open_unverified(path)?;
+        self.start(file.clone(), ModelFile::verify)?;
+        Ok(file.load()?)
+    }
+
+    fn start<T: Send + 'static>(self, model: T, verify: fn(&T) -> Result<(), Error>) -> Result<()> {
+        if self.verify {
+            verify(&model)?;
+        } else if !self.no_verify {
+            let check = thread::Builder::new().spawn(move || {
+                if let Err(error) = verify(&model) {
+                    tell(format_args!("error: {error}; do not use the output so far"));
+                    mynah_io::abandon_writes();
+                    process::exit(1);
+                }
+            })?;
+            CHECKS.lock().expect("no thread panics with it").push(check);
+        }
+        Ok(())
+    }
+}
+
 /// The `--memory` option.
 #[derive(clap::Args, Clone, Copy)]
 #[command(about = None, long_about = None)]
 pub struct Memory {
-    /// Spill to temporary files past this much memory, such as 512M [default: half the machine's]
+    /// Spill to temporary files past this much memory, such as 512M [default: half of what the process may use]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<usize>,
 }
@@ -109,7 +190,13 @@ impl Memory {
         self.memory.unwrap_or_else(|| {
             let mut machine = sysinfo::System::new();
             machine.refresh_memory();
-            let limits = machine.cgroup_limits();
+            let own = [sysinfo::Pid::from_u32(process::id())];
+            let (processes, nothing) =
+                (ProcessesToUpdate::Some(&own), ProcessRefreshKind::nothing());
+            machine.refresh_processes_specifics(processes, false, nothing);
+            // A container may show its own control group as the root one.
+            let limits = machine.process(own[0]).and_then(sysinfo::Process::cgroup_limits);
+            let limits = limits.or_else(|| machine.cgroup_limits());
             (limits.map_or(machine.total_memory(), |limits| limits.total_memory) / 2) as usize
         })
     }

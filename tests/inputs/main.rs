@@ -174,7 +174,9 @@ fn a_line_that_cannot_be_read_is_named_with_the_remedy() {
             let place = format!("{}, line 2: ", one.name_of(name));
             folder.run(&format!("{}{option}", one.line)).refused(&[&place, remedy])?;
             let left = folder.files("out");
-            require!(left.keys().all(|path| path.starts_with("out/steps")), "{:?}", left.keys());
+            let is_step =
+                |path: &Path| path.starts_with("out/steps") || path.ends_with(".mynah-steps");
+            require!(left.keys().all(|path| is_step(path)), "{:?}", left.keys());
         }
         Ok(())
     });

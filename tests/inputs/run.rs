@@ -138,7 +138,9 @@ impl Folder {
         let files = self.files("out").into_iter();
         let named = files.map(|(path, bytes)| (PathBuf::from(path.file_name().unwrap()), bytes));
         let is_compared = |name: &Path| {
-            !["result.json", "report.html", "system.toml"].map(Path::new).contains(&name)
+            !["result.json", "report.html", "system.toml", ".checksums"]
+                .map(Path::new)
+                .contains(&name)
                 || !line.contains("experiment")
         };
         let messages = run.stderr.lines().filter(|line| !line.contains(" took ")).collect();

@@ -6,13 +6,17 @@
 use std::{
     collections::BTreeMap,
     fs::{self, File, TryLockError},
-    io::{ErrorKind, Write},
+    io::ErrorKind,
+    marker::PhantomData,
     path::{Path, PathBuf},
 };
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Error, ModelFault, ModelFile, Stored, TextOptions, TextReader, output::replace};
+use crate::{
+    Error, ModelFault, ModelFile, OutputFolder, Stored, Temporary, TextOptions, TextReader,
+    output::Replacement, temporary::undisturbed,
+};
 
 const EXTENSION: &str = ".mynah";
 const LOCK_FILE: &str = ".mynah-lock";
@@ -37,8 +41,15 @@ pub struct Folder<M> {
 }
 
 impl<M: Manifest> Folder<M> {
-    /// Reads the manifest and maps its files.
+    /// Reads the manifest, maps its files, and [verifies](Self::verify) them.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let folder = Self::open_unverified(path)?;
+        folder.verify().map(|()| folder)
+    }
+
+    /// Opens it in the same short time whatever its size. A damaged model then gives wrong answers,
+    /// so call [`verify`](Self::verify) on a clone in another thread, beside the work.
+    pub fn open_unverified(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let mut text = read_manifest::<M>(path)?;
         loop {
@@ -54,7 +65,7 @@ impl<M: Manifest> Folder<M> {
     }
 
     fn with_manifest(path: &Path, manifest: M) -> Result<Self, Error> {
-        let open = |name: &str| Ok((name.to_owned(), ModelFile::open(path.join(name))?));
+        let open = |name: &str| Ok((name.to_owned(), ModelFile::open_unverified(path.join(name))?));
         let files = manifest.files().into_iter().map(open).collect::<Result<_, Error>>()?;
         Ok(Self { path: path.to_owned(), manifest, files })
     }
@@ -76,7 +87,7 @@ impl<M: Manifest> Folder<M> {
 
     /// Reads every file and compares it with its checksums.
     pub fn verify(&self) -> Result<(), Error> {
-        self.files.values().try_for_each(ModelFile::verify)
+        ModelFile::verify_all(self.files.values())
     }
 
     /// The error for a manifest that is wrong in the way that `message` says.
@@ -132,26 +143,35 @@ fn parse_manifest<M: Manifest>(folder: &Path, text: &str) -> Result<M, Error> {
 #[derive(Debug)]
 pub struct FolderWriter<M: Manifest> {
     path: PathBuf,
-    is_new: bool,
+    // These three are dropped in this order.
+    _sweep: Temporary<Sweep>,
+    _folder: OutputFolder,
     lock: File,
-    manifest: std::marker::PhantomData<M>,
+    manifest: PhantomData<M>,
 }
 
 impl<M: Manifest> FolderWriter<M> {
     /// Claims a folder that is new, empty, or of the same kind.
     pub fn create(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let is_new = !path.exists();
         let is_same_kind =
             || read_manifest::<M>(path).is_ok_and(|text| parse_manifest::<M>(path, &text).is_ok());
         let is_unused =
             || path.is_dir() && names_in(path).all(|name| is_own(&name) || name == LOCK_FILE);
-        if !(is_new || is_same_kind() || is_unused()) {
+        if path.exists() && !is_same_kind() && !is_unused() {
             let expected = format!("a folder with a valid {}", M::FILE_NAME);
             return Err(Error::Occupied { path: path.to_owned(), expected });
         }
-        let lock = lock_folder(path)?;
-        Ok(Self { path: path.to_owned(), is_new, lock, manifest: std::marker::PhantomData })
+        let (_folder, lock) = (OutputFolder::create(path)?, lock_folder(path)?);
+        // What a killed writer left may be what fills the disk.
+        sweep::<M>(path);
+        let _sweep = Temporary::new(|| Ok::<_, Error>(Sweep(path.to_owned(), sweep::<M>)))?;
+        Ok(Self { path: path.to_owned(), _sweep, _folder, lock, manifest: PhantomData })
+    }
+
+    /// Where it writes.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Stores a model, and returns its file's name for the manifest, which starts with `stem`.
@@ -168,8 +188,8 @@ impl<M: Manifest> FolderWriter<M> {
     /// Takes in the file at [`staging_path`](Self::staging_path), and returns its name.
     pub fn adopt(&self, stem: &str) -> Result<String, Error> {
         let staged = self.staging_path(stem);
-        let name = file_name(stem, ModelFile::open(&staged)?.checksum());
-        fs::rename(&staged, self.path.join(&name)).map_err(Error::at(&staged))?;
+        let name = file_name(stem, ModelFile::open_unverified(&staged)?.checksum());
+        undisturbed(|| fs::rename(&staged, self.path.join(&name))).map_err(Error::at(&staged))?;
         Ok(name)
     }
 
@@ -178,15 +198,16 @@ impl<M: Manifest> FolderWriter<M> {
     pub fn copy_from(&self, other: &Folder<M>) -> Result<(), Error> {
         for (name, file) in &other.files {
             let path = self.path.join(name);
-            let is_here =
-                || ModelFile::open(&path).is_ok_and(|here| here.checksum() == file.checksum());
+            let is_here = || {
+                ModelFile::open_unverified(&path)
+                    .is_ok_and(|here| here.checksum() == file.checksum() && here.verify().is_ok())
+            };
             // Model files never change in place, so two folders can share one.
-            let is_linked = || fs::hard_link(file.path(), &path).is_ok() && is_here();
+            let is_linked =
+                || undisturbed(|| fs::hard_link(file.path(), &path)).is_ok() && is_here();
             if !is_here() && !is_linked() {
-                let mut copy = replace(&path, "a copy of this model", || is_own(name))?;
-                copy.write_all(file.bytes())
-                    .and_then(|()| copy.commit())
-                    .map_err(Error::at(&path))?;
+                let copy = Replacement::create(&path, "a copy of this model", || is_own(name))?;
+                copy.read_only().commit_bytes(file.bytes())?;
             }
         }
         Ok(())
@@ -194,7 +215,8 @@ impl<M: Manifest> FolderWriter<M> {
 
     /// The folder as it would be with this manifest, for checking or tuning it before the commit.
     pub fn preview(&self, manifest: M) -> Result<Folder<M>, Error> {
-        Folder::with_manifest(&self.path, manifest)
+        let folder = Folder::with_manifest(&self.path, manifest)?;
+        folder.verify().map(|()| folder)
     }
 
     /// Makes `manifest` and its files the folder's content.
@@ -204,11 +226,9 @@ impl<M: Manifest> FolderWriter<M> {
         })?;
         // Staging it under one of our names lets the next writer clear up after a kill.
         let (staged, path) = (self.staging_path("manifest"), self.path.join(M::FILE_NAME));
-        let mut file = replace(&staged, "a manifest", || true)?;
-        file.write_all(format!("format = {}\n\n{settings}", M::VERSION).as_bytes())
-            .and_then(|()| file.commit())
-            .and_then(|()| fs::rename(&staged, &path))
-            .map_err(Error::at(&path))?;
+        Replacement::create(&staged, "a manifest", || true)?
+            .commit_bytes(format!("format = {}\n\n{settings}", M::VERSION).as_bytes())?;
+        undisturbed(|| fs::rename(&staged, &path)).map_err(Error::at(&path))?;
         // The new manifest should be on the disk before the old one's files go. Not every file
         // system can do that for a folder.
         let _ = self.lock.sync_all();
@@ -216,28 +236,30 @@ impl<M: Manifest> FolderWriter<M> {
     }
 }
 
-/// Removes the files that the manifest, old or new, does not use: also those of a killed writer.
-impl<M: Manifest> Drop for FolderWriter<M> {
+/// Sweeps a folder when it is dropped.
+struct Sweep(PathBuf, fn(&Path));
+
+impl Drop for Sweep {
     fn drop(&mut self) {
-        let manifest =
-            read_manifest::<M>(&self.path).and_then(|text| parse_manifest::<M>(&self.path, &text));
-        if manifest.is_err() && self.path.join(M::FILE_NAME).exists() {
-            return;
-        }
-        let used = manifest.as_ref().map(M::files).unwrap_or_default();
-        // What cannot be removed now, the next writer removes.
-        for name in names_in(&self.path).filter(|name| is_own(name) && !used.contains(&&**name)) {
-            let _ = fs::remove_file(self.path.join(name));
-        }
-        if self.is_new && manifest.is_err() {
-            let _ = fs::remove_dir(&self.path);
-        }
+        self.1(&self.0);
     }
 }
 
-/// Makes a folder if need be, and keeps other writers out until the file is closed.
+/// Removes the files that the manifest, old or new, does not use: also those of a killed writer.
+fn sweep<M: Manifest>(folder: &Path) {
+    let manifest = read_manifest::<M>(folder).and_then(|text| parse_manifest::<M>(folder, &text));
+    if manifest.is_err() && folder.join(M::FILE_NAME).exists() {
+        return;
+    }
+    let used = manifest.as_ref().map(M::files).unwrap_or_default();
+    // What cannot be removed now, the next writer removes.
+    for name in names_in(folder).filter(|name| is_own(name) && !used.contains(&&**name)) {
+        let _ = fs::remove_file(folder.join(name));
+    }
+}
+
+/// Keeps other writers out of a folder until the file is closed.
 pub(crate) fn lock_folder(path: &Path) -> Result<File, Error> {
-    fs::create_dir_all(path).map_err(Error::at(path))?;
     let lock = if cfg!(unix) { File::open(path) } else { File::create(path.join(LOCK_FILE)) };
     let lock = lock.map_err(Error::at(path))?;
     // A file system without locks is still usable by one writer.
@@ -261,7 +283,7 @@ fn is_own(name: &str) -> bool {
         .is_some_and(|(_, digits)| digits.len() == 16 && u64::from_str_radix(digits, 16).is_ok())
 }
 
-fn names_in(folder: &Path) -> impl Iterator<Item = String> {
+pub(crate) fn names_in(folder: &Path) -> impl Iterator<Item = String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.map(|entry| entry.file_name().to_string_lossy().into_owned())
 }

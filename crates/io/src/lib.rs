@@ -19,6 +19,8 @@ mod steps;
 mod stream;
 #[cfg(feature = "folder")]
 mod system;
+#[cfg(feature = "model")]
+mod temporary;
 mod text;
 
 #[cfg(feature = "model")]
@@ -41,6 +43,8 @@ pub use stream::{LineMapper, Unit};
 pub use system::{
     FeatureEntry, FeatureKind, SearchSettings, System, SystemManifest, TextSettings, UnknownWords,
 };
+#[cfg(feature = "model")]
+pub use temporary::{OutputFolder, Temporary, abandon_writes};
 pub use text::{Block, Encoding, Line, TextOptions, TextReader};
 
 /// How a model file starts. The high bit and the line end show up a transfer in text mode.

@@ -1,7 +1,8 @@
 //! Files that appear whole or not at all.
 
 use std::{
-    fmt, fs,
+    fmt,
+    fs::{self, File},
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
 };
@@ -9,28 +10,76 @@ use std::{
 use atomic_write_file::AtomicWriteFile;
 use flate2::{Compression, write::GzEncoder};
 
-use crate::{Error, TextOptions, TextReader};
+use crate::{Error, Temporary, TextOptions, TextReader, temporary::undisturbed};
 
-/// Starts a file that replaces `path` on `commit`. An existing file must be empty or satisfy
-/// `is_replaceable`; `what` names what does.
-pub(crate) fn replace(
-    path: &Path,
-    what: &str,
-    is_replaceable: impl FnOnce() -> bool,
-) -> Result<AtomicWriteFile, Error> {
-    if let Ok(old) = fs::metadata(path)
-        && !(old.is_file() && (old.len() == 0 || is_replaceable()))
-    {
-        return Err(Error::Occupied { path: path.to_owned(), expected: what.to_owned() });
+/// A file that takes the place of another on `commit`, and is gone if dropped before.
+pub(crate) struct Replacement {
+    pub(crate) file: File,
+    unfinished: Temporary<AtomicWriteFile>,
+    path: PathBuf,
+}
+
+impl Replacement {
+    /// An existing file must be empty or satisfy `is_replaceable`; `what` names what does.
+    pub(crate) fn create(
+        path: &Path,
+        what: &str,
+        is_replaceable: impl FnOnce() -> bool,
+    ) -> Result<Self, Error> {
+        if let Ok(old) = fs::metadata(path)
+            && !(old.is_file() && (old.len() == 0 || is_replaceable()))
+        {
+            return Err(Error::Occupied { path: path.to_owned(), expected: what.to_owned() });
+        }
+        // Write through a symbolic link, not over it.
+        let real_path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let mut file = None;
+        let open = || AtomicWriteFile::open(real_path).inspect(|new| file = Some(new.try_clone()));
+        let unfinished = Temporary::new(open).map_err(Error::at(path))?;
+        let file = file.expect("it was opened").map_err(Error::at(path))?;
+        Ok(Self { file, unfinished, path: path.to_owned() })
     }
-    // Write through a symbolic link, not over it.
-    let real_path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    AtomicWriteFile::open(real_path).map_err(Error::at(path))
+
+    /// For a model: writing into a mapped file, as `cp` does, would kill whoever reads it.
+    pub(crate) fn read_only(self) -> Self {
+        // Windows guards a mapped file by itself, and some file systems have no permissions.
+        if cfg!(unix)
+            && let Ok(mut permissions) = self.file.metadata().map(|file| file.permissions())
+        {
+            permissions.set_readonly(true);
+            let _ = self.file.set_permissions(permissions);
+        }
+        self
+    }
+
+    /// Puts a file with these bytes in place.
+    #[cfg(feature = "folder")]
+    pub(crate) fn commit_bytes(mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.write_all(bytes).map_err(Error::at(&self.path))?;
+        Self::commit(vec![self])
+    }
+
+    /// Puts the files in place, once every one of them is on the disk.
+    pub(crate) fn commit(files: Vec<Self>) -> Result<(), Error> {
+        files.iter().try_for_each(|new| new.file.sync_all().map_err(Error::at(&new.path)))?;
+        let commit = |new: Self| new.unfinished.into_inner().commit().map_err(Error::at(&new.path));
+        undisturbed(|| files.into_iter().try_for_each(commit))
+    }
+}
+
+impl Write for Replacement {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 enum Sink {
-    Plain(AtomicWriteFile),
-    Gzip(Box<GzEncoder<AtomicWriteFile>>),
+    Plain(Replacement),
+    Gzip(Box<GzEncoder<Replacement>>),
 }
 
 impl Write for Sink {
@@ -64,7 +113,7 @@ impl TextWriter {
     ) -> Result<Self, Error> {
         const LINES_INSPECTED: usize = 100;
         let path = path.as_ref();
-        let file = replace(path, what, || {
+        let file = Replacement::create(path, what, || {
             let Ok(mut old) = TextReader::open(path, TextOptions::default()) else { return false };
             let next = || Some(is_same_kind(old.next_line().ok()??.text));
             std::iter::from_fn(next).take(LINES_INSPECTED).any(|is_same| is_same)
@@ -84,17 +133,13 @@ impl TextWriter {
     /// Puts files that belong together in place, once every one of them is on the disk.
     pub fn commit_together(writers: impl IntoIterator<Item = Self>) -> Result<(), Error> {
         let finish = |Self { sink, path }| {
-            let file = || {
-                let file = match sink.into_inner()? {
-                    Sink::Plain(file) => file,
-                    Sink::Gzip(file) => file.finish()?,
-                };
-                file.sync_all().map(|()| file)
+            let file = || match sink.into_inner()? {
+                Sink::Plain(file) => Ok(file),
+                Sink::Gzip(file) => file.finish(),
             };
-            Ok((file().map_err(Error::at(&path))?, path))
+            file().map_err(Error::at(&path))
         };
-        let files = writers.into_iter().map(finish).collect::<Result<Vec<_>, Error>>()?;
-        files.into_iter().try_for_each(|(file, path)| file.commit().map_err(Error::at(&path)))
+        Replacement::commit(writers.into_iter().map(finish).collect::<Result<_, _>>()?)
     }
 }
 

@@ -72,21 +72,98 @@ fn foreign_newer_truncated_and_damaged_files_are_refused() {
         }
     }
     for text in ["", "some text"] {
-        fs::write(path, text).unwrap();
+        put(path, text.as_bytes());
         assert_eq!(fault(path), ModelFault::Foreign);
     }
 }
 
 #[test]
-fn verifying_finds_damage_deep_in_a_large_file() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = &folder.path().join("model");
-    counts(&vec![1; 3 << 20]).save(path).unwrap();
-    ModelFile::open(path).unwrap().verify().unwrap();
-    let mut bytes = fs::read(path).unwrap();
+fn plain_opening_finds_damage_deep_in_a_large_file() {
+    let root = tempfile::tempdir().unwrap();
+    let [path, copy] = ["system", "copy"].map(|name| root.path().join(name));
+    let (writer, mut manifest) = (FolderWriter::create(&path).unwrap(), SystemManifest::default());
+    let name = writer.add("text", &counts(&vec![1; 3 << 20])).unwrap();
+    manifest.text.file = Some(name.clone());
+    writer.commit(&manifest).unwrap();
+    let copy_over = || {
+        let writer = FolderWriter::create(&copy).unwrap();
+        writer.copy_from(&System::open(&path).unwrap()).unwrap();
+        writer.commit(&manifest).unwrap();
+    };
+    copy_over();
+    let file = &copy.join(name);
+    let mut bytes = fs::read(file).unwrap();
     bytes[5 << 20] ^= 1;
-    fs::write(path, bytes).unwrap();
-    assert!(ModelFile::open(path).unwrap().verify().unwrap_err().to_string().contains("`counts`"));
+    put(file, &bytes);
+
+    assert_eq!(fault(file), ModelFault::Damaged("wrong checksum in `counts`".into()));
+    assert!(System::open(&copy).unwrap_err().to_string().contains("damaged"));
+    assert!(Counts::<1>::open_unverified(file).unwrap().1.contains(&0));
+    assert!(System::open_unverified(&copy).unwrap().verify().is_err());
+    // A damaged file does not pass for the sound one of the same name.
+    copy_over();
+    assert_eq!(read(&copy).unwrap(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn models_are_read_only_and_manifests_are_not() {
+    let root = tempfile::tempdir().unwrap();
+    (1..=2).for_each(|number| write(root.path(), number).unwrap());
+    let is_read_only =
+        |name: &String| fs::metadata(root.path().join(name)).unwrap().permissions().readonly();
+    assert_eq!(names(root.path()).iter().map(is_read_only).collect::<Vec<_>>(), [false, true]);
+}
+
+#[test]
+fn a_step_is_made_again_if_its_files_change_and_the_changed_one_is_kept() {
+    let root = tempfile::tempdir().unwrap();
+    let run = || {
+        let mut was_made = false;
+        let work = |out: &Path| {
+            was_made = true;
+            fs::write(out.join("result"), "1").map_err(Error::at(out))
+        };
+        (Steps::open(root.path()).unwrap().run(StepKey::new("count"), work).unwrap(), was_made)
+    };
+    let (step, _) = run();
+    fs::write(step.join("notes"), "mine").unwrap();
+    assert!(!run().1);
+    fs::write(step.join("result"), "2").unwrap();
+    assert!(run().1 && !run().1);
+    let kept = format!("{}-changed-1/result", step.display());
+    assert_eq!(
+        [step.join("result"), kept.into()].map(|file| fs::read(file).unwrap()),
+        [b"1", b"2"]
+    );
+    fs::remove_file(step.join("result")).unwrap();
+    assert!(run().1);
+}
+
+#[test]
+fn steps_claim_only_their_own_folder_and_leave_nothing_after_a_failure() {
+    let root = tempfile::tempdir().unwrap();
+    let fail = |out: &Path| {
+        fs::write(out.join("half"), "").and(fs::read(out)).map(drop).map_err(Error::at(out))
+    };
+    let steps = Steps::open(root.path().join("new/out")).unwrap();
+    assert!(steps.run(StepKey::new("fail"), fail).is_err());
+    drop(steps);
+    assert!(names(root.path()).is_empty());
+
+    for (file, is_ours) in [
+        ("steps/1-prepare.sh", false),
+        ("steps/paper-unfinished/draft", false),
+        ("steps/train-0123456789abcdef/notes", false),
+        // As version 1 left it, without a mark.
+        ("steps/train-0123456789abcdef/result.json", true),
+    ] {
+        let out = tempfile::tempdir().unwrap();
+        let file = out.path().join(file);
+        fs::create_dir_all(file.parent().unwrap()).and_then(|()| fs::write(&file, "")).unwrap();
+        assert_eq!(Steps::open(&out).is_ok(), is_ours, "{file:?}");
+        assert!(file.exists() && names(out.path()).len() == 1 + usize::from(is_ours));
+    }
 }
 
 #[test]

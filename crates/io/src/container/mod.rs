@@ -39,9 +39,15 @@ pub trait Stored: Sized {
     /// Writes its sections.
     fn write(&self, file: &mut ModelWriter) -> Result<(), Error>;
 
-    /// Maps a model file. This takes the same short time whatever the model's size.
+    /// Maps a model file, and compares all of it with its checksums, at the speed of memory.
     fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         ModelFile::open(path)?.load()
+    }
+
+    /// Maps a model file in the same short time whatever its size. If it is damaged, its answers
+    /// can be wrong; see [`ModelFile::open_unverified`].
+    fn open_unverified(path: impl AsRef<Path>) -> Result<Self, Error> {
+        ModelFile::open_unverified(path)?.load()
     }
 
     /// Saves the model. The path must be new or hold a model of the same kind, which stays

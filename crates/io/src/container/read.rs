@@ -11,17 +11,19 @@ use std::{
 use bytemuck::Pod;
 use memmap2::Mmap;
 use mynah_vocab::{Shared, Vocabulary, VocabularyParts};
+use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Header, MAGIC, Section, Stored, padded, unpadded};
 use crate::{Error, ModelFault};
 
-/// Opening verifies sections, smallest first, up to this many bytes: about a millisecond's worth.
+/// Even unverified opening checks sections, smallest first, up to this many bytes: under a
+/// millisecond's worth.
 const VERIFIED_ON_OPENING: u64 = 8 << 20;
 
-/// A mapped model file. Opening checks its structure and all of a small file's content;
-/// [`verify`](Self::verify) checks a large one's. Readers must therefore treat the content of an
-/// array as untrusted: wrong answers are acceptable there, panics and endless loops are not.
+/// A mapped model file. It may have been [opened unverified](Self::open_unverified), so readers
+/// must treat the content of an array as untrusted: wrong answers are acceptable there, panics and
+/// endless loops are not.
 #[derive(Clone, Debug)]
 pub struct ModelFile {
     path: PathBuf,
@@ -37,8 +39,15 @@ impl ModelFile {
         start_of(path.as_ref()).is_some_and(|header| header.magic == MAGIC)
     }
 
-    /// Maps the file at `path`.
+    /// Maps the file at `path`, and [verifies](Self::verify) it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let file = Self::open_unverified(path)?;
+        file.verify().map(|()| file)
+    }
+
+    /// Maps the file at `path`, and checks only its structure and its smallest sections. Call
+    /// [`verify`](Self::verify) on a clone in another thread to check the rest beside the work.
+    pub fn open_unverified(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let fault = |fault| Error::Model { path: path.to_owned(), fault };
         if !fs::metadata(path).map_err(Error::at(path))?.is_file() {
@@ -51,7 +60,12 @@ impl ModelFile {
         let (header, mut sections) = read_layout(&map).map_err(fault)?;
         sections.sort_by_key(|section| section.len);
         let file = Self { path: path.to_owned(), map, header, sections };
-        file.verify_up_to(VERIFIED_ON_OPENING)?;
+        let mut bytes = 0_u64;
+        let is_early = |section: &&Section| {
+            bytes = bytes.saturating_add(section.len);
+            bytes <= VERIFIED_ON_OPENING
+        };
+        file.sections.iter().take_while(is_early).try_for_each(|section| file.check(section))?;
         Ok(file)
     }
 
@@ -72,7 +86,21 @@ impl ModelFile {
 
     /// Reads the whole file and compares it with its checksums.
     pub fn verify(&self) -> Result<(), Error> {
-        self.verify_up_to(u64::MAX)
+        Self::verify_all([self])
+    }
+
+    /// Verifies files on every thread, and names the same fault on any number of them.
+    pub(crate) fn verify_all<'a>(files: impl IntoIterator<Item = &'a Self>) -> Result<(), Error> {
+        let mut sections = Vec::new();
+        for file in files {
+            // The first read from the disk decides the size of the pages in the cache.
+            file.prefer_huge_pages();
+            sections.extend(file.sections.iter().map(|section| (file, section)));
+        }
+        // A checksum cannot be shared out, so the longest starts first.
+        sections.sort_by_key(|(_, section)| std::cmp::Reverse(section.len));
+        let sections = sections.into_par_iter().with_max_len(1);
+        sections.find_map_first(|(file, section)| file.check(section).err()).map_or(Ok(()), Err)
     }
 
     /// Asks the system to map it in huge pages, which suits a model that is read all over.
@@ -150,17 +178,11 @@ impl ModelFile {
         self.sections.iter().find(|section| unpadded(&section.name) == name).map(range_of)
     }
 
-    fn verify_up_to(&self, mut bytes: u64) -> Result<(), Error> {
-        for section in &self.sections {
-            let Some(left) = bytes.checked_sub(section.len) else { break };
-            bytes = left;
-            if xxh3_64(&self.map[range_of(section)]) != section.checksum {
-                return Err(
-                    self.damaged(format!("wrong checksum in `{}`", unpadded(&section.name)))
-                );
-            }
+    fn check(&self, section: &Section) -> Result<(), Error> {
+        match xxh3_64(&self.map[range_of(section)]) == section.checksum {
+            true => Ok(()),
+            false => Err(self.damaged(format!("wrong checksum in `{}`", unpadded(&section.name)))),
         }
-        Ok(())
     }
 }
 

@@ -6,19 +6,19 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use atomic_write_file::AtomicWriteFile;
 use bytemuck::{Pod, Zeroable};
 use mynah_vocab::Vocabulary;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{ALIGNMENT, Header, MAGIC, ModelKind, Section, padded, read::start_of};
-use crate::{Error, memory::HUGE_PAGE, output::replace};
+use crate::{Error, memory::HUGE_PAGE, output::Replacement};
 
-/// Writes a model file. Until [`finish`](Self::finish), the path keeps what it had.
+/// Writes a model file. Until [`finish`](Self::finish), the path keeps what it had. The file
+/// is read-only, so that nobody overwrites it while it is mapped.
 ///
 /// Section names have at most 40 bytes.
 pub struct ModelWriter {
-    file: BufWriter<AtomicWriteFile>,
+    file: BufWriter<Replacement>,
     path: PathBuf,
     kind: ModelKind,
     sections: Vec<Section>,
@@ -36,11 +36,13 @@ impl ModelWriter {
     /// Starts a file. The path must be new or hold a model of the same kind.
     pub fn create(path: impl AsRef<Path>, kind: ModelKind) -> Result<Self, Error> {
         let path = path.as_ref();
-        let file = replace(path, &format!("a mynah model of kind `{}`", kind.name), || {
-            start_of(path).is_some_and(|old| old.magic == MAGIC && old.kind == padded(kind.name))
-        })?;
+        let file =
+            Replacement::create(path, &format!("a mynah model of kind `{}`", kind.name), || {
+                start_of(path)
+                    .is_some_and(|old| old.magic == MAGIC && old.kind == padded(kind.name))
+            })?;
         let mut writer = Self {
-            file: BufWriter::with_capacity(HUGE_PAGE, file),
+            file: BufWriter::with_capacity(HUGE_PAGE, file.read_only()),
             path: path.to_owned(),
             kind,
             sections: Vec::new(),
@@ -106,14 +108,13 @@ impl ModelWriter {
             checksum: 0,
         };
         header.checksum = header.expected_checksum(&self.sections);
-        let commit = || {
+        let complete = || {
             self.file.write_all(table)?;
-            let mut file = self.file.into_inner()?;
-            file.rewind()?;
-            file.write_all(bytemuck::bytes_of(&header))?;
-            file.commit()
+            let mut new = self.file.into_inner()?;
+            new.file.rewind()?;
+            new.write_all(bytemuck::bytes_of(&header)).map(|()| new)
         };
-        commit().map_err(Error::at(&self.path))
+        Replacement::commit(vec![complete().map_err(Error::at(&self.path))?])
     }
 
     fn end_section(&mut self) -> Result<(), Error> {
