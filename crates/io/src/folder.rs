@@ -85,6 +85,11 @@ impl<M: Manifest> Folder<M> {
         self.files.get(file).ok_or_else(|| self.error(format!("does not list `{file}`")))?.load()
     }
 
+    /// The same open files under another manifest, for a folder that holds a model of another kind.
+    pub fn view<N: Manifest>(&self, manifest: N) -> Folder<N> {
+        Folder { path: self.path.clone(), manifest, files: self.files.clone() }
+    }
+
     /// Reads every file and compares it with its checksums.
     pub fn verify(&self) -> Result<(), Error> {
         ModelFile::verify_all(self.files.values())
