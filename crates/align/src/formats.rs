@@ -1,50 +1,13 @@
-//! Other aligners' text formats: `source ||| target`, and links.
+//! Other aligners' text formats: pairs on one line, and links.
 
-use mynah_io::{Error, Line, TextReader, check_same_length};
-use mynah_vocab::{Corpus, CorpusBuilder, Link, Rows, is_separator, split_words};
+use mynah_io::{Error, ParallelReader, TextReader, check_same_length};
+use mynah_vocab::{Corpus, Link, Rows};
 
 use crate::symmetrize::{Symmetrization, Symmetrizer};
 
-const SEPARATOR: &str = "|||";
-
-/// The two sides of a `source ||| target` line. A blank line is a pair of empty sides.
-pub fn split_pair<'a>(line: &Line<'a>) -> Result<(&'a str, &'a str), Error> {
-    let halves = |at: usize| (&line.text[..at], &line.text[at + SEPARATOR.len()..]);
-    let mut splits =
-        line.text.match_indices(SEPARATOR).map(|(at, _)| halves(at)).filter(|(before, after)| {
-            before.chars().next_back().is_none_or(is_separator)
-                && after.chars().next().is_none_or(is_separator)
-        });
-    match (splits.next(), splits.next()) {
-        (Some(sides), None) => Ok(sides),
-        (None, _) if line.text.chars().all(is_separator) => Ok(("", "")),
-        (None, _) => Err(line.error("expected `source ||| target`, with spaces around the bars")),
-        _ => Err(line.error(
-            "`|||` stands more than once, so the sides are ambiguous; give them as two files, with \
-             --source and --target",
-        )),
-    }
-}
-
-/// Reads tokenised `source ||| target` lines, as fast_align takes them.
-pub fn read_pairs(mut reader: TextReader<'_>) -> Result<(Corpus, Corpus), Error> {
-    let blocks = reader.map_blocks(|block| {
-        let (mut sources, mut targets) = (CorpusBuilder::default(), CorpusBuilder::default());
-        for line in block.lines() {
-            let (source, target) = split_pair(&line)?;
-            sources.push(split_words(source));
-            targets.push(split_words(target));
-        }
-        Ok((sources.finish(), targets.finish()))
-    })?;
-    let (sources, targets) = blocks.into_iter().unzip();
-    Ok(rayon::join(|| concatenate(sources), || concatenate(targets)))
-}
-
-fn concatenate(parts: Vec<Corpus>) -> Corpus {
-    let mut whole = CorpusBuilder::default();
-    parts.into_iter().for_each(|part| whole.extend_from(&part, 0..part.len()));
-    whole.finish()
+/// Reads tokenised `source ||| target` or `source<TAB>target` lines, as fast_align takes them.
+pub fn read_pairs(reader: TextReader<'_>) -> Result<(Corpus, Corpus), Error> {
+    ParallelReader::from_file(reader, None)?.read_corpora()
 }
 
 /// Reads lines of links such as `0-0 1-2` without their text. Each comes back sorted and without

@@ -24,8 +24,9 @@ mod train;
 
 pub use aligner::{Aligner, Scratch};
 pub use error::Error;
-pub use formats::{read_and_join, read_links, read_pairs, split_pair, write_links};
+pub use formats::{read_and_join, read_links, read_pairs, write_links};
 pub use gold::{Accuracy, Gold};
+pub use mynah_io::split_pair;
 pub use options::{Decoding, Linking, TrainOptions};
 pub use symmetrize::Symmetrization;
 

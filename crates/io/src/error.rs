@@ -25,7 +25,21 @@ pub enum Error {
         /// The encoding that was assumed.
         expected: &'static str,
     },
-    /// The input is an archive, or is compressed by another method than gzip.
+    /// A line has a NUL byte, which no text has.
+    Nul {
+        /// The file.
+        path: PathBuf,
+        /// The line, from 1.
+        line: u64,
+    },
+    /// A file with both sides of its pairs was given where one side is expected.
+    PairsAsOneSide {
+        /// The file.
+        path: PathBuf,
+        /// What it holds.
+        format: &'static str,
+    },
+    /// The input is an archive, or is compressed by a method that this build does not read.
     Packed {
         /// The file.
         path: PathBuf,
@@ -139,11 +153,20 @@ impl fmt::Display for Error {
                  (such as windows-1252 or utf-16le)",
                 path.display()
             ),
-            Self::Packed { path, format } => write!(
+            Self::Nul { path, line } => write!(
                 f,
-                "{}: packed with {format}; unpack it, since only plain text and gzip are read",
+                "{}, line {line}: has a NUL byte, so it is damaged or no text; remove the byte, \
+                 or if the file is UTF-16 without a byte order mark, name that encoding",
                 path.display()
             ),
+            Self::PairsAsOneSide { path, format } => write!(
+                f,
+                "{} holds {format}, where the text of one language is expected",
+                path.display()
+            ),
+            Self::Packed { path, format } => {
+                write!(f, "{}: packed with {format}; unpack it first", path.display())
+            }
             Self::LineTooLong { path, line, limit } => write!(
                 f,
                 "{}, line {line}: longer than the limit of {limit} bytes; put one sentence on each \

@@ -11,6 +11,7 @@ mod links;
 mod memory;
 #[cfg(feature = "model")]
 mod output;
+mod pairs;
 mod parallel;
 #[cfg(feature = "sort")]
 mod sort;
@@ -22,6 +23,9 @@ mod system;
 #[cfg(feature = "model")]
 mod temporary;
 mod text;
+#[cfg(feature = "tmx")]
+mod tmx;
+mod unpack;
 
 #[cfg(feature = "model")]
 pub use container::{ModelFile, ModelKind, ModelWriter, Stored};
@@ -33,7 +37,8 @@ pub use links::check_links;
 pub use memory::{LargeArray, parse_size, prefetch, prefetch_far};
 #[cfg(feature = "model")]
 pub use output::TextWriter;
-pub use parallel::{check_same_length, read_parallel_corpora, read_parallel_lines};
+pub use pairs::split_pair;
+pub use parallel::{ParallelReader, check_same_length, read_parallel_corpora, read_parallel_lines};
 #[cfg(feature = "sort")]
 pub use sort::{Sorted, Sorter, SorterInput};
 #[cfg(feature = "folder")]
@@ -45,7 +50,7 @@ pub use system::{
 };
 #[cfg(feature = "model")]
 pub use temporary::{OutputFolder, Temporary, abandon_writes};
-pub use text::{Block, Encoding, Line, TextOptions, TextReader};
+pub use text::{Block, Encoding, Line, TextOptions, TextReader, escape_controls};
 
 /// How a model file starts. The high bit and the line end show up a transfer in text mode.
 const MAGIC: [u8; 8] = *b"\x89mynah\r\n";

@@ -1,21 +1,203 @@
-//! Files that match line by line.
+//! Parallel text: files that match line by line, or one file of pairs.
 
-use std::path::Path;
+use std::{fmt, path::Path};
 
-use mynah_vocab::Corpus;
+use mynah_vocab::{Corpus, CorpusBuilder, Words, split_words};
 
-use crate::{Error, TextReader};
+use crate::{Error, TextReader, pairs::Delimiter};
 
-/// Reads the two sides of tokenised parallel text at once.
-pub fn read_parallel_corpora(
-    source: TextReader<'_>,
-    target: TextReader<'_>,
+/// Reads sentence pairs from two files, or from one.
+///
+/// ```
+/// use mynah_io::{ParallelReader, TextOptions, TextReader};
+///
+/// let file = TextReader::new("inline", "ein Haus\ta house\n".as_bytes(), TextOptions::default())?;
+/// let [source, target] = ParallelReader::from_file(file, None)?.read_lines()?;
+/// assert_eq!([&source[0], &target[0]], ["ein Haus", "a house"]);
+/// # Ok::<(), mynah_io::Error>(())
+/// ```
+pub struct ParallelReader<'a> {
+    name: String,
+    form: Form<'a>,
+}
+
+enum Form<'a> {
+    Sides([TextReader<'a>; 2]),
+    Pairs(TextReader<'a>, Delimiter),
+    #[cfg(feature = "tmx")]
+    Tmx(Box<crate::tmx::Tmx<'a>>),
+}
+
+impl<'a> ParallelReader<'a> {
+    /// Reads two files that match line by line.
+    ///
+    /// # Errors
+    /// [`Error::PairsAsOneSide`], if one of them holds both sides.
+    pub fn from_files(source: TextReader<'a>, target: TextReader<'a>) -> Result<Self, Error> {
+        let name = format!("{} and {}", source.path().display(), target.path().display());
+        let (source, target) = rayon::join(|| source.check_one_side(), || target.check_one_side());
+        Ok(Self { name, form: Form::Sides([source?, target?]) })
+    }
+
+    /// Reads one file of `source<TAB>target` or `source ||| target` lines, whichever its first
+    /// lines are. With the feature `tmx` and the codes of two `languages`, such as `de` and `en-GB`,
+    /// it may be a TMX file too.
+    ///
+    /// # Errors
+    /// [`Error::Format`] for a TMX file without those.
+    pub fn from_file(
+        mut file: TextReader<'a>,
+        languages: Option<[&str; 2]>,
+    ) -> Result<Self, Error> {
+        let (name, start) = (file.path().display().to_string(), file.look_ahead()?);
+        let form = match languages {
+            _ if !is_tmx(&start) => Form::Pairs(file, Delimiter::of(start.lines())),
+            #[cfg(feature = "tmx")]
+            Some(languages) => Form::Tmx(Box::new(crate::tmx::Tmx::new(file, languages))),
+            _ => {
+                let message = "a TMX file, which is not read here; give `source<TAB>target` lines";
+                return Err(Error::Format { path: name.into(), line: 1, message: message.into() });
+            }
+        };
+        Ok(Self { name, form })
+    }
+
+    /// The file or the two files, for messages.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What messages call the place of a pair: `line`, or in TMX `translation unit`.
+    pub fn unit(&self) -> &'static str {
+        match self.form {
+            Form::Sides(_) | Form::Pairs(..) => "line",
+            #[cfg(feature = "tmx")]
+            Form::Tmx(_) => "translation unit",
+        }
+    }
+
+    /// The sources and the targets of the next `count` pairs, or of those that are left.
+    ///
+    /// # Errors
+    /// [`Error::DifferentLengths`] when one of two files ends first, and [`Error::Format`] for a
+    /// line that is no pair.
+    pub fn next_pairs(&mut self, count: usize) -> Result<[Words; 2], Error> {
+        let [mut sources, mut targets] = [Words::new(), Words::new()];
+        match &mut self.form {
+            Form::Sides([source, target]) => {
+                let read = rayon::join(|| next_lines(source, count), || next_lines(target, count));
+                (sources, targets) = (read.0?, read.1?);
+                if sources.len() != targets.len() {
+                    while source.next_block()?.is_some() || target.next_block()?.is_some() {}
+                    let [source, target] =
+                        [source, target].map(|side| (side.path(), side.lines_read() as usize));
+                    check_same_length(source, target)?;
+                }
+            }
+            Form::Pairs(file, delimiter) => {
+                while sources.len() < count
+                    && let Some(line) = file.next_line()?
+                {
+                    let (source, target) = delimiter.split(&line)?;
+                    sources.push(source);
+                    targets.push(target);
+                }
+            }
+            #[cfg(feature = "tmx")]
+            Form::Tmx(tmx) => {
+                while sources.len() < count
+                    && let Some([source, target]) = tmx.next_pair()?
+                {
+                    sources.push(&source);
+                    targets.push(&target);
+                }
+            }
+        }
+        Ok([sources, targets])
+    }
+
+    /// The sources and the targets of all remaining pairs.
+    pub fn read_lines(mut self) -> Result<[Vec<String>; 2], Error> {
+        Ok(self.next_pairs(usize::MAX)?.map(|side| side.iter().map(str::to_owned).collect()))
+    }
+
+    /// All remaining pairs as tokenised text, on every core.
+    pub fn read_corpora(self) -> Result<(Corpus, Corpus), Error> {
+        match self.form {
+            Form::Sides([source, target]) => {
+                let paths = [source.path().to_owned(), target.path().to_owned()];
+                let (source, target) =
+                    rayon::join(|| source.read_corpus(), || target.read_corpus());
+                let (source, target) = (source?, target?);
+                check_same_length((&paths[0], source.len()), (&paths[1], target.len()))?;
+                Ok((source, target))
+            }
+            Form::Pairs(mut file, delimiter) => {
+                let blocks = file.map_blocks(|block| {
+                    let [mut sources, mut targets] = <[CorpusBuilder; 2]>::default();
+                    for line in block.lines() {
+                        let (source, target) = delimiter.split(&line)?;
+                        sources.push(split_words(source));
+                        targets.push(split_words(target));
+                    }
+                    Ok((sources.finish(), targets.finish()))
+                })?;
+                let (sources, targets) = blocks.into_iter().unzip();
+                Ok(rayon::join(|| concatenate(sources), || concatenate(targets)))
+            }
+            #[cfg(feature = "tmx")]
+            Form::Tmx(_) => Ok(self.read_lines()?.map(Corpus::from_lines).into()),
+        }
+    }
+}
+
+impl fmt::Debug for ParallelReader<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ParallelReader({})", self.name)
+    }
+}
+
+impl TextReader<'_> {
+    /// Refuses a file of pairs where the text of one language is expected. It waits for the first
+    /// 64 KiB, so it does not suit a stream that is answered line by line.
+    pub fn check_one_side(mut self) -> Result<Self, Error> {
+        let start = self.look_ahead()?;
+        let columns = || Delimiter::of_columns(start.lines()).map(Delimiter::name);
+        match is_tmx(&start).then_some("TMX").or_else(columns) {
+            Some(format) => Err(Error::PairsAsOneSide { path: self.path().to_owned(), format }),
+            None => Ok(self),
+        }
+    }
+}
+
+fn is_tmx(start: &str) -> bool {
+    let start = start.trim_start();
+    start.starts_with("<tmx")
+        || (start.starts_with("<?") || start.starts_with("<!")) && start.contains("<tmx")
+}
+
+fn next_lines(reader: &mut TextReader<'_>, count: usize) -> Result<Words, Error> {
+    let mut lines = Words::new();
+    while lines.len() < count
+        && let Some(line) = reader.next_line()?
+    {
+        lines.push(line.text);
+    }
+    Ok(lines)
+}
+
+fn concatenate(parts: Vec<Corpus>) -> Corpus {
+    let mut whole = CorpusBuilder::default();
+    parts.into_iter().for_each(|part| whole.extend_from(&part, 0..part.len()));
+    whole.finish()
+}
+
+/// Reads the two sides of tokenised parallel text at once; see [`ParallelReader`].
+pub fn read_parallel_corpora<'a>(
+    source: TextReader<'a>,
+    target: TextReader<'a>,
 ) -> Result<(Corpus, Corpus), Error> {
-    let paths = [source.path().to_owned(), target.path().to_owned()];
-    let (source, target) = rayon::join(|| source.read_corpus(), || target.read_corpus());
-    let (source, target) = (source?, target?);
-    check_same_length((&paths[0], source.len()), (&paths[1], target.len()))?;
-    Ok((source, target))
+    ParallelReader::from_files(source, target)?.read_corpora()
 }
 
 /// Reads the lines of files that must all be as long as the first, such as a text and its

@@ -175,7 +175,9 @@ impl LineMapper<'_> {
                         break;
                     }
                 }
-                Err(error @ Error::Encoding { .. }) => failure = failure.or(Some(error)),
+                Err(error @ (Error::Encoding { .. } | Error::Nul { .. })) => {
+                    failure = failure.or(Some(error))
+                }
                 Err(error @ Error::LineTooLong { .. }) => {
                     reader.skip_rest_of_line()?;
                     failure = failure.or(Some(error));

@@ -9,20 +9,15 @@ use std::{
 };
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::MultiGzDecoder;
 
-use crate::{Error, MAGIC, ModelFault};
+use crate::{Error, MAGIC, ModelFault, unpack};
 
 const BUFFER_BYTES: usize = 256 << 10;
-/// Formats that corpora come in and that are not read, each with the place and bytes of its mark.
-const PACKINGS: [(&str, usize, &[u8]); 5] = [
-    ("xz", 0, b"\xfd7zXZ\0"),
-    ("zstd", 0, b"\x28\xb5\x2f\xfd"),
-    ("bzip2", 4, b"1AY&SY"),
-    ("zip", 0, b"PK\x03\x04"),
-    ("tar", 256, b"\0ustar"),
-];
+/// How much text is enough to tell its format.
+const LOOK_AHEAD_BYTES: usize = 64 << 10;
+const KENLM_MARK: &[u8] = b"mmap lm http://kheafield.com/code";
 const BLOCK_BYTES: usize = 1 << 20;
+const CR_ENDS: &str = "a lone CR does not end a line, so save the file with LF or CRLF";
 
 /// A text encoding, parsed from a name such as `latin1` or `utf-16le`. The default is UTF-8.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -70,16 +65,26 @@ pub struct Line<'a> {
 impl Line<'_> {
     /// A format error on this line. `message` says what was found and what was expected.
     pub fn error(&self, message: impl Into<String>) -> Error {
-        let mut message = message.into().replace('\r', "\\r");
-        // A file whose lines end in a lone `\r` is one line, which few formats can make sense of.
+        let mut message = escape_controls(&message.into());
+        // Only a last `\n` keeps such a file from being refused as it is read.
         if self.number == 1 && self.text.trim().contains('\r') {
-            message.insert_str(
-                0,
-                "a lone CR does not end a line, so save the file with LF or CRLF; as it is: ",
-            );
+            message = format!("{CR_ENDS}; as it is: {message}");
         }
         Error::Format { path: self.path.to_owned(), line: self.number, message }
     }
+}
+
+/// `text` with its control characters written as escapes such as `\u{1b}`, so that a message can
+/// quote it without steering the terminal.
+pub fn escape_controls(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character.is_control() {
+            true => escaped.extend(character.escape_default()),
+            false => escaped.push(character),
+        }
+    }
+    escaped
 }
 
 /// About a megabyte of whole lines, for handing to a thread.
@@ -104,7 +109,7 @@ impl Block {
 }
 
 /// Reads lines from a file or a stream: plain or gzip, with any byte order mark and line ends.
-/// Only `\n` ends a line.
+/// Only `\n` ends a line. The feature `compression` adds zstd, xz and bzip2.
 pub struct TextReader<'a> {
     input: BufReader<Input<'a>>,
     path: PathBuf,
@@ -131,10 +136,13 @@ impl<'a> TextReader<'a> {
         if input.buffer().starts_with(&MAGIC) {
             return Err(Error::Model { path: path.to_owned(), fault: ModelFault::ReadAsText });
         }
-        for (format, at, mark) in PACKINGS {
-            if input.buffer().get(at..at + mark.len()) == Some(mark) {
-                return Err(Error::Packed { path: path.to_owned(), format });
-            }
+        if input.buffer().starts_with(KENLM_MARK) {
+            let message = "a binary KenLM model, not text; give the text or the ARPA file that it \
+                           was made from";
+            return Err(Error::Format { path: path.to_owned(), line: 1, message: message.into() });
+        }
+        if let Some(format) = unpack::packing(input.buffer()) {
+            return Err(Error::Packed { path: path.to_owned(), format });
         }
         Ok(Self { input, path: path.to_owned(), options, lines_read: 0, line: Vec::new() })
     }
@@ -170,7 +178,7 @@ impl<'a> TextReader<'a> {
                 number: self.lines_read,
                 path: &self.path,
             })),
-            _ => Err(self.encoding_error(self.lines_read)),
+            _ => Err(self.garbled(self.lines_read, &self.line)),
         }
     }
 
@@ -190,11 +198,15 @@ impl<'a> TextReader<'a> {
             self.finish_line(&mut bytes, start)?;
             self.lines_read += 1;
         }
-        let garbled_after = |good: &[u8]| self.encoding_error(first_line + count_lines(good));
+        let garbled_at = |bytes: &[u8], at: usize| {
+            let at = self.find_garbled(&bytes[..at]).unwrap_or(at);
+            let rest = bytes[at..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+            self.garbled(first_line + count_lines(&bytes[..at]), rest)
+        };
         let text = String::from_utf8(bytes)
-            .map_err(|bad| garbled_after(&bad.as_bytes()[..bad.utf8_error().valid_up_to()]))?;
+            .map_err(|bad| garbled_at(bad.as_bytes(), bad.utf8_error().valid_up_to()))?;
         match self.find_garbled(text.as_bytes()) {
-            Some(at) => Err(garbled_after(&text.as_bytes()[..at])),
+            Some(at) => Err(garbled_at(text.as_bytes(), at)),
             None => Ok(Some(Block { text, first_line, path: self.path.clone() })),
         }
     }
@@ -208,6 +220,19 @@ impl<'a> TextReader<'a> {
         Ok(lines)
     }
 
+    /// The next lines, which stay unread. Unlike those of [`peek`](Self::peek), they are the same
+    /// however a pipe delivers them.
+    pub(crate) fn look_ahead(&mut self) -> Result<String, Error> {
+        let mut start = Vec::new();
+        let mut input = (&mut self.input).take(LOOK_AHEAD_BYTES as u64);
+        input.read_to_end(&mut start).map_err(Error::at(&self.path))?;
+        let end = memchr::memrchr(b'\n', &start).filter(|_| start.len() == LOOK_AHEAD_BYTES);
+        let text = String::from_utf8_lossy(&start[..end.unwrap_or(start.len())]).into_owned();
+        let rest = std::mem::replace(&mut self.input, buffered(Box::new(io::empty())));
+        self.input = buffered(Box::new(io::Cursor::new(start).chain(rest)));
+        Ok(text)
+    }
+
     /// The input that can be read without waiting.
     pub(crate) fn buffered(&self) -> &[u8] {
         self.input.buffer()
@@ -219,6 +244,13 @@ impl<'a> TextReader<'a> {
         let room = limit.saturating_add(1) - (bytes.len() - start);
         let mut input = (&mut self.input).take(room as u64);
         let read = input.read_until(b'\n', bytes).map_err(Error::at(&self.path))?;
+        if self.lines_read == 0 && !bytes.ends_with(b"\n") && bytes.trim_ascii().contains(&b'\r') {
+            return Err(Error::Format {
+                path: self.path.clone(),
+                line: 1,
+                message: CR_ENDS.into(),
+            });
+        }
         if read == room && !bytes.ends_with(b"\n") {
             self.lines_read += 1;
             return Err(Error::LineTooLong {
@@ -242,7 +274,10 @@ impl<'a> TextReader<'a> {
         memchr::memchr(0, bytes).or_else(|| self.options.encoding.0.and_then(|_| replaced()))
     }
 
-    fn encoding_error(&self, line: u64) -> Error {
+    fn garbled(&self, line: u64, bytes: &[u8]) -> Error {
+        if bytes.contains(&0) {
+            return Error::Nul { path: self.path.clone(), line };
+        }
         let expected = self.options.encoding.0.unwrap_or(encoding_rs::UTF_8).name();
         Error::Encoding { path: self.path.clone(), line, expected }
     }
@@ -254,19 +289,21 @@ impl fmt::Debug for TextReader<'_> {
     }
 }
 
-type Input<'a> = Box<dyn Read + Send + 'a>;
+pub(crate) type Input<'a> = Box<dyn Read + Send + 'a>;
 
-/// Unpacks and decodes. It looks at one byte only, so a short first line on a pipe never waits.
+fn buffered(input: Input<'_>) -> BufReader<Input<'_>> {
+    BufReader::with_capacity(BUFFER_BYTES, input)
+}
+
+/// Unpacks and decodes. It waits for one byte only, so a short first line on a pipe is answered.
 fn decoded(input: Input<'_>, encoding: Encoding) -> io::Result<BufReader<Input<'_>>> {
-    let buffer = |input| BufReader::with_capacity(BUFFER_BYTES, input);
-    let mut input: BufReader<Input<'_>> = buffer(input);
-    if let [0x1f] | [0x1f, 0x8b, ..] = input.fill_buf()? {
-        input = buffer(Box::new(MultiGzDecoder::new(input)));
-    }
+    let mut input = buffered(input);
+    input.fill_buf()?;
+    input = unpack::unpacked(input).map_or_else(|plain| plain, buffered);
     if encoding.0.is_some() || matches!(input.fill_buf()?, [0xef | 0xfe | 0xff, ..]) {
         let mut decoder = DecodeReaderBytesBuilder::new();
         decoder.encoding(encoding.0).bom_override(true).utf8_passthru(true).strip_bom(true);
-        input = buffer(Box::new(decoder.build(input)));
+        input = buffered(Box::new(decoder.build(input)));
     }
     Ok(input)
 }

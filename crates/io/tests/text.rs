@@ -92,13 +92,7 @@ fn a_truncated_archive_and_an_overlong_line_are_refused() {
 #[test]
 fn other_packings_are_named() {
     let tar = [&[0; 257][..], b"ustar  "].concat();
-    let cases: [(&[u8], _); 5] = [
-        (b"\xfd7zXZ\0\0\x04", "xz"),
-        (b"\x28\xb5\x2f\xfd\x04", "zstd"),
-        (b"BZh91AY&SY\xc1", "bzip2"),
-        (b"PK\x03\x04\x14\0", "zip"),
-        (&gzip(&tar), "tar"),
-    ];
+    let cases: [(&[u8], _); 2] = [(b"PK\x03\x04\x14\0", "zip"), (&gzip(&tar), "tar")];
     for (bytes, name) in cases {
         let error = TextReader::new("in", bytes, TextOptions::default()).unwrap_err();
         assert!(matches!(error, Error::Packed { format, .. } if format == name), "{error}");
@@ -214,4 +208,36 @@ fn a_model_file_is_not_taken_for_badly_encoded_text() {
     let model = &b"\x89mynah\r\nlanguage-model\0\0"[..];
     let error = TextReader::new("piped", model, TextOptions::default()).unwrap_err();
     assert!(error.to_string().starts_with("piped: a binary mynah model"), "{error}");
+}
+
+#[test]
+fn what_is_no_text_is_named_by_its_cause() {
+    let default = TextOptions::default();
+    let latin = TextOptions { encoding: "latin1".parse().unwrap(), ..default };
+    let short = TextOptions { max_line_bytes: 5, ..default };
+    let cases: [(&[u8], _, _); 7] = [
+        (b"ok\na\0b\n\xff\n", default, "line 2: has a NUL byte"),
+        (b"ok\n\xff\0\n", default, "line 2: has a NUL byte"),
+        (b"ok\n\xff\0\n", latin, "line 2: has a NUL byte"),
+        (b"ok\n\xff\n\0\n", default, "line 2: not UTF-8"),
+        (b"one\rtwo\r", default, "a lone CR does not end a line"),
+        (b"one\rtwo", default, "a lone CR does not end a line"),
+        (b"one\rtwo\rthree\r", short, "a lone CR does not end a line"),
+    ];
+    for (bytes, options, cause) in cases {
+        let message = lines(bytes, options).unwrap_err();
+        assert!(message.contains(cause), "{message}");
+    }
+    assert_eq!(lines(b"one\r", default).unwrap(), ["one"]);
+    assert_eq!(map(Unit::Line, b"a\n\0\nz").0, "[a]\n\n[z]\n");
+
+    let kenlm = &b"mmap lm http://kheafield.com/code format version 5\n\0"[..];
+    let error = TextReader::new("in", kenlm, default).unwrap_err();
+    assert!(error.to_string().contains("a binary KenLM model"), "{error}");
+}
+
+#[test]
+fn a_message_quotes_no_control_character() {
+    let error = reader(b"\n0-\x1b[2J\x07\n").read_links_with(Link::parse).unwrap_err();
+    assert!(error.to_string().contains(r"`0-\u{1b}[2J\u{7}`"), "{error}");
 }

@@ -1,0 +1,91 @@
+//! A sentence pair on one line: `source ||| target`, or `source<TAB>target`.
+
+use mynah_vocab::is_separator;
+
+use crate::{Error, Line};
+
+const BARS: &str = "|||";
+
+/// What stands between the two sides of a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Delimiter {
+    Bars,
+    Tab,
+}
+
+impl Delimiter {
+    /// The one that splits most of `lines` in two. A tab is white space where there are bars, and
+    /// bars are a word where there are tabs, so one line alone can mislead.
+    pub(crate) fn of<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let fitting = |delimiter: Self| lines.clone().filter(|l| delimiter.count(l) == 1).count();
+        let has_bars = lines.clone().any(|line| Self::Bars.count(line) > 0);
+        if has_bars && fitting(Self::Bars) >= fitting(Self::Tab) { Self::Bars } else { Self::Tab }
+    }
+
+    /// The one that splits nearly all of `lines` into the same number of columns, if there is one.
+    pub(crate) fn of_columns<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> Option<Self> {
+        let lines = lines.map(str::trim).filter(|line| !line.is_empty());
+        [Self::Bars, Self::Tab].into_iter().find(|delimiter| {
+            let mut counts: Vec<_> = lines.clone().map(|line| delimiter.count(line)).collect();
+            counts.sort_unstable();
+            let runs = counts.chunk_by(|a, b| a == b).filter(|run| run[0] > 0);
+            runs.map(<[_]>::len).any(|same| same > 1 && same * 10 >= counts.len() * 9)
+        })
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Bars => "`source ||| target` lines",
+            Self::Tab => "tab-separated columns",
+        }
+    }
+
+    fn count(self, line: &str) -> usize {
+        match self {
+            Self::Bars => around_bars(line).count(),
+            Self::Tab => line.trim_end().matches('\t').count(),
+        }
+    }
+
+    pub(crate) fn split<'a>(self, line: &Line<'a>) -> Result<(&'a str, &'a str), Error> {
+        let (sides, is_ambiguous) = match self {
+            Self::Bars => {
+                let mut splits = around_bars(line.text);
+                (splits.next(), splits.next().is_some())
+            }
+            // Spreadsheets end a row with empty columns.
+            Self::Tab => (line.text.split_once('\t'), self.count(line.text) > 1),
+        };
+        match (sides, self) {
+            (Some(sides), _) if !is_ambiguous => Ok(sides),
+            (None, _) if line.text.chars().all(is_separator) => Ok(("", "")),
+            (None, _) => Err(line.error(
+                "expected `source<TAB>target` or `source ||| target`, the same on every line",
+            )),
+            (_, Self::Bars) => Err(line.error(
+                "`|||` stands more than once, so the sides are ambiguous; give them as two files",
+            )),
+            (_, Self::Tab) => Err(line.error(format!(
+                "found {} tab-separated columns; keep only the source and the target, as `cut -f \
+                 1,2` does",
+                self.count(line.text) + 1
+            ))),
+        }
+    }
+}
+
+/// The text before and after each `|||` that is a word of its own.
+fn around_bars(line: &str) -> impl Iterator<Item = (&str, &str)> {
+    let starts = memchr::memchr_iter(b'|', line.as_bytes());
+    let halves = starts.filter_map(|at| Some((&line[..at], line[at..].strip_prefix(BARS)?)));
+    halves.filter(|(before, after)| {
+        before.chars().next_back().is_none_or(is_separator)
+            && after.chars().next().is_none_or(is_separator)
+    })
+}
+
+/// The two sides of a `source ||| target` line, or else of a `source<TAB>target` line. A blank line
+/// is a pair of empty sides. For a whole file, use [`ParallelReader`](crate::ParallelReader).
+pub fn split_pair<'a>(line: &Line<'a>) -> Result<(&'a str, &'a str), Error> {
+    Delimiter::of([line.text].into_iter()).split(line)
+}
