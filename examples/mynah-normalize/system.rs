@@ -1,14 +1,15 @@
 //! A normaliser with its concrete types named: how one is trained, tuned and opened.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use mynah_bleu::{Bleu, Scorer, Tokenizer};
-use mynah_decoder::{Decoder, SearchSettings, Translator};
-use mynah_io::FolderWriter;
+use mynah_decoder::{Decoder, Translator};
+use mynah_io::{Error, FolderWriter, System};
 use mynah_lm::Model;
 use mynah_normalize::{
     Normalizer, NormalizerFolder, NormalizerManifest, ParallelText, TrainingText, TranslationEntry,
 };
 use mynah_phrase::{PhraseOptions, PhraseTable, PhraseTrainer, Smoothing};
+use mynah_reorder::ReorderingTable;
 use mynah_vocab::{Candidate, Corpus, Words};
 
 use crate::shared::{progress, tell};
@@ -18,32 +19,12 @@ const LIST_LENGTH: usize = 100;
 /// With fewer pairs to tune on, a translator would do more harm than good.
 const MIN_TUNING_PAIRS: usize = 25;
 
-pub fn open(folder: &NormalizerFolder) -> Result<Normalizer> {
-    let normalizer = Normalizer::open::<Model>(folder)?;
-    Ok(match &folder.manifest().translation {
-        Some(entry) => normalizer.with_translator(open_decoder(folder, entry)?),
-        None => normalizer,
-    })
+fn open_decoder(system: &System) -> Result<Decoder, Error> {
+    Decoder::open::<PhraseTable, Model, ReorderingTable>(system)
 }
 
-/// A monotone decoder. An entry without weights gets the ones that tuning starts from.
-fn open_decoder(folder: &NormalizerFolder, entry: &TranslationEntry) -> Result<Decoder> {
-    let mut decoder = Decoder::new(folder.load::<PhraseTable>(&entry.phrases)?);
-    for (number, file) in entry.language_models.iter().enumerate() {
-        decoder =
-            decoder.with_language_model(&format!("LM{number}"), folder.load::<Model>(file)?, 0.05);
-    }
-    if !entry.weights.is_empty() {
-        let (found, expected) = (entry.weights.len(), decoder.weights().len());
-        ensure!(
-            found == expected,
-            folder.error(format!("has {found} weights, but the translator needs {expected}"))
-        );
-        decoder.set_weights(&entry.weights);
-    }
-    let settings =
-        SearchSettings { distortion_limit: 0, pop_limit: 4, table_limit: 5, ..Default::default() };
-    Ok(decoder.with_settings(settings)?)
+pub fn open(folder: &NormalizerFolder) -> Result<Normalizer> {
+    Ok(Normalizer::open_with::<Model, _>(folder, open_decoder)?)
 }
 
 pub fn train(
@@ -83,8 +64,9 @@ pub fn train(
                 translation: Some(entry.clone()),
                 ..manifest.clone()
             })?;
-            manifest.translation =
-                Some(add_translator(parallel, tune(open_decoder(&preview, &entry)?, &held_out)?)?);
+            let decoder = NormalizerManifest::open_translator(&preview, open_decoder)?
+                .context("no translator")?;
+            manifest.translation = Some(add_translator(parallel, tune(decoder, &held_out)?)?);
         }
     }
     Ok(folder.commit(&manifest)?)

@@ -1,7 +1,10 @@
 //! `normalizer.toml`: what a trained normaliser's folder consists of.
 
-use mynah_io::{Error, Folder, FolderWriter, Manifest, Stored};
-use mynah_vocab::LanguageModel;
+use mynah_io::{
+    Error, FeatureKind, Folder, FolderWriter, Manifest, ModelFault, SearchSettings, Stored, System,
+    SystemManifest,
+};
+use mynah_vocab::{LanguageModel, Translator};
 use serde::{Deserialize, Serialize};
 
 use crate::{LanguageModels, Model, Normalizer, Trained};
@@ -23,6 +26,14 @@ pub struct NormalizerManifest {
     pub cased_lm: String,
     /// The phrase-based translator, which the caller trains and opens.
     pub translation: Option<TranslationEntry>,
+    /// How the translator searches. Its distortion limit must be 0.
+    #[serde(default = "monotone_search")]
+    pub search: SearchSettings,
+}
+
+/// Wider searches find the same translations.
+fn monotone_search() -> SearchSettings {
+    SearchSettings { distortion_limit: 0, pop_limit: 4, table_limit: 5, ..Default::default() }
 }
 
 /// The parts of a translator from noisy to standard text.
@@ -33,8 +44,45 @@ pub struct TranslationEntry {
     pub phrases: String,
     /// Its language models.
     pub language_models: Vec<String>,
-    /// The tuned weights of all its features.
+    /// The tuned weights of the word penalty, the phrase penalty, the table's scores, distortion and
+    /// the language models. Without any, it has those that tuning starts from.
     pub weights: Vec<f32>,
+}
+
+impl NormalizerManifest {
+    /// The translator of a folder, if it has one. `open` opens a translation system, as
+    /// `Decoder::open` of `mynah-decoder` does.
+    pub fn open_translator<T>(
+        folder: &NormalizerFolder,
+        open: impl FnOnce(&System) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
+        let Self { translation: Some(entry), search, .. } = folder.manifest() else {
+            return Ok(None);
+        };
+        if search.distortion_limit != 0 {
+            return Err(folder.error("has a distortion limit, but normalising never reorders"));
+        }
+        let mut system = SystemManifest { search: *search, ..Default::default() };
+        system.add_feature(FeatureKind::WordPenalty, None, vec![-1.0]);
+        system.add_feature(FeatureKind::PhrasePenalty, None, vec![0.2]);
+        system.add_feature(FeatureKind::PhraseTable, Some(entry.phrases.clone()), vec![0.2; 4]);
+        system.add_feature(FeatureKind::Distortion, None, vec![0.3]);
+        for file in &entry.language_models {
+            system.add_feature(FeatureKind::LanguageModel, Some(file.clone()), vec![0.05]);
+        }
+        let weights: Vec<_> = system.features.iter_mut().flat_map(|f| &mut f.weights).collect();
+        let (found, expected) = (entry.weights.len(), weights.len());
+        if found != 0 && found != expected {
+            return Err(
+                folder.error(format!("has {found} weights, but the translator needs {expected}"))
+            );
+        }
+        weights.into_iter().zip(&entry.weights).for_each(|(weight, tuned)| *weight = *tuned);
+        open(&folder.view(system)).map(Some).map_err(|error| match error {
+            Error::Model { fault: ModelFault::Manifest(message), .. } => folder.error(message),
+            other => other,
+        })
+    }
 }
 
 impl Manifest for NormalizerManifest {
@@ -63,12 +111,31 @@ impl<L: Stored> Trained<L> {
             noisy_lm: folder.add("noisy", &self.language_models.noisy)?,
             cased_lm: folder.add("cased", &self.language_models.cased)?,
             translation: None,
+            search: monotone_search(),
         })
     }
 }
 
 impl Normalizer {
-    /// The normaliser in a folder, without its translator. `L` reads its language models.
+    /// The whole normaliser in a folder, which gives the output of `mynah-normalize --model`. `L`
+    /// reads its language models, and `translator` is `Decoder::open` of `mynah-decoder`.
+    ///
+    /// # Errors
+    /// If a file is damaged or of another kind, or the manifest's weights or settings do not fit.
+    pub fn open_with<L, T>(
+        folder: &NormalizerFolder,
+        translator: impl FnOnce(&System) -> Result<T, Error>,
+    ) -> Result<Self, Error>
+    where
+        L: LanguageModel + Stored + 'static,
+        T: Translator<Scratch: 'static> + Send + 'static,
+    {
+        let translator = NormalizerManifest::open_translator(folder, translator)?;
+        Ok(translator.into_iter().fold(Self::open::<L>(folder)?, Self::with_translator))
+    }
+
+    /// The normaliser in a folder without its translator, which only [`normalize`](Self::normalize)
+    /// uses. `L` reads its language models.
     pub fn open<L: LanguageModel + Stored + 'static>(
         folder: &NormalizerFolder,
     ) -> Result<Self, Error> {

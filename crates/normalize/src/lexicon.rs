@@ -8,6 +8,8 @@ use crate::class::Classes;
 
 /// A word that is rarer in standard text may be a misspelling there too.
 const STANDARD_FROM: f32 = 2.5;
+/// A word this frequent in noisy text can be a candidate, though standard text lacks it.
+const NOISY_TARGET_FROM: f32 = 3.7;
 
 /// Frequencies are the log10 of the occurrences in a billion words, or 0 for none.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,6 +42,11 @@ impl Entry {
     /// Whether the word is spelt as it should be.
     pub(crate) fn is_known(self) -> bool {
         self.listed > 0.0 || self.standard >= STANDARD_FROM
+    }
+
+    /// Whether another word may be respelt as this one.
+    pub(crate) fn is_target(self) -> bool {
+        self.is_known() || self.noisy >= NOISY_TARGET_FROM
     }
 
     /// Whether the built-in lists have it only with a capital.
@@ -85,6 +92,14 @@ impl Lexicon {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (WordId, &str, Entry)> {
         self.words.words().map(|(id, word)| (id, word, self.entry(id)))
+    }
+
+    /// The words that another may be respelt as.
+    pub(crate) fn targets(&self) -> impl Iterator<Item = (WordId, &str, Entry)> {
+        let entries = self.entries.iter().zip(0..).filter(|(entry, _)| entry.is_target());
+        let words =
+            entries.map(|(&entry, id)| (WordId::new(id), self.word(WordId::new(id)), entry));
+        words.filter(|(_, word, _)| word.starts_with(char::is_alphabetic))
     }
 
     pub(crate) fn read(file: &ModelFile) -> Result<Self, Error> {

@@ -3,14 +3,14 @@
 use std::sync::OnceLock;
 
 use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored};
-use mynah_text::{Language, MixedForms, Tokenizer};
+use mynah_text::{Corrector, Language, MixedForms, Tokenizer};
 
 use crate::{
     casing::CASES,
     classifier::Classifier,
     english,
     habits::Habits,
-    lexicon::{Entry, Lexicon},
+    lexicon::Lexicon,
     piece,
     postings::Postings,
     punctuation::MARKS,
@@ -26,6 +26,8 @@ pub struct Model {
     pub(crate) language_code: String,
     pub(crate) lexicon: Lexicon,
     pub(crate) index: Postings,
+    /// Made when the first word needs it, so that opening reads nothing.
+    corrector: OnceLock<Corrector>,
     pub(crate) usage: Usage,
     pub(crate) mixed_forms: MixedForms,
     pub(crate) habits: Habits,
@@ -47,17 +49,13 @@ pub(crate) struct Ranker {
 
 impl Model {
     /// A model that has learnt nothing from annotation yet.
-    pub(crate) fn new(
-        language_code: &str,
-        lexicon: Lexicon,
-        mixed_forms: MixedForms,
-        is_target: impl Fn(Entry) -> bool,
-    ) -> Self {
+    pub(crate) fn new(language_code: &str, lexicon: Lexicon, mixed_forms: MixedForms) -> Self {
         let is_english = Language::from_code(language_code) == Language::English;
         let habits = if is_english { english::habits() } else { Habits::default() };
         Self {
             language_code: language_code.to_owned(),
-            index: build_index(&lexicon, &habits.sounds, is_target),
+            index: build_index(&lexicon, &habits.sounds),
+            corrector: OnceLock::new(),
             lexicon,
             usage: Usage::default(),
             mixed_forms,
@@ -75,6 +73,11 @@ impl Model {
 
     pub(crate) fn tokenizer(&self) -> Tokenizer {
         Tokenizer::new(self.language()).keep_contractions()
+    }
+
+    pub(crate) fn corrector(&self) -> &Corrector {
+        self.corrector
+            .get_or_init(|| Corrector::new(self.lexicon.targets().map(|(_, word, _)| word)))
     }
 
     pub(crate) fn likeness_in_use(&self, first: &str, second: &str) -> f32 {
@@ -122,6 +125,7 @@ impl Stored for Model {
             language_code: read_text(file, "language")?,
             lexicon: Lexicon::read(file)?,
             index: Postings::read(file, "index")?,
+            corrector: OnceLock::new(),
             usage: Usage::read(file)?,
             mixed_forms: MixedForms::read(file)?,
             habits: Habits::read(file)?,

@@ -1,6 +1,9 @@
 //! The stages, in order.
 
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    sync::{Arc, OnceLock},
+};
 
 use hashbrown::HashMap;
 use mynah_io::{Error, TextReader};
@@ -8,13 +11,11 @@ use mynah_text::{Case, Language};
 use mynah_vocab::{LanguageModel, Translator};
 
 use crate::{
-    LanguageModels, Model, Normalized, Reason, Stage,
+    Change, LanguageModels, Model, Normalized, Reason, Stage,
     casing::{self, CASES},
     columns,
     components::{AnyScratch, Fluency, Translate},
-    english,
-    lexicon::Entry,
-    markup,
+    english, markup,
     piece::{self, Edits, key_of, tidied},
     punctuation, reading,
     register::Register,
@@ -26,14 +27,19 @@ use crate::{
 /// Turns noisy text into standard text. It is immutable and `Sync`, and cheap to clone.
 #[derive(Clone)]
 pub struct Normalizer {
-    model: Arc<Model>,
-    /// Of standard and of noisy text. The built-in model does without.
-    language_models: Option<[Arc<dyn Fluency>; 2]>,
-    cased: Option<Arc<dyn Fluency>>,
+    /// Empty until the built-in English model is first used.
+    parts: Arc<OnceLock<Parts>>,
     translator: Option<Arc<dyn Translate>>,
     /// The user's short forms. Its address also tells a scratch whose words it has cached.
     custom: Arc<HashMap<String, String>>,
     stages: Stages,
+}
+
+struct Parts {
+    model: Model,
+    /// Of standard and of noisy text. The built-in model does without.
+    language_models: Option<[Box<dyn Fluency>; 2]>,
+    cased: Option<Box<dyn Fluency>>,
 }
 
 /// Working memory and caches. Keep one for each thread, and reuse it: it never changes a result.
@@ -46,25 +52,21 @@ pub struct Scratch {
 }
 
 impl Normalizer {
-    /// The built-in normaliser of English, which needs no files.
+    /// The built-in normaliser of English, which needs no files. It builds its tables when it is
+    /// first used, in a few milliseconds.
     pub fn english() -> Self {
-        let lexicon = english::lexicon().finish();
-        let names = english::NameModel::new(lexicon.clone());
-        let model = Model::new("en", lexicon, names.names().collect(), Entry::is_known);
-        Self::from_parts(model, None, Some(Arc::new(names)))
+        let (parts, custom) = Default::default();
+        Self { parts, translator: None, custom, stages: Stages::default() }
     }
 
     /// The normaliser that needs no files, for a code such as `en` or `fr`. For any language but
     /// English it knows no words, so only the rules for markup and punctuation apply.
     pub fn built_in(language_code: &str) -> Self {
-        match Language::from_code(language_code) {
-            Language::English => Self::english(),
-            _ => Self::from_parts(
-                Model::new(language_code, Default::default(), Default::default(), Entry::is_known),
-                None,
-                None,
-            ),
+        if Language::from_code(language_code) == Language::English {
+            return Self::english();
         }
+        let model = Model::new(language_code, Default::default(), Default::default());
+        Self::of(Parts { model, language_models: None, cased: None })
     }
 
     /// A normaliser of a trained model, with the language models that it was trained with.
@@ -73,22 +75,32 @@ impl Normalizer {
         language_models: LanguageModels<L>,
     ) -> Self {
         let LanguageModels { standard, noisy, cased } = language_models;
-        Self::from_parts(model, Some([Arc::new(standard), Arc::new(noisy)]), Some(Arc::new(cased)))
+        Self::of(Parts {
+            model,
+            language_models: Some([Box::new(standard), Box::new(noisy)]),
+            cased: Some(Box::new(cased)),
+        })
     }
 
-    fn from_parts(
-        model: Model,
-        language_models: Option<[Arc<dyn Fluency>; 2]>,
-        cased: Option<Arc<dyn Fluency>>,
-    ) -> Self {
-        Self {
-            model: model.into(),
-            language_models,
-            cased,
-            translator: None,
-            custom: Arc::default(),
-            stages: Stages::default(),
-        }
+    fn of(parts: Parts) -> Self {
+        Self { parts: Arc::new(parts.into()), ..Self::english() }
+    }
+
+    fn parts(&self) -> &Parts {
+        self.parts.get_or_init(|| {
+            let lexicon = english::lexicon().finish();
+            let names = english::NameModel::new(lexicon.clone());
+            let model = Model::new("en", lexicon, names.names().collect());
+            Parts { model, language_models: None, cased: Some(Box::new(names)) }
+        })
+    }
+
+    fn model(&self) -> &Model {
+        &self.parts().model
+    }
+
+    fn language_code(&self) -> &str {
+        self.parts.get().map_or("en", |parts| &parts.model.language_code)
     }
 
     /// Adds a translator that was trained on the model's [`ParallelText`](crate::ParallelText).
@@ -128,14 +140,14 @@ impl Normalizer {
     pub fn is_for(&self, language_code: &str) -> bool {
         let main_part = |code: &str| code.split(['-', '_']).next().map(str::to_lowercase);
         match Language::from_code(language_code) {
-            Language::Generic => main_part(language_code) == main_part(&self.model.language_code),
-            language => language == self.model.language(),
+            Language::Generic => main_part(language_code) == main_part(self.language_code()),
+            language => language == Language::from_code(self.language_code()),
         }
     }
 
     /// Normalises one tweet or message.
     pub fn normalize(&self, line: &str, scratch: &mut Scratch) -> Normalized {
-        let (model, stages) = (&*self.model, self.stages);
+        let (model, stages) = (self.model(), self.stages);
         let mut pieces = reading::read(model, line, |key| self.custom.contains_key(key));
         let (speller, ranking) = self.speller(Style::Sentences);
         let sentence = self.cache(&speller, scratch).read(&speller, &pieces);
@@ -155,7 +167,7 @@ impl Normalizer {
         piece::apply(&mut pieces, markup, spelling);
         punctuation::remove_stranded(&mut pieces);
         if stages.has(Stage::Punctuation) {
-            let noisy = self.language_models.as_ref().map(|[_, noisy]| &**noisy);
+            let noisy = self.parts().language_models.as_ref().map(|[_, noisy]| &**noisy);
             punctuation::apply(model, model.punctuation.as_ref().zip(noisy), &mut pieces, register);
         }
         if let Some(translator) = translator {
@@ -170,9 +182,44 @@ impl Normalizer {
         }
         punctuation::remove_second_stops(&mut pieces);
         if stages.has(Stage::Casing) {
-            casing::apply(model, self.cased.as_deref(), &mut pieces, register);
+            casing::apply(model, self.parts().cased.as_deref(), &mut pieces, register);
         }
-        piece::finish(line, &pieces)
+        Normalized {
+            changes: piece::changes(line, &pieces),
+            text: piece::join(&pieces),
+            foreign: false,
+        }
+    }
+
+    /// The words of a line that have a standard spelling other than their own, in order: what a
+    /// translator or a search index should read in their place.
+    ///
+    /// Only words are replaced, by one word or several in the same case. Nothing is removed, and
+    /// markup, emoji and punctuation are left alone. Standard text has no such words.
+    ///
+    /// ```
+    /// let (english, line) = (mynah_normalize::Normalizer::english(), "@kim Im gonna go :)");
+    /// let changes = english.respell(line, &mut Default::default());
+    /// let pairs: Vec<_> = changes.iter().map(|c| (&line[c.span.clone()], &*c.replacement)).collect();
+    /// assert_eq!(pairs, [("Im", "I'm"), ("gonna", "going to")]);
+    /// ```
+    pub fn respell(&self, line: &str, scratch: &mut Scratch) -> Vec<Change> {
+        let mut pieces = reading::read(self.model(), line, |key| self.custom.contains_key(key));
+        let (speller, ranking) = self.speller(Style::Sentences);
+        let sentence = self.cache(&speller, scratch).read(&speller, &pieces);
+        let register = Register::of(&sentence);
+        if self.filters_out(register) {
+            return Vec::new();
+        }
+        let mut edits = self.respellings(&sentence, register, ranking);
+        edits.retain(|(at, form, reason)| {
+            pieces[*at].is_text() && (!form.is_empty() || *reason == Reason::Join)
+        });
+        if edits.is_empty() {
+            return Vec::new();
+        }
+        piece::apply(&mut pieces, Edits::new(), edits);
+        piece::changes(line, &pieces)
     }
 
     /// The normal form of each token of a tweet, as lexical normalisation is annotated: it may be
@@ -183,7 +230,7 @@ impl Normalizer {
         tokens: impl IntoIterator<Item = &'a str>,
         scratch: &mut Scratch,
     ) -> Vec<String> {
-        let mut pieces = piece::from_split(self.model.tokenizer(), tokens);
+        let mut pieces = piece::from_split(self.model().tokenizer(), tokens);
         let (speller, ranking) = self.speller(Style::Tokens);
         let sentence = self.cache(&speller, scratch).read(&speller, &pieces);
         let register = Register::of_words(&sentence);
@@ -194,9 +241,9 @@ impl Normalizer {
             piece::respell(&mut pieces, edits);
         }
         let mut forms: Vec<_> = pieces.iter().map(|piece| piece.text.to_string()).collect();
-        let learnt_case = self.model.token_case.as_ref().zip(self.cased.as_deref());
+        let learnt_case = self.model().token_case.as_ref().zip(self.parts().cased.as_deref());
         if let Some((classifier, cased)) = learnt_case.filter(|_| self.stages.has(Stage::Casing)) {
-            casing::token_features(&self.model, cased, &pieces, |at, features| {
+            casing::token_features(self.model(), cased, &pieces, |at, features| {
                 forms[at] = Case::apply(CASES[classifier.best(features)], &forms[at]);
             });
         }
@@ -209,10 +256,10 @@ impl Normalizer {
         tokens: impl IntoIterator<Item = &'a str>,
         scratch: &mut Scratch,
     ) -> Option<Vec<&str>> {
-        let pieces = piece::from_split(self.model.tokenizer(), tokens);
-        let speller = Speller { model: &self.model, evidence: None, custom: Some(&self.custom) };
+        let pieces = piece::from_split(self.model().tokenizer(), tokens);
+        let speller = Speller { model: self.model(), evidence: None, custom: Some(&self.custom) };
         let sentence = self.cache(&speller, scratch).read(&speller, &pieces);
-        Some(self.model.tagger()?.tags(&sentence, 0).collect())
+        Some(self.model().tagger()?.tags(&sentence, 0).collect())
     }
 
     /// [`normalize_tokens`](Self::normalize_tokens) in the format of MultiLexNorm: `lines` has one
@@ -224,13 +271,13 @@ impl Normalizer {
 
     /// [`tag`](Self::tag) in the format of [`normalize_column`](Self::normalize_column).
     pub fn tag_column(&self, lines: &str, scratch: &mut Scratch) -> Option<String> {
-        self.model.tagger()?;
+        self.model().tagger()?;
         let tags = |tokens: &[&str]| self.tag(tokens.iter().copied(), scratch).unwrap_or_default();
         Some(columns::label(lines, tags))
     }
 
     fn filters_out(&self, register: Register) -> bool {
-        self.stages.has(Stage::LanguageFilter) && register.is_foreign(&self.model.lexicon)
+        self.stages.has(Stage::LanguageFilter) && register.is_foreign(&self.model().lexicon)
     }
 
     fn respellings(
@@ -247,8 +294,8 @@ impl Normalizer {
     }
 
     fn speller(&self, style: Style) -> (Speller<'_>, Ranking<'_>) {
-        let rules = Speller { model: &self.model, evidence: None, custom: Some(&self.custom) };
-        match self.model.ranker.as_ref().zip(self.language_models.as_ref()) {
+        let rules = Speller { model: self.model(), evidence: None, custom: Some(&self.custom) };
+        match self.model().ranker.as_ref().zip(self.parts().language_models.as_ref()) {
             _ if !self.stages.has(Stage::Candidates) => (rules, Ranking::Basic),
             None => (rules, Ranking::Rules),
             Some((ranker, [standard, noisy])) => {
@@ -274,7 +321,7 @@ impl Normalizer {
 impl fmt::Debug for Normalizer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Normalizer")
-            .field("language", &self.model.language_code)
+            .field("language", &self.language_code())
             .finish_non_exhaustive()
     }
 }

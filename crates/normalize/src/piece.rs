@@ -6,7 +6,7 @@ use mynah_text::{Case, Token, TokenKind, Tokenizer};
 use mynah_vocab::{Markup, split_words};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{Change, Normalized, Reason};
+use crate::{Change, Reason};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Piece<'a> {
@@ -228,7 +228,7 @@ fn separate_words(pieces: &mut Vec<Piece<'_>>) {
 }
 
 /// The pieces as running text.
-fn join(pieces: &[Piece<'_>]) -> String {
+pub(crate) fn join(pieces: &[Piece<'_>]) -> String {
     let (mut text, mut gap) = (String::with_capacity(pieces.len() * 8), None);
     for piece in pieces {
         if !piece.is_live() {
@@ -252,8 +252,8 @@ fn join(pieces: &[Piece<'_>]) -> String {
     text
 }
 
-/// The finished line, and how it differs from `original`.
-pub(crate) fn finish(original: &str, pieces: &[Piece<'_>]) -> Normalized {
+/// How the pieces differ from `original`.
+pub(crate) fn changes(original: &str, pieces: &[Piece<'_>]) -> Vec<Change> {
     let groups = pieces.chunk_by(|first, second| first.span == second.span);
     let changes = groups.filter_map(|group| {
         let reason = group.iter().find_map(|piece| piece.reason)?;
@@ -266,5 +266,5 @@ pub(crate) fn finish(original: &str, pieces: &[Piece<'_>]) -> Normalized {
             reason,
         })
     });
-    Normalized { changes: changes.collect(), text: join(pieces), foreign: false }
+    changes.collect()
 }

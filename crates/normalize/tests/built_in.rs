@@ -391,3 +391,26 @@ fn changes_account_for_the_result_of_any_line() {
         );
     }
 }
+
+#[test]
+fn respelling_gives_words_for_words_and_nothing_else() {
+    let respelt = |line: &str| {
+        let changes = ENGLISH.respell(line, &mut Scratch::default()).into_iter();
+        changes
+            .map(|change| format!("{}>{}", &line[change.span], change.replacement))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(respelt("I dont know."), ["dont>don't"]);
+    assert_eq!(
+        respelt("RT @u: é i <3 u!!! DONT go w/me tomor row #gr8 & <b>gonna</b> 😀 t.co/u"),
+        ["u>you", "DONT>DON'T", "w/>with", "tomor row>tomorrow", "gonna>going to"]
+    );
+    for line in [
+        "\"It's too early,\" Dr. Li said.",
+        "i live in london",
+        "hola que tal estas amigo mio u",
+        "",
+    ] {
+        assert_eq!(respelt(line), [""; 0]);
+    }
+}

@@ -24,5 +24,6 @@ pub use length::{Count, Fit, LengthLimit};
 pub use pipeline::{Alignment, Output, Pipeline};
 pub use preparation::Preparation;
 pub use recase::{MixedForms, Recaser};
+pub use source::{Corrector, Slip, without_accent};
 pub use source::{InlineMarkupError, Input, Prepared};
 pub use tokenize::{Token, TokenKind, Tokenizer, Tokens};

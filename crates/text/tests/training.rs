@@ -136,8 +136,8 @@ fn a_model_of_the_first_format_opens() {
 #[test]
 fn damaged_content_never_panics() {
     let parts = |name| ["text", "bounds", "slots"].map(|part| format!("{name}.{part}"));
-    let mut sections = ["words", "skeletons", "mixed.lower", "mixed.cased"].map(parts).concat();
-    sections.extend(["preparation", "entries", "skeletons.words"].map(String::from));
+    let mut sections = ["words", "mixed.lower", "mixed.cased"].map(parts).concat();
+    sections.extend(["preparation", "entries"].map(String::from));
     let (whole, folder) = (ModelFile::open(stored_path()).unwrap(), tempfile::tempdir().unwrap());
     let casing = corpora(german_to_english()).cased.as_ref().map(Bigrams::new);
     let (mut random, mut opened) = (fastrand::Rng::with_seed(3), 0);

@@ -1,5 +1,6 @@
 //! Everything that a word might stand for.
 
+use mynah_text::without_accent;
 use mynah_vocab::WordId;
 
 use super::{
@@ -10,6 +11,8 @@ use crate::{Reason, lexicon::Entry};
 
 /// How many words are read from one list of the index.
 const PER_KEY: usize = 10;
+/// A word of this many letters is also taken for one with two slips, if one slip gives nothing.
+const TWO_SLIPS_FROM: usize = 7;
 /// The most candidates that are kept of those that no table names.
 const MAX_GUESSES: usize = 6;
 /// What one edit weighs against a tenfold frequency, when guesses are cut down to that number.
@@ -147,6 +150,12 @@ impl Search<'_> {
         }
     }
 
+    /// Adds `text` if it is a word that others may be respelt as, and says whether it is.
+    fn add_target(&mut self, text: &str, reason: Reason) -> bool {
+        let entry = self.speller.model.lexicon.get(text);
+        entry.is_target().then(|| self.add_entry(text, entry, reason)).is_some()
+    }
+
     fn add_rewritten(&mut self, text: &str, reason: Reason) {
         if text.split(' ').all(|word| self.speller.model.lexicon.get(word).is_known()) {
             self.add(text, reason);
@@ -177,28 +186,16 @@ impl Search<'_> {
     fn by_pattern(&mut self, shorter: &[String]) {
         let (word, speller) = (self.word, self.speller);
         let (model, mut buffer) = (speller.model, String::new());
-        for id in model.index.get(index::plain_key(word)).take(PER_KEY).map(WordId::new) {
-            let text = model.lexicon.word(id);
-            let bare = || {
-                text.chars()
-                    .filter(|c| !matches!(c, '\'' | '-'))
-                    .map(super::letters::without_accent)
-            };
+        model.corrector().variants(word, |text| {
+            let bare = || text.chars().filter(|c| !matches!(c, '\'' | '-')).map(without_accent);
+            let mut forms = shorter.iter().map(String::as_str).chain([word]);
             let reason = match shorter.iter().any(|form| form == text) {
                 true => Reason::Repetition,
-                false
-                    if shorter
-                        .iter()
-                        .map(String::as_str)
-                        .chain([word])
-                        .any(|form| bare().eq(form.chars())) =>
-                {
-                    Reason::Apostrophe
-                }
+                false if forms.any(|form| bare().eq(form.chars())) => Reason::Apostrophe,
                 false => Reason::Typo,
             };
-            self.add_entry(text, model.lexicon.entry(id), reason);
-        }
+            self.add_target(text, reason);
+        });
         let is_lengthened = longest_run(word) > 2;
         let bases = shorter.iter().filter(|_| is_lengthened).map(String::as_str).rev().take(2);
         for base in bases.chain([word]) {
@@ -213,24 +210,28 @@ impl Search<'_> {
     fn by_likeness(&mut self, word: &str) {
         let (model, letters) = (self.speller.model, word.chars().collect::<Letters>());
         let sound = model.habits.sounds.key(word, &mut String::new());
-        let edits = index::edit_keys(word)
-            .into_iter()
-            .filter(|_| letters.len() > 2)
-            .map(|key| (key, Reason::Typo));
-        for (key, reason) in [(sound, Reason::Sound), (index::start_key(word), Reason::Typo)]
-            .into_iter()
-            .chain(edits)
-        {
-            let wanted = if reason == Reason::Sound { PER_KEY } else { PER_KEY / 3 };
-            for id in model.index.get(key).take(wanted).map(WordId::new) {
-                let (text, entry) = (model.lexicon.word(id), model.lexicon.entry(id));
+        let mut add = |text: &str, reason| {
+            if self.add_target(text, reason) {
                 let meant: Letters = text.chars().collect();
-                self.add_entry(text, entry, reason);
                 if is_swap(&letters, &meant) {
-                    self.add_entry(text, entry, Reason::Swap);
+                    self.add_target(text, Reason::Swap);
                 } else if lacks_only_vowels(&letters, &meant) {
-                    self.add_entry(text, entry, Reason::Vowels);
+                    self.add_target(text, Reason::Vowels);
                 }
+            }
+        };
+        let listed = |key, count| model.index.get(key).take(count).map(WordId::new);
+        listed(sound, PER_KEY).for_each(|id| add(model.lexicon.word(id), Reason::Sound));
+        let longer = listed(index::start_key(word), PER_KEY / 3);
+        longer.for_each(|id| add(model.lexicon.word(id), Reason::Typo));
+        for slips in 1..=[3, TWO_SLIPS_FROM].partition_point(|&len| len <= letters.len()) {
+            let mut is_found = false;
+            model.corrector().slips(word, slips, |_, text| {
+                is_found |= model.lexicon.get(text).is_known();
+                add(text, Reason::Typo);
+            });
+            if is_found {
+                break;
             }
         }
     }

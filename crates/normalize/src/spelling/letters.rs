@@ -1,18 +1,9 @@
 //! How near two spellings are.
 
+use mynah_text::without_accent;
 use smallvec::{SmallVec, smallvec};
-use unicode_normalization::char::decompose_canonical;
 
 pub(super) type Letters = SmallVec<[char; 24]>;
-
-pub(super) fn without_accent(letter: char) -> char {
-    if letter.is_ascii() {
-        return letter;
-    }
-    let mut base = None;
-    decompose_canonical(letter, |part| base = base.or(Some(part)));
-    base.unwrap_or(letter)
-}
 
 /// In the Latin, Cyrillic and Greek scripts.
 pub(super) fn is_vowel(letter: char) -> bool {

@@ -15,7 +15,6 @@ use crate::{
     LanguageModels, Model,
     classifier::MAX_LABELS,
     columns::{self, Column},
-    lexicon::Entry,
     piece::key_of,
     tagger::Tagged,
     usage::Usage,
@@ -26,8 +25,6 @@ use plain::PlainText;
 /// A pair with more words or bytes on one side is skipped, since aligning takes quadratic time.
 const MAX_PAIR_WORDS: usize = 200;
 const MAX_PAIR_BYTES: usize = 3200;
-/// A word this frequent in noisy text can be a candidate, though standard text lacks it.
-const NOISY_TARGET_FROM: f32 = 3.7;
 
 /// Why there is no model.
 #[derive(Debug, thiserror::Error)]
@@ -183,9 +180,7 @@ impl TrainingText {
             cased: estimate(&texts.cased)?,
         };
         stage("indexing words");
-        let is_target = |entry: Entry| entry.is_known() || entry.noisy >= NOISY_TARGET_FROM;
-        let mut model =
-            Model::new(&self.language_code, texts.lexicon, texts.mixed_forms, is_target);
+        let mut model = Model::new(&self.language_code, texts.lexicon, texts.mixed_forms);
         model.usage = Usage::learn(&texts.noisy, &model.lexicon);
         stage("learning from the annotations");
         if let Some(tagger) = model.train_tagger(&self.tagged) {

@@ -119,10 +119,6 @@ impl Lexicon {
         (WordId::RESERVED..self.entries.len()).map(|id| self.entry(WordId::new(id as u32)))
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, Entry)> {
-        self.words.words().map(|(id, word)| (word, self.entry(id)))
-    }
-
     pub(super) fn read(file: &ModelFile) -> Result<Self, Error> {
         Ok(Self { words: file.vocabulary("words")?, entries: file.array("entries")? })
     }

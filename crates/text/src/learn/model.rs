@@ -6,7 +6,7 @@ use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored, TextReader};
 use mynah_vocab::Corpus;
 
 use super::{Lexicon, read_target};
-use crate::source::{Corrector, Skeletons};
+use crate::source::Corrector;
 use crate::{Language, MixedForms, Preparation};
 
 /// The languages by their numbers in a file.
@@ -17,7 +17,6 @@ const LANGUAGES: [Language; 3] = [Language::Generic, Language::German, Language:
 pub struct TextModel {
     pub(crate) preparation: Preparation,
     pub(crate) lexicon: Lexicon,
-    pub(crate) skeletons: Skeletons,
     pub(crate) mixed_forms: MixedForms,
     /// Made when the first word needs it, so that opening reads nothing.
     pub(crate) corrector: OnceLock<Corrector>,
@@ -61,7 +60,6 @@ impl Stored for TextModel {
                 clauses,
             },
             lexicon: Lexicon::read(file)?,
-            skeletons: Skeletons::read(file)?,
             mixed_forms: MixedForms::read(file)?,
             corrector: OnceLock::new(),
         })
@@ -85,7 +83,6 @@ impl Stored for TextModel {
             &[placeholders, compounds, hyphens, conventions, repair, clauses].map(u8::from),
         )?;
         self.lexicon.write(file)?;
-        self.skeletons.write(file)?;
         self.mixed_forms.write(file)
     }
 }

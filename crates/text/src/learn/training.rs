@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::encode::{lower_ids, lowercased, put_placeholders, rewritten};
 use super::{Lexicon, TextModel};
-use crate::source::{Skeletons, split_seen};
+use crate::source::split_seen;
 use crate::{Case, Preparation, SentenceStarts};
 
 /// How many pairs are one thread's task.
@@ -183,13 +183,13 @@ impl TrainingText {
             let lexicon = Lexicon::learn(&source, &target);
             let split =
                 split_and_lowercased(&source, preparation.splits_compounds().then_some(&lexicon));
-            (split, Skeletons::learn(&lexicon), lexicon)
+            (split, lexicon)
         };
-        let ((source, skeletons, lexicon), (cased, lower)) =
+        let ((source, lexicon), (cased, lower)) =
             rayon::join(source_side, || (truecased(&target), lowercased(&target)));
         let mixed_forms = cased.vocabulary().words().map(|(_, word)| word).collect();
         let corrector = OnceLock::new();
-        let model = Some(TextModel { preparation, lexicon, skeletons, mixed_forms, corrector });
+        let model = Some(TextModel { preparation, lexicon, mixed_forms, corrector });
         TrainingCorpora { source, target: lower, cased: Some(cased), model, skipped }
     }
 

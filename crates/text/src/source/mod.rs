@@ -14,12 +14,12 @@ mod typed;
 mod word;
 
 pub(crate) use compound::split_seen;
-pub(crate) use correction::Corrector;
+pub use correction::{Corrector, Slip, without_accent};
 pub use input::{InlineMarkupError, Input};
 pub(crate) use prepare::Preparer;
 pub use prepared::Prepared;
 pub(crate) use prepared::{MOSES_ESCAPES, Role, Unit};
-pub(crate) use spelling::{Skeletons, Stretch};
+pub(crate) use spelling::Stretch;
 
 /// No longer word is split or corrected, which keeps the work for each word bounded.
 const MAX_WORD_BYTES: usize = 64;

@@ -1,12 +1,17 @@
 //! Deciding what a source word is translated as.
 
 use super::compound::{split_seen, split_unknown};
-use super::correction::{Corrector, LEAST_COUNT, Slip};
+use super::correction::{Corrector, Slip, without_accent};
 use super::inflection::other_form;
 use super::place::Place;
 use super::{MAX_WORD_BYTES, Stretch};
 use crate::learn::Entry;
 use crate::{Case, Language, TextModel, TokenKind};
+
+/// A rarer word may be a misspelling itself, so nothing is corrected to it.
+const MIN_COUNT: u32 = 2;
+/// A word must be more frequent than this for a slip of the keyboard to explain another.
+const LEAST_COUNT: u32 = 4;
 
 /// A lower-cased source word.
 #[derive(Clone, Copy)]
@@ -92,15 +97,38 @@ impl Reader<'_> {
     }
 
     fn unstretched(&self, word: &str) -> Option<Vec<Entry>> {
-        let TextModel { lexicon, skeletons, .. } = self.model;
+        let lexicon = &self.model.lexicon;
         let [single, double] = [1, 2].map(|times| lexicon.get(&Stretch::undo(word, times)));
         let likelier = if double.count > single.count { double } else { single };
         // Three of a consonant also meet in a compound: `Schifffahrt`.
-        self.known_parts(likelier).or_else(|| self.known_parts(skeletons.find(lexicon, word)?))
+        self.known_parts(likelier).or_else(|| self.known_parts(self.variant(word)?))
+    }
+
+    fn corrector(&self) -> &Corrector {
+        let TextModel { lexicon, corrector, .. } = self.model;
+        let frequent = lexicon.entries().filter(|entry| entry.count >= MIN_COUNT);
+        let words = frequent.map(|entry| lexicon.word(entry));
+        corrector.get_or_init(|| {
+            Corrector::new(words.filter(|word| word.chars().all(char::is_alphabetic)))
+        })
+    }
+
+    /// The most frequent word that differs only in doubled letters and the spelling of accents.
+    fn variant(&self, word: &str) -> Option<Entry> {
+        let mut best = None::<Entry>;
+        self.corrector().variants(word, |variant| {
+            let entry = self.model.lexicon.get(variant);
+            // Nobody types an accent by accident.
+            let has_accents = word.chars().all(|c| without_accent(c) == c || variant.contains(c));
+            if has_accents && entry.count >= best.map_or(MIN_COUNT, |best| best.count + 1) {
+                best = Some(entry);
+            }
+        });
+        best
     }
 
     fn respelt(&self, word: Word<'_>) -> Option<Entry> {
-        let entry = self.model.skeletons.find(&self.model.lexicon, word.text)?;
+        let entry = self.variant(word.text)?;
         let is_safe = match word.has_capital {
             true => word.text.len() >= 6 && !entry.is_copied(),
             false => word.text.len() >= 4 || entry.count >= 1000,
@@ -122,25 +150,23 @@ impl Reader<'_> {
         let (len, extra) = (word.text.len(), if word.has_capital { 2 } else { 0 });
         let mut best = None::<Entry>;
         if word.entry.count == 0 && len >= 4 && !place.is_beside_unseen() {
-            let TextModel { lexicon, corrector, .. } = self.model;
-            corrector.get_or_init(|| Corrector::new(lexicon)).for_each(
-                word.text,
-                |slip, correction| {
-                    let least = match slip {
-                        Slip::Swapped if len >= 4 + extra => LEAST_COUNT,
-                        _ if len >= 6 + extra => LEAST_COUNT,
-                        Slip::LeftOut if len >= 5 => 100,
-                        _ => return,
-                    };
-                    let entry = lexicon.get(correction);
-                    if entry.count > best.map_or(0, |best| best.count).max(least)
-                        && !(word.has_capital && entry.is_copied())
-                        && self.suits(entry, word.has_capital)
-                    {
-                        best = Some(entry);
-                    }
-                },
-            );
+            let lexicon = &self.model.lexicon;
+            self.corrector().slips(word.text, 1, |slip, correction| {
+                let least = match slip {
+                    _ if correction.chars().next() != word.text.chars().next() => return,
+                    Slip::Swapped if len >= 4 + extra => LEAST_COUNT,
+                    _ if len >= 6 + extra => LEAST_COUNT,
+                    Slip::LeftOut if len >= 5 => 100,
+                    _ => return,
+                };
+                let entry = lexicon.get(correction);
+                if entry.count > best.map_or(0, |best| best.count).max(least)
+                    && !(word.has_capital && entry.is_copied())
+                    && self.suits(entry, word.has_capital)
+                {
+                    best = Some(entry);
+                }
+            });
         }
         best
     }
