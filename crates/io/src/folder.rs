@@ -80,11 +80,6 @@ impl<M: Manifest> Folder<M> {
         &self.manifest
     }
 
-    /// The same open files under another manifest, for a folder that holds a model of another kind.
-    pub fn view<N: Manifest>(&self, manifest: N) -> Folder<N> {
-        Folder { path: self.path.clone(), manifest, files: self.files.clone() }
-    }
-
     /// The model in one of the manifest's files.
     pub fn load<T: Stored>(&self, file: &str) -> Result<T, Error> {
         self.files.get(file).ok_or_else(|| self.error(format!("does not list `{file}`")))?.load()
