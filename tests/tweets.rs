@@ -145,5 +145,5 @@ fn a_number_is_not_translated_as_times_of_day_would_have_it() {
         system.translate("", "Ich habe 14 Bücher.")
     };
     assert!(translate("").contains(" 14 "));
-    assert!(translate("--without conventions").contains(" 2 "));
+    assert!(translate("--without conventions,meaning").contains(" 2 "));
 }

@@ -30,6 +30,8 @@ pub enum Extra {
     Repair,
     /// Moving German verbs to where English has them
     Clauses,
+    /// Keeping negations, quantities, content words and inline markup
+    Meaning,
     /// The aligner's agreement training and priors
     Agreement,
     /// Kneser-Ney smoothing of phrase probabilities
@@ -86,6 +88,7 @@ impl Recipe {
             conventions: self.has(Extra::Conventions),
             repair: self.has(Extra::Repair),
             clauses: self.has(Extra::Clauses),
+            meaning: self.has(Extra::Meaning),
         }
     }
 

@@ -5,7 +5,7 @@ use std::{ops::Range, path::Path};
 use anyhow::{Result, ensure};
 use mynah_align::Aligner;
 use mynah_lm::{Classes, Trainer};
-use mynah_phrase::{PhraseOptions, PhraseTrainer};
+use mynah_phrase::PhraseTrainer;
 use mynah_reorder::ReorderingTrainer;
 use mynah_text::{TrainingCorpora, TrainingText};
 use mynah_vocab::{Corpus, CorpusBuilder, Link, PhraseSource, Rows};
@@ -73,7 +73,8 @@ impl Draft {
             }
         }
         self.manifest = recipe.manifest();
-        self.manifest.text.file = model.map(|model| self.folder.add("text", &model)).transpose()?;
+        self.manifest.text.file =
+            model.as_ref().map(|model| self.folder.add("text", model)).transpose()?;
         self.manifest.text.casing_file =
             cased.map(|cased| self.train_lm("casing", &[cased], CASING_LM_ORDER)).transpose()?;
 
@@ -83,7 +84,12 @@ impl Draft {
         };
         let links = links.map_or_else(align, Ok)?;
         ensure!(!links.items().is_empty(), "no words are linked, so there is no phrase pair");
-        self.train_tables(&source, &target, &links, recipe.tables(in_domain.clone(), self.memory))?;
+        let options = recipe.tables(in_domain.clone(), self.memory);
+        let mut trainer = PhraseTrainer::new(&source, &target, &links, options)?;
+        if let Some(text) = model.filter(|text| text.preparation().meaning) {
+            trainer = trainer.conserving(|w| text.source_meaning(w), |w| text.target_meaning(w));
+        }
+        self.train_tables(trainer.on_progress(&progress))?;
         drop((source, links));
 
         let texts: Vec<_> = std::iter::once(target).chain(lm_texts).collect();
@@ -102,16 +108,9 @@ impl Draft {
         Ok(())
     }
 
-    fn train_tables(
-        &mut self,
-        source: &Corpus,
-        target: &Corpus,
-        links: &Rows<Link>,
-        options: PhraseOptions,
-    ) -> Result<()> {
+    fn train_tables(&mut self, trainer: PhraseTrainer<'_>) -> Result<()> {
         let folder = &self.folder;
         let mut reordering = ReorderingTrainer::to_file(folder.staging_path("reordering"))?;
-        let trainer = PhraseTrainer::new(source, target, links, options)?.on_progress(&progress);
         let phrases = trainer.train_to(folder.staging_path("phrases"), &mut reordering)?;
         let score_count = phrases.score_count();
         reordering.finish(phrases.identity())?;

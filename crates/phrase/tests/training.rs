@@ -7,8 +7,8 @@ use std::{fs, sync::Mutex};
 use mynah_io::Stored;
 use mynah_phrase::{InDomain, PhraseOptions, PhraseTrainer, Smoothing, TrainError};
 use mynah_vocab::{
-    AlignedSentence, Corpus, Link, Markup, Occurrence, PairObserver, PhraseSource, Placeholder,
-    Progress, WordId,
+    AlignedSentence, Corpus, Link, Markup, Meaning, Occurrence, PairObserver, PhraseSource,
+    Placeholder, Progress, WordClass, WordId,
 };
 use shared::{Aligned, names, pairs_of};
 
@@ -73,6 +73,42 @@ fn numbers_can_be_made_to_keep_their_digits() {
     let table = corpus.table(PhraseOptions { keep_numbers: true, ..Default::default() });
     let kept = ["1. = first", "2:1 = 2-1", "5 6 = 6th 5", "seit = since", "um = at", "zwei = 2"];
     assert_eq!(names(&pairs_of(&table)), kept);
+}
+
+/// Capitals are function words, `!` negates, `(` is a fence, and digits are themselves.
+fn meaning(word: &str) -> Meaning {
+    match word {
+        "!" => Meaning::new(WordClass::Negation).with_concept("not"),
+        "(" => Meaning::new(WordClass::Fence).with_concept("("),
+        _ if word.contains(char::is_uppercase) => Meaning::new(WordClass::Function),
+        _ => Meaning::of_digits(word).unwrap_or_default(),
+    }
+}
+
+fn conserved(lines: &[[&str; 3]]) -> Vec<String> {
+    let corpus = Aligned::new(lines);
+    let trainer = corpus.trainer(Default::default()).conserving(meaning, meaning);
+    names(&pairs_of(&trainer.train(&mut ()).unwrap()))
+}
+
+#[test]
+fn a_conserving_table_loses_and_adds_nothing() {
+    assert_eq!(conserved(&[["a b C", "x y", "0-0"]]), ["a = x"]);
+    assert_eq!(conserved(&[["a C", "x", "0-0"]]), ["a = x", "a C = x"]);
+    assert_eq!(conserved(&[["a b", "x Y", "0-0 1-1"]]), ["a = x"]);
+    assert_eq!(conserved(&[["a ! 5", "x z 6", "0-0 1-1 2-2"]]), ["a = x"]);
+    assert_eq!(conserved(&[["( a", "x (", "0-1 1-0"]]), ["( = (", "a = x"]);
+    // `b` holds the negation, so `y` alone is its opposite.
+    assert_eq!(conserved(&[["a b", "x ! y", "0-0 1-2"]]), ["a = x"]);
+}
+
+#[test]
+fn a_conserving_table_finds_the_links_that_were_missed() {
+    let far = conserved(&[["a b", "y x", "0-1"], ["b", "y", "0-0"]]);
+    assert_eq!(far, ["a = x", "a b = y x", "b = y"]);
+    let minister = ["minister", "minister", "0-0"];
+    let part = conserved(&[["finanzminister", "finance minister", "0-0"], minister, minister]);
+    assert_eq!(part, ["finanzminister = finance minister", "minister = minister"]);
 }
 
 #[test]

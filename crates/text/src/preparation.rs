@@ -28,6 +28,9 @@ pub struct Preparation {
     pub repair: bool,
     /// German verbs move to where English has them, before translation into English.
     pub clauses: bool,
+    /// What is not language is copied, inline markup travels with its words, and the phrase table
+    /// is trained with [`TextModel::source_meaning`](crate::TextModel::source_meaning).
+    pub meaning: bool,
 }
 
 impl Preparation {
@@ -40,6 +43,7 @@ impl Preparation {
             conventions: true,
             repair: true,
             clauses: true,
+            meaning: true,
             ..textbook
         }
     }
@@ -55,6 +59,7 @@ impl Preparation {
             conventions: false,
             repair: false,
             clauses: false,
+            meaning: false,
         }
     }
 

@@ -5,9 +5,11 @@ mod escape;
 mod feature;
 mod language_model;
 mod link;
+mod meaning;
 mod metric;
 mod phrase;
 mod progress;
+mod projection;
 mod reserved;
 mod rows;
 mod shared;
@@ -20,11 +22,13 @@ pub use escape::{escape, escape_for_moses, unescape};
 pub use feature::{Coverage, Feature, Join, Orientation, Phrase, Sentence, Step};
 pub use language_model::{LanguageModel, Query};
 pub use link::{Link, Span};
+pub use meaning::{Meaning, WordClass};
 pub use metric::{Candidate, Metric};
 pub use phrase::{
     AlignedSentence, Occurrence, PairId, PairObserver, PhraseEntry, PhraseSource, Translations,
 };
 pub use progress::{OnProgress, Progress};
+pub use projection::project_spans;
 pub use reserved::{Markup, Placeholder, is_reserved};
 pub use rows::Rows;
 pub use shared::Shared;

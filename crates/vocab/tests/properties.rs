@@ -23,6 +23,35 @@ proptest! {
     }
 
     #[test]
+    fn projected_spans_nest_as_their_sources_do(
+        spans in prop::collection::vec((0..10u32, 1..5u32), 0..6),
+        links in prop::collection::vec((0..12u32, 0..12u32), 0..14),
+    ) {
+        let spans: Vec<_> = spans.iter().map(|&(start, len)| Span::new(start, start + len)).collect();
+        let links: Vec<_> = links.iter().map(|&(source, target)| Link::new(source, target)).collect();
+        let projected = project_spans(&spans, &links, 10);
+        let holds = |a: Span, b: Span| a.start <= b.start && b.end <= a.end;
+        let apart = |a: Span, b: Span| a.end <= b.start || b.end <= a.start;
+        let nest = |a, b| holds(a, b) || holds(b, a) || apart(a, b);
+        let is_nested = spans.iter().all(|&a| spans.iter().all(|&b| nest(a, b)));
+        for (&a, &x) in spans.iter().zip(&projected) {
+            prop_assert!(x.start <= x.end && x.end <= 10);
+            for (&b, &y) in spans.iter().zip(&projected) {
+                prop_assert!(nest(x, y));
+                prop_assert!(!is_nested || a == b || !holds(a, b) || holds(x, y));
+                prop_assert!(!is_nested || !apart(a, b) || apart(x, y));
+            }
+        }
+    }
+
+    #[test]
+    fn a_span_follows_words_that_are_turned_around(start in 0..9u32, len in 1..4u32) {
+        let links: Vec<_> = (0..12).map(|at| Link::new(at, 11 - at)).collect();
+        let projected = project_spans(&[Span::new(start, start + len)], &links, 12);
+        prop_assert_eq!(projected, [Span::new(12 - start - len, 12 - start)]);
+    }
+
+    #[test]
     fn escapes_are_reversible_and_safe(word in awkward_word()) {
         let (arpa, moses) = (escape(&word), escape_for_moses(&word));
         prop_assert_eq!(&unescape(&arpa), &word);

@@ -2,9 +2,10 @@
 
 mod by_source;
 mod by_target;
+mod conservation;
+mod glosses;
 mod lexicon;
 mod memory;
-mod numbers;
 mod occurrences;
 mod places;
 mod records;
@@ -14,15 +15,16 @@ use std::{borrow::Cow, fmt, path::Path};
 
 use mynah_io::{Error, Sorter};
 use mynah_vocab::{
-    AlignedSentence, Corpus, Link, OnProgress, PairObserver, Progress, Rows, WordId,
+    AlignedSentence, Corpus, Link, Meaning, OnProgress, PairObserver, Progress, Rows, WordId,
 };
 
 use crate::table::{PackedShard, ShardBuilder, TableBuilder};
 use crate::{PhraseOptions, PhraseTable, TrainError, extract::is_inside, fingerprint};
 pub(crate) use by_source::ScoredPair;
 use by_source::{Estimator, TEXTBOOK_SCORES};
+use conservation::{Conservation, meanings_of};
+use glosses::Glosses;
 use lexicon::Lexicon;
-use numbers::Numbers;
 use places::Places;
 use stage::Stage;
 
@@ -35,7 +37,7 @@ pub struct PhraseTrainer<'a> {
     pub(crate) target: &'a Corpus,
     links: Cow<'a, Rows<Link>>,
     pub(crate) options: PhraseOptions,
-    numbers: Numbers,
+    conservation: Conservation,
     on_progress: OnProgress<'a>,
 }
 
@@ -73,16 +75,16 @@ impl<'a> PhraseTrainer<'a> {
             return Err(TrainError::DifferentLengths { sources, targets, links: links.len() });
         }
         options.check(sources)?;
-        let numbers = match options.keep_numbers {
-            true => Numbers::new(source.vocabulary(), target.vocabulary()),
-            false => Numbers::default(),
+        let conservation = match options.keep_numbers {
+            true => Conservation::of_numbers(source.vocabulary(), target.vocabulary()),
+            false => Conservation::default(),
         };
         let mut trainer = Self {
             source,
             target,
             links: Cow::Borrowed(links),
             options,
-            numbers,
+            conservation,
             on_progress: &|_| {},
         };
         if u32::try_from(trainer.word_count()).is_err() {
@@ -99,6 +101,27 @@ impl<'a> PhraseTrainer<'a> {
             trainer.links = Cow::Owned(links.iter().map(sorted_and_distinct).collect());
         }
         Ok(trainer)
+    }
+
+    /// Keeps only the pairs that say what their source says, given the meaning of each source and
+    /// each target word. This takes the place of [`PhraseOptions::keep_numbers`].
+    ///
+    /// A pair is left out if a content word of either side has no counterpart, if its sides differ
+    /// in their concepts, or if a word crosses a fence. Before that, content words without a link
+    /// get one where the rest of the corpus shows which.
+    #[must_use]
+    pub fn conserving(
+        self,
+        source: impl Fn(&str) -> Meaning,
+        target: impl Fn(&str) -> Meaning,
+    ) -> Self {
+        let meanings = [
+            meanings_of(self.source.vocabulary(), source),
+            meanings_of(self.target.vocabulary(), target),
+        ];
+        let glosses = Glosses::count(&self, &meanings);
+        let links = Cow::Owned(glosses.complete(&self, &meanings));
+        Self { links, conservation: Conservation::new(meanings, glosses), ..self }
     }
 
     /// Reports progress and notices to this callback.

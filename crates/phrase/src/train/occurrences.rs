@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 use mynah_io::{Sorter, SorterInput, prefetch};
 use mynah_vocab::{Occurrence, PairObserver, Span, WordId};
 
+use super::conservation::SentenceFacts;
 use super::lexicon::{Lexicon, SpanWeights};
 use super::records::{Extracted, Tally};
 use super::{PhraseTrainer, Stage};
@@ -49,18 +50,17 @@ impl PhraseTrainer<'_> {
     fn find_occurrences(&self, number: usize, scratch: &mut Scratch) -> bool {
         let sentence = self.sentence(number);
         let (source, target) = (sentence.source, sentence.target);
-        let Scratch { extractor, occurrences, grids, labels, .. } = scratch;
-        let is_plain =
-            !has_placeholder(source) && !has_placeholder(target) && !self.numbers.are_among(source);
+        let Scratch { extractor, occurrences, grids, labels, facts, .. } = scratch;
+        let has_markup = has_placeholder(source) || has_placeholder(target);
+        let conserves = self.conservation.prepare(sentence, facts);
         occurrences.clear();
         grids.clear();
         extractor.prepare(source.len(), target.len(), sentence.links);
         extractor.for_each(self.options.max_len, |at, grid| {
-            let is_faithful = || {
-                let (source, target) = (&source[at.source.range()], &target[at.target.range()]);
-                placeholders_agree(source, target) && self.numbers.are_kept(source, target)
-            };
-            if is_plain || is_faithful() {
+            if (!conserves || self.conservation.holds(sentence, facts, at, grid))
+                && (!has_markup
+                    || placeholders_agree(&source[at.source.range()], &target[at.target.range()]))
+            {
                 occurrences.push(at);
                 grids.push(grid);
             }
@@ -100,6 +100,7 @@ impl PhraseTrainer<'_> {
 #[derive(Default)]
 struct Scratch {
     extractor: Extractor,
+    facts: SentenceFacts,
     occurrences: Vec<Occurrence>,
     grids: Vec<LinkGrid>,
     labels: Vec<u8>,

@@ -10,6 +10,12 @@ const CAPITALIZED: u32 = 1;
 const LOWER_CASE: u32 = 2;
 const ACRONYM: u32 = 4;
 const COPIED: u32 = 8;
+const GIVEN_NAME: u32 = 16;
+/// For the source, and one bit higher for the target.
+const FREQUENT: u32 = 32;
+
+/// A word is frequent if it makes up one in this many words of its side, as about a hundred do.
+const FREQUENT_ONE_IN: usize = 800;
 
 /// The lower-cased words of both sides, before compounds are split.
 #[derive(Clone, Debug)]
@@ -49,6 +55,12 @@ impl Entry {
     pub(crate) fn is_copied(self) -> bool {
         self.flags & COPIED != 0
     }
+
+    /// It is a name, and another often follows it.
+    #[expect(dead_code)]
+    pub(crate) fn is_given_name(self) -> bool {
+        self.flags & GIVEN_NAME != 0
+    }
 }
 
 /// A binary logarithm in 256ths, linear between powers of two: exact on every processor.
@@ -61,6 +73,8 @@ struct Tally {
     source: u32,
     target: u32,
     copied: u32,
+    /// How often it and the next word were both copied with a capital.
+    before_name: u32,
     /// By [`Case`], leaving out capitals that start a sentence.
     cases: [u32; 4],
     /// The last pair, from 1, whose target had the word.
@@ -86,16 +100,23 @@ impl Lexicon {
                 add(&mut tally.target, true);
                 tally.last_pair = pair;
             }
-            let mut starts = SentenceStarts::default();
+            let (mut starts, mut last_name) = (SentenceStarts::default(), None);
             for &id in source {
                 let (tally, case) =
                     (&mut tallies[source_ids[id.index()].index()], cases[id.index()]);
                 add(&mut tally.source, true);
                 add(&mut tally.copied, tally.last_pair == pair);
                 add(&mut tally.cases[case as usize], !starts.next(word(id)) || case != Case::Title);
+                let is_name = tally.last_pair == pair && case == Case::Title;
+                let name = is_name.then(|| source_ids[id.index()].index());
+                if let Some(last) = std::mem::replace(&mut last_name, name) {
+                    add(&mut tallies[last].before_name, is_name);
+                }
             }
         }
-        let entries: Vec<_> = tallies.iter().map(Tally::entry).collect();
+        let frequent =
+            [source, target].map(|side| side.sentences().items().len() / FREQUENT_ONE_IN);
+        let entries: Vec<_> = tallies.iter().map(|tally| tally.entry(frequent)).collect();
         Self { words: words.finish(), entries: entries.into() }
     }
 
@@ -109,6 +130,11 @@ impl Lexicon {
         let [count, target_count, flags] =
             self.entries.get(id.index()).copied().unwrap_or_default();
         Entry { id, count, target_count, flags }
+    }
+
+    /// Whether a word is among the most frequent of the source side, 0, or the target side, 1.
+    pub(crate) fn is_frequent(&self, side: usize, word: &str) -> bool {
+        self.get(word).flags & FREQUENT << side != 0
     }
 
     pub(crate) fn word(&self, entry: Entry) -> &str {
@@ -130,7 +156,7 @@ impl Lexicon {
 }
 
 impl Tally {
-    fn entry(&self) -> [u32; 3] {
+    fn entry(&self, frequent: [usize; 2]) -> [u32; 3] {
         let [lower, title, upper, mixed] = self.cases.map(u64::from);
         let all = lower + title + upper + mixed;
         let flags = [
@@ -138,6 +164,9 @@ impl Tally {
             (LOWER_CASE, 2 * lower > all),
             (ACRONYM, 2 * upper > all),
             (COPIED, self.copied > self.source / 2),
+            (GIVEN_NAME, self.before_name > (self.source / 3).max(1)),
+            (FREQUENT, self.source as usize > frequent[0]),
+            (FREQUENT << 1, self.target as usize > frequent[1]),
         ];
         [self.source, self.target, flags.iter().filter(|flag| flag.1).map(|flag| flag.0).sum()]
     }

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored, TextReader};
-use mynah_vocab::Corpus;
+use mynah_vocab::{Corpus, Meaning, WordClass};
 
 use super::{Lexicon, read_target};
 use crate::source::Corrector;
@@ -28,6 +28,28 @@ impl TextModel {
         self.preparation
     }
 
+    /// What a phrase pair must conserve of a word of the prepared source text.
+    pub fn source_meaning(&self, word: &str) -> Meaning {
+        self.meaning(0, word)
+    }
+
+    /// The same for a word of the prepared target text.
+    pub fn target_meaning(&self, word: &str) -> Meaning {
+        self.meaning(1, word)
+    }
+
+    fn meaning(&self, side: usize, word: &str) -> Meaning {
+        let Preparation { source, target, conventions, .. } = self.preparation;
+        // A list is of use only beside the other language's.
+        let has_lists = conventions && ![source, target].contains(&Language::Generic);
+        let language = if has_lists { [source, target][side] } else { Language::Generic };
+        let mut meaning = crate::meaning::of(language, word);
+        if !has_lists && meaning == Meaning::default() && self.lexicon.is_frequent(side, word) {
+            meaning.class = WordClass::Function;
+        }
+        meaning
+    }
+
     /// Prepares raw text of the target language for a language model, on every core.
     pub fn read_target(&self, reader: TextReader<'_>) -> Result<Corpus, Error> {
         read_target(self.preparation, reader)
@@ -35,7 +57,7 @@ impl TextModel {
 }
 
 impl Stored for TextModel {
-    const KIND: ModelKind = ModelKind { name: "text", version: 1 };
+    const KIND: ModelKind = ModelKind { name: "text", version: 2 };
 
     fn read(file: &ModelFile) -> Result<Self, Error> {
         let [source, target, steps @ ..] = file.value::<[u8; 8]>("preparation")?;
@@ -58,6 +80,12 @@ impl Stored for TextModel {
                 conventions,
                 repair,
                 clauses,
+                // Its rules ask nothing of a table, so a system of version 1 gets them too.
+                meaning: if file.version() == 1 {
+                    conventions
+                } else {
+                    file.value::<u8>("meaning")? != 0
+                },
             },
             lexicon: Lexicon::read(file)?,
             mixed_forms: MixedForms::read(file)?,
@@ -75,6 +103,7 @@ impl Stored for TextModel {
             conventions,
             repair,
             clauses,
+            meaning,
         } = self.preparation;
         let number =
             |language| LANGUAGES.iter().position(|&known| known == language).unwrap_or(0) as u8;
@@ -82,6 +111,7 @@ impl Stored for TextModel {
         file.append(
             &[placeholders, compounds, hyphens, conventions, repair, clauses].map(u8::from),
         )?;
+        file.array("meaning", &[u8::from(meaning)])?;
         self.lexicon.write(file)?;
         self.mixed_forms.write(file)
     }

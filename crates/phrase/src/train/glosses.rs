@@ -1,0 +1,266 @@
+//! What the links of a whole corpus say about each word, and with that, the links that an aligner
+//! missed.
+
+use hashbrown::HashMap;
+use mynah_vocab::{AlignedSentence, Link, Meaning, Rows, Vocabulary, WordClass, WordId};
+use rayon::prelude::*;
+
+use super::PhraseTrainer;
+
+/// A link from a content word to a function word is a translation if it has this share of the
+/// content word's occurrences.
+const WEAK_LINK_SHARE: f32 = 0.15;
+/// A function word may go if the corpus leaves this share of its occurrences without a link.
+const OPTIONAL_SHARE: f32 = 0.1;
+/// A word is a part of what another means if it stands beside this share of its translations.
+const NEIGHBOUR_SHARE: f32 = 0.25;
+/// A gloss has at least one in this many of its word's occurrences.
+const GLOSS_RARITY: u32 = 12;
+/// The first bytes of a gloss, by which it is found inside a compound.
+const STEM_BYTES: std::ops::RangeInclusive<usize> = 4..=6;
+/// Longer sentences keep their links, since completing them is quadratic.
+const MAX_WORDS: usize = 256;
+const SENTENCES_PER_TASK: usize = 4096;
+
+/// Counts of words and of pairs of a source and a target word.
+pub(super) struct Glosses {
+    /// By side and word id.
+    counts: [Vec<u32>; 2],
+    needs_counterpart: [Vec<bool>; 2],
+    linked: HashMap<[WordId; 2], u32>,
+    /// How often one word of the pair had no link, and stood beside a word linked to the other.
+    beside: HashMap<[WordId; 2], u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct LinkState {
+    pub(super) is_linked: bool,
+    /// One of its links is to a word that can carry its meaning.
+    pub(super) has_counterpart: bool,
+}
+
+impl Glosses {
+    pub(super) fn count(corpus: &PhraseTrainer<'_>, meanings: &[Vec<Meaning>; 2]) -> Self {
+        let sentences = || (0..corpus.source.len()).map(|number| corpus.sentence(number));
+        let count_links = || {
+            let mut linked = HashMap::new();
+            for sentence in sentences() {
+                for link in sentence.links {
+                    *linked.entry(words_of(sentence, *link)).or_default() += 1;
+                }
+            }
+            linked
+        };
+        let count_words = || {
+            let mut counts = meanings.each_ref().map(|side| vec![0u32; side.len()]);
+            let (mut unlinked, mut beside, mut is_linked) =
+                (counts.clone(), HashMap::new(), vec![]);
+            for (sentence, side) in sentences().flat_map(|sentence| [(sentence, 0), (sentence, 1)])
+            {
+                let words = [sentence.source, sentence.target][side];
+                is_linked.clear();
+                is_linked.resize(words.len(), false);
+                sentence.links.iter().for_each(|&link| is_linked[ends(link)[side]] = true);
+                for (at, word) in words.iter().enumerate() {
+                    counts[side][word.index()] += 1;
+                    unlinked[side][word.index()] += u32::from(!is_linked[at]);
+                    if !is_linked[at] && meanings[side][word.index()].class == WordClass::Content {
+                        for link in links_beside(meanings, sentence, side, at) {
+                            *beside.entry(words_of(sentence, link)).or_default() += 1;
+                        }
+                    }
+                }
+            }
+            (counts, unlinked, beside)
+        };
+        let (linked, (counts, unlinked, beside)) = rayon::join(count_links, count_words);
+        let needs_counterpart = [0, 1].map(|side| {
+            let words = meanings[side].iter().zip(&counts[side]).zip(&unlinked[side]);
+            let needs =
+                |((meaning, &count), &unlinked): ((&Meaning, &u32), &u32)| match meaning.class {
+                    WordClass::Content => true,
+                    WordClass::Function => (unlinked as f32) < OPTIONAL_SHARE * count as f32,
+                    _ => false,
+                };
+            words.map(needs).collect()
+        });
+        Self { counts, needs_counterpart, linked, beside }
+    }
+
+    #[inline]
+    pub(super) fn needs_counterpart(&self, side: usize, word: WordId) -> bool {
+        self.needs_counterpart[side][word.index()]
+    }
+
+    /// The state of each word of one side.
+    pub(super) fn link_states(
+        &self,
+        meanings: &[Vec<Meaning>; 2],
+        sentence: AlignedSentence<'_>,
+        side: usize,
+    ) -> Vec<LinkState> {
+        let mut states = vec![LinkState::default(); [sentence.source, sentence.target][side].len()];
+        for &link in sentence.links {
+            let (pair, state) = (words_of(sentence, link), &mut states[ends(link)[side]]);
+            let [own, other] = [side, 1 - side].map(|side| meanings[side][pair[side].index()]);
+            state.is_linked = true;
+            state.has_counterpart |= match (own.class, other.class) {
+                _ if own.concept.is_some() && own.concept == other.concept => true,
+                (WordClass::Content, WordClass::Content) => true,
+                (WordClass::Content, _) => {
+                    self.has_share(&self.linked, pair, side, WEAK_LINK_SHARE)
+                }
+                _ => true,
+            };
+        }
+        states
+    }
+
+    /// Whether `pair` was counted more than once, and for `share` of the occurrences of one word.
+    fn has_share(
+        &self,
+        pairs: &HashMap<[WordId; 2], u32>,
+        pair: [WordId; 2],
+        side: usize,
+        share: f32,
+    ) -> bool {
+        let least = (share * self.counts[side][pair[side].index()] as f32).max(2.0);
+        pairs.get(&pair).is_some_and(|&count| count as f32 >= least)
+    }
+
+    /// The links of a corpus, and more for the content words that have no counterpart.
+    pub(super) fn complete(
+        &self,
+        corpus: &PhraseTrainer<'_>,
+        meanings: &[Vec<Meaning>; 2],
+    ) -> Rows<Link> {
+        let vocabularies = [corpus.source.vocabulary(), corpus.target.vocabulary()];
+        let completer =
+            Completer { glosses: self, meanings, vocabularies, stems: self.stems(vocabularies) };
+        let tasks = (0..corpus.source.len()).into_par_iter().step_by(SENTENCES_PER_TASK);
+        let parts: Vec<Rows<Link>> = tasks
+            .map(|first| {
+                let numbers = (first..corpus.source.len()).take(SENTENCES_PER_TASK);
+                numbers.map(|number| completer.links(corpus.sentence(number))).collect()
+            })
+            .collect();
+        let mut links = Rows::new();
+        parts.into_iter().for_each(|part| links.append(part));
+        links
+    }
+
+    /// By side and word id, how its usual translations start.
+    fn stems<'v>(&self, vocabularies: [&'v Vocabulary; 2]) -> [Vec<Vec<&'v str>>; 2] {
+        [0, 1].map(|side| {
+            let mut stems = vec![Vec::new(); self.counts[side].len()];
+            for (pair, &count) in self.linked.iter().filter(|entry| *entry.1 >= 2) {
+                let gloss = vocabularies[1 - side].word(pair[1 - side]);
+                if count >= self.counts[side][pair[side].index()] / GLOSS_RARITY
+                    && gloss.len() >= *STEM_BYTES.start()
+                {
+                    let stem = &gloss[..gloss.floor_char_boundary(*STEM_BYTES.end())];
+                    stems[pair[side].index()].push(stem);
+                }
+            }
+            stems
+        })
+    }
+}
+
+struct Completer<'a> {
+    glosses: &'a Glosses,
+    meanings: &'a [Vec<Meaning>; 2],
+    vocabularies: [&'a Vocabulary; 2],
+    stems: [Vec<Vec<&'a str>>; 2],
+}
+
+impl Completer<'_> {
+    fn links(&self, sentence: AlignedSentence<'_>) -> Vec<Link> {
+        let (words, mut links) = ([sentence.source, sentence.target], sentence.links.to_vec());
+        if words.iter().any(|words| words.len() > MAX_WORDS) {
+            return links;
+        }
+        let mut orphans = [0, 1].map(|side| {
+            let states = self.glosses.link_states(self.meanings, sentence, side);
+            let is_orphan = |&at: &usize| {
+                let class = self.meanings[side][words[side][at].index()].class;
+                !states[at].has_counterpart
+                    && matches!(class, WordClass::Content | WordClass::Negation)
+            };
+            (0..states.len()).filter(is_orphan).collect::<Vec<_>>()
+        });
+        // Two that translate each other elsewhere, such as verbs that stand far apart.
+        let [sources, targets] = &mut orphans;
+        sources.retain(|&source| {
+            let affinity = |index: usize| {
+                let affinity = self.affinity([words[0][source], words[1][targets[index]]])?;
+                Some((affinity, std::cmp::Reverse(index)))
+            };
+            let Some((_, index)) = (0..targets.len()).filter_map(affinity).max() else {
+                return true;
+            };
+            links.push(Link::new(source as u32, targets.remove(index.0) as u32));
+            false
+        });
+        // One of several words that translate a single one, as `minister` in `finance minister`.
+        for (side, orphans) in orphans.into_iter().enumerate() {
+            for at in orphans {
+                let mut beside = links_beside(self.meanings, sentence, side, at);
+                links.extend(beside.find(|&link| self.is_part(words_of(sentence, link), side)));
+            }
+        }
+        links.sort_unstable();
+        links.dedup();
+        links
+    }
+
+    /// How surely two words translate each other, if they may.
+    fn affinity(&self, pair: [WordId; 2]) -> Option<u32> {
+        let [source, target] = [0, 1].map(|side| self.meanings[side][pair[side].index()].concept);
+        if source.is_some() && source == target {
+            return Some(u32::MAX);
+        }
+        let rarer = (0..2).map(|side| self.glosses.counts[side][pair[side].index()]).min()?;
+        self.glosses.linked.get(&pair).copied().filter(|&count| count > rarer / 100)
+    }
+
+    /// Whether the word of `side` is a part of what the other one means.
+    fn is_part(&self, pair: [WordId; 2], side: usize) -> bool {
+        let whole = self.vocabularies[1 - side].word(pair[1 - side]);
+        let is_inside = |stem: &&str| whole.len() >= stem.len() + 3 && whole.contains(stem);
+        self.glosses.has_share(&self.glosses.beside, pair, 1 - side, NEIGHBOUR_SHARE)
+            || self.stems[side][pair[side].index()].iter().any(is_inside)
+    }
+}
+
+/// Links from the word at `at` of one side to the content words that its neighbours are linked to.
+/// A function word between them does not count, as in `minister of finance`.
+fn links_beside<'a>(
+    meanings: &'a [Vec<Meaning>; 2],
+    sentence: AlignedSentence<'a>,
+    side: usize,
+    at: usize,
+) -> impl Iterator<Item = Link> + 'a {
+    let words = [sentence.source, sentence.target];
+    let class = move |side: usize, at: usize| meanings[side][words[side][at].index()].class;
+    sentence.links.iter().filter_map(move |&link| {
+        let mut ends = ends(link);
+        let is_near = match ends[side].abs_diff(at) {
+            2 => class(side, ends[side].midpoint(at)) == WordClass::Function,
+            distance => distance == 1,
+        };
+        let is_content = is_near && class(1 - side, ends[1 - side]) == WordClass::Content;
+        ends[side] = at;
+        is_content.then(|| Link::new(ends[0] as u32, ends[1] as u32))
+    })
+}
+
+#[inline]
+fn ends(link: Link) -> [usize; 2] {
+    [link.source as usize, link.target as usize]
+}
+
+#[inline]
+fn words_of(sentence: AlignedSentence<'_>, link: Link) -> [WordId; 2] {
+    [sentence.source[link.source as usize], sentence.target[link.target as usize]]
+}
