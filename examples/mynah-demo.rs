@@ -13,7 +13,7 @@ use std::{
 use anyhow::Result;
 use clap::Parser;
 use mynah_decoder::{Decoder, Scratch};
-use mynah_io::System;
+use mynah_io::{System, Temporary};
 use mynah_normalize::Normalizer;
 use mynah_text::{Count, Fit, LengthLimit, TrainingText};
 use shared::{Common, Memory, progress};
@@ -67,14 +67,10 @@ fn set(table: &str) -> TuningSet {
 
 fn run(arguments: Arguments) -> Result<()> {
     let (start, mut out) = (Instant::now(), io::stdout());
-    let temporary;
-    let path = match &arguments.out {
-        Some(path) => path,
-        None => {
-            temporary = tempfile::tempdir()?;
-            temporary.path()
-        }
-    };
+    let mut path = arguments.out.clone().unwrap_or_default();
+    let make = || tempfile::tempdir().inspect(|folder| path = folder.path().to_owned());
+    let _removal = arguments.out.is_none().then(|| Temporary::new(make)).transpose()?;
+    let path = &path;
     let (mut draft, recipe) = (Draft::new(path, arguments.memory.bytes())?, Recipe::default());
     writeln!(
         out,

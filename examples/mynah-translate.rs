@@ -11,7 +11,7 @@ use mynah_decoder::{Scratch, Translator};
 use mynah_io::{System, Unit};
 use mynah_text::{Count, Fit, Input, LengthLimit};
 use mynah_vocab::split_words;
-use shared::{Common, tell};
+use shared::{Common, Verification, tell};
 use system::SearchOptions;
 
 fn main() -> ExitCode {
@@ -46,18 +46,14 @@ struct Arguments {
     /// Write one JSON object for each line, with alignments, unknown words and omissions
     #[arg(long)]
     json: bool,
-    /// Check every byte of the system against its checksums first
-    #[arg(long)]
-    verify: bool,
+    #[command(flatten)]
+    verification: Verification,
     #[command(flatten)]
     common: Common,
 }
 
 fn run(arguments: Arguments) -> Result<()> {
-    let system = System::open(&arguments.system)?;
-    if arguments.verify {
-        system.verify()?;
-    }
+    let system: System = arguments.verification.folder(&arguments.system)?;
     let (decoder, pipeline) = system::open(&system, arguments.tokenized)?;
     let decoder = decoder.with_settings(arguments.search.over(system.manifest().search))?;
     let limit = |max| LengthLimit { max, count: arguments.count, fit: Fit::Search };

@@ -78,7 +78,7 @@ fn tune(mut decoder: Decoder, pairs: &[(Words, Words)]) -> Result<Vec<f32>> {
         Scorer::new(Bleu { tokenizer: Tokenizer::None, ..Bleu::default() }, &[references])?;
     let initial = decoder.weights().to_vec();
     let decode = |weights: &[f32]| {
-        decoder.set_weights(weights);
+        decoder.set_weights(weights).expect("tuning keeps their number");
         Decoder::map_with_scratch(pairs, |(noisy, _), scratch| {
             let list = decoder.n_best(&noisy.clone().into(), LIST_LENGTH, scratch).into_iter();
             list.map(|entry| Candidate { text: entry.words.to_string(), values: entry.values })

@@ -86,7 +86,7 @@ impl Draft {
         let (prepared, initial): (Vec<_>, _) =
             (set.source.iter().map(prepare).collect(), decoder.weights().to_vec());
         let decode = |weights: &[f32]| {
-            decoder.set_weights(weights);
+            decoder.set_weights(weights).expect("tuning keeps their number");
             Decoder::map_with_scratch(&prepared, |sentence, scratch| {
                 let list = decoder.n_best(sentence.request(), LIST_LENGTH, scratch).into_iter();
                 list.map(|entry| Candidate {
@@ -98,7 +98,7 @@ impl Draft {
         };
         let tuned = mynah_mert::tune(&initial, metric, options, decode, &progress)?;
         tell(format_args!("tuned from BLEU {:.2} to {:.2}", tuned.history[0].score, tuned.score));
-        self.manifest.set_weights(&tuned.weights);
+        self.manifest.set_weights(&tuned.weights)?;
         Ok(tuned)
     }
 }

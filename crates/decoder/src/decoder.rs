@@ -10,7 +10,9 @@ use std::{
 };
 
 use mynah_io::SearchSettings;
-use mynah_vocab::{Feature, LanguageModel, PhraseSource, Request, Translation, Translator};
+use mynah_vocab::{
+    Feature, LanguageModel, PhraseSource, Request, Translation, Translator, WeightCountError,
+};
 
 use crate::{
     chart::Chart,
@@ -238,9 +240,11 @@ impl Translator for Decoder {
         &self.model.weights
     }
 
-    fn set_weights(&mut self, weights: &[f32]) {
+    fn set_weights(&mut self, weights: &[f32]) -> Result<(), WeightCountError> {
+        WeightCountError::check(weights, self.model.weights.len())?;
         self.model.weights.copy_from_slice(weights);
         self.revision = new_revision();
+        Ok(())
     }
 }
 

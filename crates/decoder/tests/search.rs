@@ -48,7 +48,7 @@ proptest! {
         let (table, settings, request) = (toy::Table::random(rng), random_settings(rng, 100_000), random_request(rng, len));
         let mut decoder = toy::decoder(&table, settings);
         let weights: Vec<_> = decoder.weights().iter().map(|weight| weight * (rng.f32() * 2.0 - 0.3)).collect();
-        decoder.set_weights(&weights);
+        decoder.set_weights(&weights).unwrap();
 
         let best = toy::exhaustive(&table, settings, &weights, &request);
         let mut expected: Vec<_> = best.values().copied().collect();
@@ -113,7 +113,8 @@ fn empty_and_very_long_sentences_are_translated() {
 #[test]
 fn zero_weights_still_give_a_translation() {
     let mut decoder = any_decoder(UnknownWords::Pass);
-    decoder.set_weights(&[0.0; 7]);
+    assert!([6, 8].iter().all(|&count| decoder.set_weights(&vec![0.0; count]).is_err()));
+    decoder.set_weights(&[0.0; 7]).unwrap();
     assert_eq!(decoder.translate("a b c d a b new", &mut Scratch::default()).score % 100.0, 0.0);
 }
 
@@ -169,7 +170,7 @@ fn a_bonus_for_words_does_not_decide_the_shortlist() {
         let settings = SearchSettings { table_limit: 1, shortlist, ..SearchSettings::default() };
         let mut decoder = toy::decoder(&table, settings);
         let [long, short] = [-50.0, 50.0].map(|word_penalty| {
-            decoder.set_weights(&[&[word_penalty], &decoder.weights()[1..]].concat());
+            decoder.set_weights(&[&[word_penalty], &decoder.weights()[1..]].concat()).unwrap();
             decoder.translate("a", &mut Scratch::default()).words
         });
         is_swayed[shortlist] |= long != short;
@@ -185,7 +186,7 @@ fn the_table_limit_keeps_the_best_of_many_translations() {
         let mut decoder =
             toy::decoder(&table, SearchSettings { table_limit, ..Default::default() });
         let weights: Vec<_> = decoder.weights().iter().map(|_| rng.f32() * 1.3 - 0.3).collect();
-        decoder.set_weights(&weights);
+        decoder.set_weights(&weights).unwrap();
         let list = decoder.n_best(&"a".into(), 100, &mut Scratch::default());
         let found: BTreeSet<_> = list.iter().map(|entry| entry.words.to_string()).collect();
         assert_eq!(found, table.ranked(&weights).into_iter().take(table_limit).collect(), "{seed}");

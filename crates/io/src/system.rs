@@ -1,5 +1,6 @@
 //! `system.toml`: what a translation system consists of.
 
+use mynah_vocab::WeightCountError;
 use serde::{Deserialize, Serialize};
 
 use crate::{Folder, Manifest};
@@ -63,10 +64,13 @@ impl SystemManifest {
         self.features.iter_mut().find(|feature| feature.kind == kind)
     }
 
-    /// Replaces the weights of all features, in order.
-    pub fn set_weights(&mut self, weights: &[f32]) {
+    /// Replaces the weights of all features, in order. With too many or too few, the old ones stay.
+    pub fn set_weights(&mut self, weights: &[f32]) -> Result<(), WeightCountError> {
+        let expected = self.features.iter().map(|feature| feature.weights.len()).sum();
+        WeightCountError::check(weights, expected)?;
         let own = self.features.iter_mut().flat_map(|feature| &mut feature.weights);
         own.zip(weights).for_each(|(own, &new)| *own = new);
+        Ok(())
     }
 }
 

@@ -272,3 +272,13 @@ fn a_manifest_with_a_mistake_or_from_a_later_release_is_refused() {
     assert!(after(text.replace("pop-limit", "pop-limt")).unwrap_err().contains("pop-limt"));
     assert!(after(text.replace("format = 1", "format = 9")).unwrap_err().contains("upgrade"));
 }
+
+#[test]
+fn a_manifest_takes_only_the_right_number_of_weights() {
+    let mut manifest = SystemManifest::default();
+    manifest.add_feature(FeatureKind::PhraseTable, None, vec![0.0; 2]);
+    assert!([1, 3].iter().all(|&count| manifest.set_weights(&vec![1.0; count]).is_err()));
+    assert_eq!(manifest.features[0].weights, [0.0; 2]);
+    manifest.set_weights(&[1.0, 2.0]).unwrap();
+    assert_eq!(manifest.features[0].weights, [1.0, 2.0]);
+}

@@ -194,7 +194,9 @@ impl Translator for Replacer {
         &[]
     }
 
-    fn set_weights(&mut self, _: &[f32]) {}
+    fn set_weights(&mut self, _: &[f32]) -> Result<(), mynah_vocab::WeightCountError> {
+        Ok(())
+    }
 }
 
 #[test]

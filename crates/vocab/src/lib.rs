@@ -32,6 +32,8 @@ pub use projection::project_spans;
 pub use reserved::{Markup, Placeholder, is_reserved};
 pub use rows::Rows;
 pub use shared::Shared;
-pub use translation::{Forced, LengthBudget, Origin, Request, Segment, Translation, Translator};
+pub use translation::{
+    Forced, LengthBudget, Origin, Request, Segment, Translation, Translator, WeightCountError,
+};
 pub use vocabulary::{Vocabulary, VocabularyBuilder, VocabularyParts, WordId};
 pub use words::{SplitWords, Words, is_separator, split_words};

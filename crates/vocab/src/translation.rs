@@ -106,7 +106,32 @@ pub trait Translator: Sync {
 
     /// Replaces the weights.
     ///
-    /// # Panics
-    /// If their number differs from that of [`weights`](Self::weights).
-    fn set_weights(&mut self, weights: &[f32]);
+    /// # Errors
+    /// If their number differs from that of [`weights`](Self::weights), which then stay.
+    fn set_weights(&mut self, weights: &[f32]) -> Result<(), WeightCountError>;
 }
+
+/// A model was given more or fewer weights than it has feature values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WeightCountError {
+    /// The number of weights.
+    pub found: usize,
+    /// The number of feature values.
+    pub expected: usize,
+}
+
+impl WeightCountError {
+    /// Refuses `weights` unless there are `expected` of them.
+    pub fn check(weights: &[f32], expected: usize) -> Result<(), Self> {
+        let found = weights.len();
+        if found == expected { Ok(()) } else { Err(Self { found, expected }) }
+    }
+}
+
+impl std::fmt::Display for WeightCountError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} weights were given, but the model needs {}", self.found, self.expected)
+    }
+}
+
+impl std::error::Error for WeightCountError {}

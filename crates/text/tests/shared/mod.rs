@@ -159,5 +159,7 @@ impl Translator for Dictionary {
         &[]
     }
 
-    fn set_weights(&mut self, _: &[f32]) {}
+    fn set_weights(&mut self, _: &[f32]) -> Result<(), mynah_vocab::WeightCountError> {
+        Ok(())
+    }
 }
