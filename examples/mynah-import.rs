@@ -1,4 +1,4 @@
-//! Turns a Moses system with text tables and ARPA files into a system folder.
+//! Turns a Moses system with text tables into a system folder.
 
 mod shared;
 mod system;
@@ -7,22 +7,23 @@ use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use mynah_decoder::{MosesFeature, MosesIni};
+use mynah_decoder::{MosesFeature, MosesIni, MosesLanguageModel};
 use mynah_io::{FeatureKind, FolderWriter, SystemManifest, TextSettings};
+use mynah_lm::Model;
 use mynah_phrase::PhraseTable;
 use mynah_reorder::ReorderingTable;
-use mynah_vocab::PhraseSource;
+use mynah_vocab::{LanguageModel, PhraseSource, WordId};
 use shared::{Common, progress, tell};
 
 fn main() -> ExitCode {
     shared::main(run)
 }
 
-/// Turns a Moses system with text tables and ARPA files into a system folder.
+/// Turns a Moses system with text tables into a system folder.
 #[derive(Parser)]
 #[command(name = "mynah-import", version)]
 struct Arguments {
-    /// The configuration; its relative paths start from its folder
+    /// The configuration
     moses_ini: PathBuf,
     /// The folder of the system: new, empty, or a system to replace
     #[arg(long, value_name = "DIR")]
@@ -42,11 +43,11 @@ fn run(Arguments { moses_ini, out, source_lang, target_lang, common }: Arguments
     let folder = FolderWriter::create(&out)?;
     let table = ini.features.iter().find(|feature| feature.entry.kind == FeatureKind::PhraseTable);
     let table = table.and_then(|feature| feature.path.as_ref()).context("no phrase table")?;
-    let table = PhraseTable::from_moses(common.open(table)?)?;
+    let table = PhraseTable::from_moses_up_to(common.open(table)?, ini.max_phrase_len)?;
 
     let text = TextSettings { source_lang, target_lang, ..TextSettings::default() };
     let mut manifest = SystemManifest { text, search: ini.search, features: Vec::new() };
-    for MosesFeature { mut entry, path } in ini.features {
+    for MosesFeature { mut entry, path, language_model } in ini.features {
         entry.file = match (entry.kind, path) {
             (FeatureKind::PhraseTable, _) => Some(folder.add("phrases", &table)?),
             (FeatureKind::Reordering, Some(path)) => {
@@ -58,10 +59,20 @@ fn run(Arguments { moses_ini, out, source_lang, target_lang, common }: Arguments
                     )?,
                 )
             }
-            (FeatureKind::LanguageModel, Some(path)) => Some(
-                folder
-                    .add("lm", &mynah_lm::Model::load(path, common.text_options(), &progress)?)?,
-            ),
+            (FeatureKind::LanguageModel, Some(path)) => {
+                let mut model = Model::load(path, common.text_options(), &progress)?;
+                if language_model != MosesLanguageModel::default() {
+                    let unknown = |log10| language_model.unknown_log10(log10, model.counts()[0]);
+                    model = model.revised(language_model.max_order(), unknown)?;
+                    tell(format_args!(
+                        "as in Moses, {} has order {}, and gives an unknown word {:.2}",
+                        entry.name,
+                        model.order(),
+                        model.score(&model.empty_state(), WordId::UNKNOWN).0
+                    ));
+                }
+                Some(folder.add("lm", &model)?)
+            }
             _ => None,
         };
         manifest.features.push(entry);
@@ -69,6 +80,12 @@ fn run(Arguments { moses_ini, out, source_lang, target_lang, common }: Arguments
     system::open(&folder.preview(manifest.clone())?, true)
         .with_context(|| format!("the weights of {} do not fit its tables", moses_ini.display()))?;
     folder.commit(&manifest)?;
+    if !ini.unused.is_empty() {
+        tell(format_args!("not used, since they change no score: {}", ini.unused.join(", ")));
+    }
+    if let Some(mode) = ini.xml_input {
+        tell(format_args!("to read tags as Moses did, translate with --xml-input {mode}"));
+    }
     tell(format_args!("wrote the system to {}", out.display()));
     Ok(())
 }

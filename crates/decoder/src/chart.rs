@@ -11,6 +11,7 @@ use crate::{
     model::{Model, UNKNOWN_PENALTY},
     options::{Group, Options},
     scorer::Scorers,
+    zones::Zones,
 };
 
 /// The options of one span.
@@ -29,8 +30,9 @@ pub(crate) struct Cell {
 pub(crate) struct Chart {
     /// By start, shortest first. Only a position within a forced span has none.
     pub(crate) cells: Rows<Cell>,
-    /// For each position, the first wall after it, or the end of the sentence.
+    /// For each position, the first wall after it that is in no zone, or the end of the sentence.
     pub(crate) next_wall: Vec<u32>,
+    pub(crate) zones: Zones,
     pub(crate) future: GapTable,
     pub(crate) budget: Option<Budget>,
 }
@@ -90,7 +92,7 @@ impl Chart {
         let look_up = |(span, entry): (Span, Option<_>)| {
             Some((span, options.look_up(model, scorers, words, entry?)?))
         };
-        let found: Vec<_> = entries.filter_map(look_up).collect();
+        let mut found: Vec<_> = entries.filter_map(look_up).collect();
 
         let mut is_unknown: Vec<_> = is_forced.iter().map(|is_forced| !is_forced).collect();
         found
@@ -104,27 +106,38 @@ impl Chart {
             .filter(|&&at| (at as usize) < ids.len())
             .for_each(|&at| is_copied[at as usize] = true);
 
+        self.zones.fill(request, &forced);
+        let is_free =
+            |span: Span| is_forced.get(span.range()).is_some_and(|is| !is.contains(&true));
+        let mut suggested: Vec<_> = request.suggested.iter().collect();
+        suggested.retain(|choice| !choice.span.is_empty() && is_free(choice.span));
+        suggested.sort_by_key(|choice| choice.span);
+        for choice in suggested.iter().filter(|choice| choice.span.len() == 1) {
+            is_unknown[choice.span.start as usize] = false;
+        }
+        let mut add_given = |choices: &[&Forced]| {
+            let targets = choices.iter().map(|choice| (choice.words.iter(), choice.probability));
+            let span = choices[0].span;
+            (span, options.add_own(model, Origin::Forced, span.len(), targets))
+        };
+        for given in [forced, suggested] {
+            found.extend(given.chunk_by(|a, b| a.span == b.span).map(&mut add_given));
+        }
+        found.sort_by_key(|&(span, _)| span);
+
         self.cells.clear();
         let mut found = found.into_iter().peekable();
-        let mut forced = forced.chunk_by(|a, b| a.span == b.span).peekable();
         for (start, word) in words.iter().enumerate() {
-            let own = if let Some(choices) =
-                forced.next_if(|choices| choices[0].span.start as usize == start)
-            {
-                let (span, targets) =
-                    (choices[0].span, choices.iter().map(|choice| choice.words.iter()));
-                Some((span.end, options.add_own(model, Origin::Forced, span.len(), targets)))
-            } else if is_unknown[start] {
-                let copy = (is_copied[start] || is_placeholder(word)).then_some(word);
+            let own = is_unknown[start].then(|| {
+                let has_digit = word.bytes().any(|byte| byte.is_ascii_digit());
+                let copy = (is_copied[start] || has_digit || is_placeholder(word)).then_some(word);
                 let origin = if copy.is_some() { Origin::Copied } else { Origin::Dropped };
-                Some((start as u32 + 1, options.add_own(model, origin, 1, once(copy.into_iter()))))
-            } else {
-                None
-            };
-            let own = own.map(|(end, group)| Cell { end, group, bonus: 0.0, best: [0.0; 3] });
-            let from_table =
+                let group = options.add_own(model, origin, 1, once((copy.into_iter(), 1.0)));
+                Cell { end: start as u32 + 1, group, bonus: 0.0, best: [0.0; 3] }
+            });
+            let others =
                 std::iter::from_fn(|| found.next_if(|(span, _)| span.start as usize == start));
-            self.cells.push(own.into_iter().chain(from_table.map(|(span, group)| {
+            self.cells.push(own.into_iter().chain(others.map(|(span, group)| {
                 let unknown =
                     span.range().filter(|&at| is_unknown[at] && !is_placeholder(&words[at]));
                 Cell {
@@ -142,7 +155,9 @@ impl Chart {
         self.next_wall.clear();
         self.next_wall.resize(len, len as u32);
         for &wall in request.walls.iter().filter(|&&wall| (1..len).contains(&(wall as usize))) {
-            self.next_wall[wall as usize - 1] = wall;
+            if !self.zones.take_wall(wall) {
+                self.next_wall[wall as usize - 1] = wall;
+            }
         }
         for at in (1..len).rev() {
             self.next_wall[at - 1] = self.next_wall[at - 1].min(self.next_wall[at]);

@@ -14,8 +14,9 @@ mod search;
 mod system;
 mod table_limit;
 mod translation;
+mod zones;
 
 pub use decoder::{Decoder, Scratch, SettingsError};
-pub use moses_ini::{MosesFeature, MosesIni};
+pub use moses_ini::{MosesFeature, MosesIni, MosesLanguageModel};
 pub use mynah_io::{SearchSettings, UnknownWords};
 pub use mynah_vocab::{Request, Translation, Translator};

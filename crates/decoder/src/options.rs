@@ -16,6 +16,8 @@ use crate::{
 
 /// The cache is emptied past this many options, which take about 75 MB.
 const CACHED_OPTIONS: usize = 300_000;
+/// Moses' floor for the logarithm of a probability.
+const LEAST_LOG: f32 = -100.0;
 
 #[derive(Clone)]
 pub(crate) struct PhraseOption {
@@ -133,23 +135,31 @@ impl Options {
     }
 
     /// Options of this sentence alone for a span of `source_len` words: one for each of `targets`,
-    /// of which there is at least one. Words are linked along the diagonal.
+    /// of which there is at least one, with its probability. Words are linked along the diagonal.
     pub(crate) fn add_own<'a>(
         &mut self,
         model: &Model,
         origin: Origin,
         source_len: usize,
-        targets: impl Iterator<Item: Iterator<Item = &'a str>>,
+        targets: impl Iterator<Item = (impl Iterator<Item = &'a str>, f32)>,
     ) -> Group {
         let start = self.options.len();
-        for target in targets {
+        for (target, probability) in targets {
+            let width = model.table_values.len();
+            let scores =
+                vec![libm::logf(probability.min(1.0)).max(LEAST_LOG) / width as f32; width];
             let target: Vec<_> = target.map(|word| self.target_id(model, word)).collect();
             let steps = if target.is_empty() { 0 } else { source_len.max(target.len()) };
             let link = |step| {
                 Link::new((step * source_len / steps) as u32, (step * target.len() / steps) as u32)
             };
             let links: Vec<_> = (0..steps).map(link).collect();
-            self.push(model, origin, Phrase { pair: None, target: &target, links: &links }, &[]);
+            self.push(
+                model,
+                origin,
+                Phrase { pair: None, target: &target, links: &links },
+                &scores,
+            );
         }
         self.end_group(start)
     }
@@ -260,7 +270,6 @@ impl Options {
             width: 0,
         });
         self.table_scores.extend(table_scores);
-        self.table_scores.resize(self.options.len() * model.table_values.len(), 0.0);
     }
 
     fn end_group(&mut self, start: usize) -> Group {

@@ -46,6 +46,54 @@ fn all_that_cannot_be_honoured_is_named_at_once() {
 }
 
 #[test]
+fn every_section_and_argument_is_honoured_or_refused_by_name() {
+    let with = |section: &str| read(&format!("{INI}{section}\n"));
+    for harmless in ["[inputtype]\n0", "[mp]\nfalse", "[output-factors]\n0", "[xi]\npass-through"] {
+        assert_eq!(with(harmless), read(INI), "{harmless}");
+    }
+    assert_eq!(
+        with("[dl]\n2\n[cbp]\n9").map(|ini| ini.search.distortion_limit + ini.search.pop_limit),
+        Ok(11)
+    );
+    assert_eq!(with("[du]\nNo"), read(INI));
+    assert_eq!(
+        read(INI).unwrap().unused,
+        ["[threads]", "lazyken=0 of KENLM0", "order=3 of KENLM0"]
+    );
+    for (section, named) in [
+        ("[inputtype]\n2", "[inputtype]"),
+        ("[search-algorithm]\n3", "[search-algorithm]"),
+        ("[xml-input]\nconstraint", "`constraint`"),
+        ("[drop-unknown]\nmaybe", "`maybe`"),
+        ("[mark-unknown]", "[mark-unknown]"),
+        ("[mbr]\n1\n[threads]", "[mbr]"),
+        ("[weight-file]\nweights", "[weight-file]"),
+        ("[ttable-file]\n0 0 0 5 table", "convert-moses-ini-to-v2.perl"),
+        ("[feature]\nUnknownWordPenalty", "only one"),
+        ("[feature]\nPhraseDictionaryCompact path=x", "name the text table"),
+    ] {
+        assert!(with(section).unwrap_err().contains(named), "{section}");
+    }
+    for (feature, argument) in [
+        ("UnknownWordPenalty", "drop=true"),
+        ("UnknownWordPenalty", "prefix=UNK"),
+        ("UnknownWordPenalty", "tuneable=true"),
+        ("\nWordPenalty", "tuneable=false"),
+        ("\nWordPenalty", "table-limit=1"),
+        ("\nWordPenalty", "num-features=2"),
+        ("name=TM", "tuneable-components=1,0"),
+        ("name=TM", "input-factor=0,1"),
+        ("order=3", "oov-feature=1"),
+        ("order=3", "dub=10"),
+        ("order=3", "order=2"),
+    ] {
+        let message =
+            read(&INI.replacen(feature, &format!("{feature} {argument}"), 1)).unwrap_err();
+        assert!(message.contains(&format!("`{argument}`")), "{message}");
+    }
+}
+
+#[test]
 fn a_mangled_file_is_read_or_refused_with_its_name() {
     let mut rng = fastrand::Rng::with_seed(1);
     let pieces: Vec<_> = INI

@@ -9,13 +9,29 @@ use mynah_vocab::{Forced, LanguageModel, LengthBudget, Link, Markup, Placeholder
 use proptest::{prelude::*, test_runner::RngSeed};
 
 fn random_request(rng: &mut fastrand::Rng, len: u32) -> Request {
-    let words = (0..len).map(|_| ["a", "b", "c", "d", "a", "b", "new"][rng.usize(..7)]);
+    let words = (0..len).map(|_| ["a", "b", "c", "d", "a", "b", "new", "b52"][rng.usize(..8)]);
     let mut request = Request::from(words.collect::<mynah_vocab::Words>());
     if rng.u8(..3) == 0 {
         let start = rng.u32(..len);
         let span = Span::new(start, rng.u32(start + 1..=len.min(start + 3)));
-        request.forced =
-            ["given x", "new"].map(|words| Forced { span, words: words.into() }).into();
+        let choice = |words: &str| Forced { span, words: words.into(), probability: rng.f32() };
+        let choices = ["given x", "new"].map(choice).into();
+        *(if rng.bool() { &mut request.forced } else { &mut request.suggested }) = choices;
+    }
+    // Nested or apart, and cutting no forced span.
+    for _ in 0..rng.u32(..=len) / 2 {
+        let start = rng.u32(..len);
+        let zone = Span::new(start, rng.u32(start + 1..=len.min(start + 8)));
+        let is_cut = |span: Span| [zone.start, zone.end].map(|at| span.start < at && at < span.end);
+        let crosses = |&other: &Span| {
+            (is_cut(other)[0] && other.end < zone.end)
+                || (is_cut(other)[1] && zone.start < other.start)
+        };
+        if !request.zones.iter().any(crosses)
+            && request.forced.iter().all(|forced| is_cut(forced.span) == [false; 2])
+        {
+            request.zones.push(zone);
+        }
     }
     request.walls.extend((0..len).filter(|_| rng.u8(..8) == 0));
     request.keep.extend((0..len).filter(|_| rng.bool()));

@@ -7,7 +7,7 @@ use mynah_vocab::{Vocabulary, WordId};
 use rayon::prelude::*;
 
 use crate::{
-    MAX_ORDER, Model,
+    MAX_ORDER, MixError, Model,
     listing::Batch,
     place::{Collector, CollectorInput, Entry, Partitions, Placer},
     search::locate,
@@ -190,7 +190,7 @@ impl Draft {
             let (lower, higher) = orphans.split_at_mut(order - 2);
             add_missing_parts(&model, order, &higher[0], &mut lower[order - 3]);
         }
-        rebuild_with(&model, &orphans)
+        rebuild(&model, &orphans, &|log10| log10)
     }
 
     /// Finds the suffix and the context of each n-gram of the worker, and passes it on.
@@ -272,22 +272,51 @@ fn add_missing_parts(model: &Model, order: usize, orphans: &Loose, lower: &mut L
     }
 }
 
-/// The model with more n-grams, none of which lacks its suffix or its context.
-fn rebuild_with(model: &Model, more: &[Loose]) -> Result<Model, Refusal> {
-    let mut draft =
-        Draft::new(model.counts.len(), model.vocabulary.clone(), model.unigrams.to_vec());
+impl Model {
+    /// The model without n-grams of more than `max_order` words, and with `unknown` applied to the
+    /// log10 probability of each n-gram that ends in the unknown word. It is built in memory.
+    ///
+    /// # Errors
+    /// [`MixError::Damaged`] if the model's content is inconsistent.
+    pub fn revised(
+        &self,
+        max_order: usize,
+        unknown: impl Fn(f32) -> f32 + Sync,
+    ) -> Result<Self, MixError> {
+        let more = vec![Loose::new(); self.tables.len().min(max_order.saturating_sub(1))];
+        Ok(Self { members: self.members.clone(), ..rebuild(self, &more, &unknown)? })
+    }
+}
+
+/// The model up to the last order of `more`, and with those n-grams, none of which lacks its suffix
+/// or its context.
+fn rebuild(
+    model: &Model,
+    more: &[Loose],
+    unknown: &(dyn Fn(f32) -> f32 + Sync),
+) -> Result<Model, Refusal> {
+    let mut unigrams = model.unigrams.to_vec();
+    unigrams[WordId::UNKNOWN.index()].log10 = unknown(model.unigram(WordId::UNKNOWN).1.log10);
+    let mut draft = Draft::new(more.len() + 1, model.vocabulary.clone(), unigrams);
     for (more, order) in more.iter().zip(2..) {
         let jobs = [None].into_iter().chain(model.pieces(order).map(Some));
         let fill = |piece, Tagged { batch, .. }: &mut Tagged| {
-            match piece {
-                Some(piece) => model.list(order, piece, batch),
-                None => {
-                    more.iter().for_each(|(words, &weights)| batch.push(&words[..order], weights))
+            let Some(piece) = piece else {
+                more.iter().for_each(|(words, &weights)| batch.push(&words[..order], weights));
+                return Ok(());
+            };
+            model.list(order, piece, batch);
+            for (words, weights) in batch.words.chunks_exact(order).zip(&mut batch.weights) {
+                if words.iter().any(|word| word.index() >= model.unigrams.len()) {
+                    return Err(Error::at("".as_ref())(std::io::ErrorKind::InvalidData.into()));
+                } else if words[order - 1] == WordId::UNKNOWN {
+                    weights.log10 = unknown(weights.log10);
                 }
             }
             Ok(())
         };
-        draft.add_order(model.counts[order - 1] as usize + more.len(), jobs, fill, |_| {})?;
+        let count = model.tables[order - 2].capacity().min(model.counts[order - 1] as usize);
+        draft.add_order(count + more.len(), jobs, fill, |_| {})?;
     }
     draft.finish()
 }

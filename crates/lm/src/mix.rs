@@ -194,7 +194,7 @@ fn exp10(log10: f32) -> f64 {
 
 /// Of an n-gram whose back-off is not known yet.
 fn weights_of(probability: f64) -> Weights {
-    Weights { log10: libm::log10(probability.max(1e-300)) as f32, backoff: 0.0 }
+    Weights { log10: libm::log10(probability.clamp(1e-300, 1.0)) as f32, backoff: 0.0 }
 }
 
 fn mix_unigrams(parts: &[Part<'_>]) -> Vec<Weights> {
@@ -203,7 +203,7 @@ fn mix_unigrams(parts: &[Part<'_>]) -> Vec<Weights> {
             Some(part.weight * exp10(part.model.unigram(part.own_ids[word]?).1.log10))
         };
         let probability = parts.iter().filter_map(own).reduce(|sum, more| sum + more);
-        probability.map_or(Weights::ABSENT, |probability| weights_of(probability.min(1.0)))
+        probability.map_or(Weights::ABSENT, weights_of)
     };
     (0..parts[0].own_ids.len()).map(mix).collect()
 }

@@ -33,7 +33,7 @@ fn tables_need_no_order_links_or_counts() {
         "a ||| x ||| 0.5 0\r\n\
          b\u{a0}c ||| y  z ||| 1e-3\t2.5 ||| 0-1 ||| 1 1 1 ||| ||| {{{{Key value}}}}\n\n\
          a|||  |||1 1 |||  ||| 2 2\n\
-         <url1> ||| x ||| 1 1\n\
+         \\x20<url1> ||| x ||| 1 1\n\
          {long} ||| {long} ||| 1 1 ||| 199-0 3-198"
     );
     let pair = |source: &str, target: &str, scores: [f32; 2], links: &[Link]| {

@@ -1,5 +1,7 @@
 //! Tokens back to running text.
 
+use std::borrow::Cow;
+
 use crate::Language;
 use crate::chars::{is_apostrophe, is_east_asian};
 use crate::numbers::SIGNS;
@@ -7,16 +9,43 @@ use crate::numbers::SIGNS;
 /// The word that stands for a hyphen inside a word, as in Moses. No text is tokenised to it.
 pub(crate) const JOINER: &str = "@-@";
 
-/// Joins tokens into text, with the spaces that `language` puts around punctuation.
+/// How Moses' tokeniser writes some characters, now or in its early releases.
+const MOSES_ESCAPES: [(&str, &str); 11] = [
+    ("&apos;", "'"),
+    ("&quot;", "\""),
+    ("&lt;", "<"),
+    ("&gt;", ">"),
+    ("&#124;", "|"),
+    ("&#91;", "["),
+    ("&#93;", "]"),
+    ("&bar;", "|"),
+    ("&bra;", "["),
+    ("&ket;", "]"),
+    ("&amp;", "&"),
+];
+
+/// `word` without the escapes of Moses' tokeniser.
+pub(crate) fn without_moses_escapes(word: &str) -> Cow<'_, str> {
+    let unescape = |text: String, (escaped, plain): &(&str, &str)| text.replace(escaped, plain);
+    match word.contains('&') {
+        true => MOSES_ESCAPES.iter().fold(word.to_owned(), unescape).into(),
+        false => word.into(),
+    }
+}
+
+/// Joins tokens into text, with the spaces that `language` puts around punctuation. The escapes
+/// of Moses' tokeniser, such as `&apos;`, are undone.
 ///
 /// ```
 /// use mynah_text::{Language, detokenize};
 ///
 /// let words = "He said : \" It 's $ 5 ( or so ) . \"".split(' ');
 /// assert_eq!(detokenize(Language::English, words), "He said: \"It's $5 (or so).\"");
+/// assert_eq!(detokenize(Language::English, ["it", "&apos;s", "R&amp;D"]), "it's R&D");
 /// ```
 pub fn detokenize<'a>(language: Language, words: impl IntoIterator<Item = &'a str>) -> String {
-    let words: Vec<_> = words.into_iter().collect();
+    let words: Vec<_> = words.into_iter().map(without_moses_escapes).collect();
+    let words: Vec<_> = words.iter().map(Cow::as_ref).collect();
     let mut text = String::with_capacity(words.iter().map(|word| word.len() + 1).sum());
     let mut after_space = false;
     for (word, sides) in words.iter().zip(attachments(language, &words)) {

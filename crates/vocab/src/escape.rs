@@ -3,28 +3,28 @@
 
 use std::{borrow::Cow, fmt::Write};
 
-use crate::reserved::{SPELLINGS, is_reserved};
+use crate::reserved::{FIRST_PLACEHOLDER, SPELLINGS};
 
 const ESCAPABLE: &[u8] = b" \t\n\r<[\\|";
 
-/// `word` as it is written to an ARPA file. Reserved words become `<s>`, `<url1>` and so on, and
-/// text that is spelled like one gets its first character escaped.
+/// `word` as it is written to an ARPA file. The start and end of a sentence and the unknown word
+/// become `<s>`, `</s>` and `<unk>`, and text that is spelled like one of those gets its first
+/// character escaped. A placeholder starts with its space, as in `\x20<url1>`.
 #[inline]
 pub fn escape(word: &str) -> Cow<'_, str> {
     escape_with(word, false)
 }
 
-/// As [`escape`], for Moses' tables and n-best lists, where `|` and `[X]` have a meaning too.
+/// As [`escape`], for Moses' tables and n-best lists, where `|` and `[X]` have a meaning too, and
+/// `<unk>` has none.
 #[inline]
 pub fn escape_for_moses(word: &str) -> Cow<'_, str> {
     escape_with(word, true)
 }
 
-/// Undoes [`escape`] and [`escape_for_moses`].
+/// The text that [`escape`] or [`escape_for_moses`] writes as `field`. ARPA's three markers come
+/// back as plain text, so a reader of that format looks for them first.
 pub fn unescape(field: &str) -> Cow<'_, str> {
-    if let Some(reserved) = reserved_spelled(field) {
-        return reserved.into();
-    }
     if !field.contains('\\') {
         return field.into();
     }
@@ -58,12 +58,12 @@ fn escape_with(word: &str, moses: bool) -> Cow<'_, str> {
 }
 
 fn escape_unusual(word: &str, moses: bool) -> Cow<'_, str> {
-    if is_reserved(word) {
+    if SPELLINGS[..FIRST_PLACEHOLDER].contains(&word) {
         return word[1..].into();
     }
     let is_misread = |at: usize, byte: u8| match byte {
         b' ' | b'\t' | b'\n' | b'\r' => true,
-        b'<' => at == 0 && reserved_spelled(word).is_some(),
+        b'<' => matches!((word, moses), ("<s>" | "</s>", _) | ("<unk>" | "<UNK>", false)),
         b'\\' => leading_escape(&word[at..]).is_some(),
         b'|' => moses,
         b'[' => moses && at == 0 && word.ends_with(']'),
@@ -81,15 +81,6 @@ fn escape_unusual(word: &str, moses: bool) -> Cow<'_, str> {
         }
     }
     field.into()
-}
-
-/// The reserved word that an export spells as `field`.
-fn reserved_spelled(field: &str) -> Option<&'static str> {
-    if !field.starts_with('<') {
-        return None;
-    }
-    let field = if field == "<UNK>" { "<unk>" } else { field };
-    SPELLINGS.iter().copied().find(|reserved| &reserved[1..] == field)
 }
 
 fn leading_escape(text: &str) -> Option<char> {

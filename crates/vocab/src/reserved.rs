@@ -1,7 +1,7 @@
 //! Sentence boundaries, the unknown word and placeholders.
 //!
 //! They have the same ids in every vocabulary. Where words travel as strings, a reserved word is
-//! its export spelling behind a space, which no word of any text can be.
+//! its name in angle brackets behind a space, which no word of any text can be.
 
 use crate::WordId;
 

@@ -10,10 +10,17 @@ pub struct Request {
     /// Spans whose translation is given. Several for the same span compete. One that is empty,
     /// out of range, or overlaps a different, earlier one is ignored.
     pub forced: Vec<Forced>,
+    /// Translations that compete with the table's. One that is empty, out of range, or overlaps
+    /// a forced span is ignored.
+    pub suggested: Vec<Forced>,
     /// Positions that nothing moves across: all words before a wall are translated before any
-    /// word from it on. A phrase may span a wall.
+    /// word from it on. A phrase may span a wall. A wall inside a zone holds only within that zone.
     pub walls: Vec<u32>,
-    /// Positions of words that, if unknown, are copied even when unknown words are dropped.
+    /// Spans that move as a block: once one is begun, it is finished before any phrase outside it.
+    /// They may nest. One that cuts a forced span or another zone is ignored.
+    pub zones: Vec<Span>,
+    /// Positions of words that, if unknown, are copied even when unknown words are dropped, as
+    /// words with a digit always are.
     pub keep: Vec<u32>,
     /// A limit on the length of the translation.
     pub budget: Option<LengthBudget>,
@@ -33,12 +40,21 @@ impl From<&str> for Request {
 }
 
 /// The translation that a span must get.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Forced {
     /// The source words.
     pub span: Span,
     /// Their translation.
     pub words: Words,
+    /// From 0 to 1. As in Moses, the phrase table's values share its logarithm equally.
+    pub probability: f32,
+}
+
+impl Forced {
+    /// A translation with a probability of 1.
+    pub fn new(span: Span, words: Words) -> Self {
+        Self { span, words, probability: 1.0 }
+    }
 }
 
 /// A limit on the summed widths of a translation's words.

@@ -105,7 +105,8 @@ fn placeholders_have_fixed_ids_that_text_cannot_reach() {
     let vocabulary: Vocabulary = ["<url2>"].into_iter().collect();
     assert_eq!(vocabulary.id(placeholder.as_word()), Some(placeholder.id()));
     assert_eq!(vocabulary.id("<url2>"), Some(WordId::new(WordId::RESERVED as u32)));
-    assert_eq!(escape(placeholder.as_word()), "<url2>");
-    assert_eq!(Placeholder::from_word(&unescape("<url2>")), Some(placeholder));
+    assert_eq!(escape("<url2>"), "<url2>");
+    assert_eq!(Placeholder::from_word(&unescape("<url2>")), None);
+    assert_eq!(unescape(&escape(placeholder.as_word())), placeholder.as_word());
     assert_eq!(Placeholder::new(Markup::Url, 500).kind(), Markup::Url);
 }

@@ -59,6 +59,9 @@ impl Search {
                     let last_end = if start == first_gap { gap.end } else { gap.end.min(horizon) };
                     for cell in cells.iter().take_while(|cell| cell.end <= last_end) {
                         let span = Span::new(start, cell.end);
+                        if !chart.zones.allow(coverage, previous, span, horizon) {
+                            continue;
+                        }
                         let stack = done + span.len();
                         let jumps = jumps_left(coverage.with(span), span.end, stack as u32, len);
                         let outlook = before + future.get(span.end, gap.end)

@@ -171,10 +171,27 @@ pub(crate) fn exhaustive(
         let (previous_end, limit) =
             (path.last().map_or(0, |choice| choice.0.end), settings.distortion_limit as u32);
         for choice @ (span, ..) in &choices {
-            let crosses_wall = request.walls.iter().any(|&wall| gap < wall && wall < span.end);
+            // A wall belongs to the smallest zone around it, or else to the sentence.
+            let crosses = |&wall: &u32| {
+                let zones =
+                    request.zones.iter().filter(|zone| zone.start < wall && wall < zone.end);
+                let zone = zones.min_by_key(|zone| zone.len());
+                let is_in = zone.is_none_or(|zone| span.start < zone.end);
+                let mut before = zone.map_or(0, |zone| zone.start)..wall.min(span.start);
+                is_in && wall < span.end && !before.all(is_done)
+            };
+            let breaks = |zone: &Span| {
+                let is_done_after = |at: u32| is_done(at) || (span.start..span.end).contains(&at);
+                let is_inside = span.start < zone.end && zone.start < span.end;
+                let words = || zone.start..zone.end;
+                !words().all(is_done_after)
+                    && if is_inside { span.end > zone.end } else { words().any(is_done) }
+            };
             if !(span.start..span.end).any(is_done)
                 && span.start.abs_diff(previous_end) <= limit
-                && (span.start == gap || (span.end - gap <= limit && !crosses_wall))
+                && (span.start == gap || span.end - gap <= limit)
+                && !request.walls.iter().any(crosses)
+                && !request.zones.iter().any(breaks)
             {
                 open.push([&path[..], &[choice]].concat());
             }
@@ -185,8 +202,9 @@ pub(crate) fn exhaustive(
 
 fn choices(table: &Table, settings: SearchSettings, request: &Request) -> Vec<Choice> {
     let owned = |words: &Words| words.iter().map(str::to_owned).collect();
+    let given = request.forced.iter().chain(&request.suggested);
     let mut choices: Vec<Choice> =
-        request.forced.iter().map(|forced| (forced.span, owned(&forced.words), 0.0, 0.0)).collect();
+        given.map(|given| (given.span, owned(&given.words), given.probability.ln(), 0.0)).collect();
     let is_forced = |at| request.forced.iter().any(|forced| forced.span.range().contains(&at));
     let words: Vec<_> = request.words.iter().collect();
     for start in (0..words.len()).filter(|&at| !is_forced(at)) {
@@ -207,8 +225,9 @@ fn choices(table: &Table, settings: SearchSettings, request: &Request) -> Vec<Ch
         }
         let span = Span::from(start..start + 1);
         if !choices.iter().any(|choice| choice.0 == span) {
-            let is_copied =
-                settings.unknown == UnknownWords::Pass || request.keep.contains(&span.start);
+            let is_copied = settings.unknown == UnknownWords::Pass
+                || request.keep.contains(&span.start)
+                || words[start] == "b52";
             choices.push((
                 span,
                 is_copied.then(|| words[start].to_owned()).into_iter().collect(),

@@ -61,7 +61,7 @@ impl Lexicon {
     pub(super) fn parse(
         &self,
         piece: &Piece,
-        order: usize,
+        (order, is_top): (usize, bool),
         heading: u64,
         Tagged { batch, tags }: &mut Tagged,
     ) -> Result<(), Error> {
@@ -72,6 +72,12 @@ impl Lexicon {
                 batch.weights.push(parse_line(&mut cursor, order, |field| {
                     fields.push((field, self.short_words.home(field.packed)));
                 })?);
+                if is_top && batch.weights.last().is_some_and(|last| !last.is_dead_end()) {
+                    return Err(cursor.error(
+                        "this n-gram has a back-off, but the header names no higher order; copy \
+                         the file again if that is missing, or else remove the back-off",
+                    ));
+                }
                 tags.push((cursor.line - heading) as u32);
             }
             for (field, home) in fields.drain(..) {
@@ -107,6 +113,11 @@ fn parse_line<'a>(
         number.ok_or_else(|| cursor.unexpected(field.text, what))
     };
     let log10 = number(cursor, "a log10 probability")?;
+    if log10 > 0.0 {
+        return Err(cursor.error(
+            "this log10 probability is above 0, as a fault of IRSTLM can leave it; replace it by 0",
+        ));
+    }
     for _ in 0..order {
         let field = cursor.field().ok_or_else(|| cursor.unexpected("", "another word"))?;
         take(field);
@@ -118,8 +129,13 @@ fn parse_line<'a>(
     }
 }
 
-fn word_of(field: &str, has_lower_unknown: bool) -> Cow<'_, str> {
-    if has_lower_unknown && field == "<UNK>" { field.into() } else { unescape(field) }
+/// The word that other toolkits write as `field`.
+pub(crate) fn word_of(field: &str, has_lower_unknown: bool) -> Cow<'_, str> {
+    match field {
+        "<UNK>" if !has_lower_unknown => word_of("<unk>", false),
+        "<s>" | "</s>" | "<unk>" => format!(" {field}").into(),
+        _ => unescape(field),
+    }
 }
 
 /// The ids of [packed](Field::packed) fields. A look-up reads one place, where the vocabulary

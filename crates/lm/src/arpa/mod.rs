@@ -1,5 +1,6 @@
 //! The ARPA text format.
 
+mod classes;
 mod cursor;
 mod lexicon;
 mod number;

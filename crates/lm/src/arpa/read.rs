@@ -2,10 +2,11 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use mynah_io::{Error, TextReader};
+use mynah_io::{Error, Line, TextReader};
 use mynah_vocab::{OnProgress, Progress, WordId};
 
 use super::{
+    classes,
     lexicon::{Lexicon, REPEATED},
     sections::{Piece, Sections},
 };
@@ -23,14 +24,26 @@ impl Model {
     ///
     /// An n-gram whose context or suffix was pruned away gets it back, with weights that change
     /// no score. Without `<unk>`, unknown words get a log10 probability of -100, and a notice.
-    pub fn read_arpa(reader: TextReader<'_>, progress: OnProgress<'_>) -> Result<Self, Error> {
+    ///
+    /// # Errors
+    /// The line of any fault of the format, such as a probability above 1 or a missing `</s>`.
+    pub fn read_arpa(mut reader: TextReader<'_>, progress: OnProgress<'_>) -> Result<Self, Error> {
+        refuse_irstlm(&mut reader)?;
         let mut sections = Sections::new(reader);
+        let members = classes::read(&mut sections)?;
         let counts = read_header(&mut sections)?;
         expect_heading(&mut sections, "\\1-grams:")?;
         let lexicon = Lexicon::read(&sections.by_ref().collect::<Result<Vec<_>, _>>()?)?;
         let mut unigrams = lexicon.unigrams.clone();
         let found = unigrams.iter().filter(|weights| !weights.is_absent()).count();
         check_count(&sections, 1, counts[0], found)?;
+        for (id, name) in [(WordId::START, "<s>"), (WordId::END, "</s>")] {
+            if unigrams[id.index()].is_absent() {
+                let message =
+                    format!("the 1-grams lack `{name}`, which every sentence has; add it");
+                return Err(sections.error_at(sections.line(), message));
+            }
+        }
         if unigrams[WordId::UNKNOWN.index()].is_absent() {
             unigrams[WordId::UNKNOWN.index()] = MISSING_UNKNOWN;
             progress(Progress::Notice(
@@ -44,7 +57,7 @@ impl Model {
             expect_heading(&mut sections, &format!("\\{order}-grams:"))?;
             let (heading, before) = (sections.line(), done.load(Relaxed));
             let fill = |piece: Result<Piece, Error>, ngrams: &mut Tagged| {
-                lexicon.parse(&piece?, order, heading, ngrams)?;
+                lexicon.parse(&piece?, (order, order == counts.len()), heading, ngrams)?;
                 let read = ngrams.tags.len() as u64;
                 let done = done.fetch_add(read, Relaxed) + read;
                 if done - before > count as u64 {
@@ -59,13 +72,25 @@ impl Model {
             check_count(&sections, order, count, (done.load(Relaxed) - before) as usize)?;
         }
         expect_heading(&mut sections, "\\end\\")?;
-        draft.finish().map_err(|refusal| explain(refusal, &sections))
+        let model = draft.finish().map_err(|refusal| explain(refusal, &sections))?;
+        let members = members.map(|(names, members)| members.renumbered(&names, &lexicon.words));
+        Ok(Self { members, ..model })
     }
+}
+
+/// IRSTLM's own formats look like ARPA, but their numbers mean something else.
+fn refuse_irstlm(reader: &mut TextReader<'_>) -> Result<(), Error> {
+    let start = reader.peek()?.trim_ascii_start();
+    let mut marks = ["iARPA", "qARPA", "blmt", "Qblmt"].into_iter();
+    let Some(mark) = marks.find(|mark| start.starts_with(mark.as_bytes())) else { return Ok(()) };
+    Err(Line { text: "", number: 1, path: reader.path() }.error(format!(
+        "`{mark}` marks a file of IRSTLM's own, which is not ARPA; convert it with IRSTLM's \
+         `compile-lm --text=yes`"
+    )))
 }
 
 /// The number of n-grams of each order.
 fn read_header(sections: &mut Sections<'_>) -> Result<Vec<usize>, Error> {
-    sections.try_for_each(|preamble| preamble.map(drop))?;
     if sections.take_heading().is_none() {
         let message = "no `\\data\\` line, so this is neither an ARPA file nor a mynah model; \
                        check the path";

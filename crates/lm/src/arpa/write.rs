@@ -8,6 +8,7 @@ use std::{
 use mynah_io::{Error, TextWriter};
 use mynah_vocab::{OnProgress, Progress, WordId, Words, escape};
 
+use super::classes;
 use crate::{
     Model,
     listing::Batch,
@@ -18,23 +19,21 @@ use crate::{
 pub(crate) fn create_if_named(path: &Path) -> Result<Option<TextWriter>, Error> {
     let name = path.to_string_lossy().to_ascii_lowercase();
     let is_arpa = name.ends_with(".arpa") || name.ends_with(".arpa.gz");
-    let create = || TextWriter::create(path, "an ARPA file", |line| line.trim() == "\\data\\");
+    let is_start = |line: &str| ["\\data\\", classes::HEADING].contains(&line.trim());
+    let create = || TextWriter::create(path, "an ARPA file", is_start);
     is_arpa.then(create).transpose()
 }
 
 impl Model {
     /// Writes every n-gram as ARPA text, with as many digits as reading it back exactly takes.
-    /// The n-grams of one order are not sorted. A model over word classes lists its classes.
+    /// The n-grams of one order are not sorted. A class model lists its words as comments.
     pub fn write_arpa(
         &self,
         mut out: impl Write + Send,
         progress: OnProgress<'_>,
     ) -> io::Result<()> {
-        if self.members.is_some() {
-            progress(Progress::Notice(
-                "ARPA text has no place for the words of each class; to query words, keep a \
-                 binary model",
-            ));
+        if let Some(members) = &self.members {
+            classes::write(members, &self.vocabulary, &mut out)?;
         }
         writeln!(out, "\\data\\")?;
         for (count, order) in self.counts.iter().zip(1..) {

@@ -37,6 +37,25 @@ fn without_an_unknown_word_there_is_a_notice() {
 }
 
 #[test]
+fn a_word_spelled_like_a_placeholder_is_matched() {
+    let model = from_arpa(&TIDY.replace('b', "<url1>")).unwrap();
+    assert_eq!(model.score_line("a <url1>"), from_arpa(TIDY).unwrap().score_line("a b"));
+}
+
+#[test]
+fn a_revised_model_scores_as_the_edited_file() {
+    let arpa = TIDY.replace("b </s>", "b <unk>");
+    let mut edited =
+        Listing::parse(&arpa.replace("-2\t<", "-5\t<").replace("-0.5\tb <", "-3.5\tb <"));
+    for order in [3, 2, 1] {
+        edited.0.retain(|ngram, _| ngram.len() <= order);
+        let model = from_arpa(&arpa).unwrap().revised(order, |log10| log10 - 3.0).unwrap();
+        assert_eq!(model.counts().len(), order);
+        assert_scores_as(&model, &edited, &["a b new", "b a", "new a b"]);
+    }
+}
+
+#[test]
 fn only_spaces_and_tabs_separate_its_words() {
     let model = from_arpa(&TIDY.replace('b', "b\u{a0}c")).unwrap();
     assert!(to_arpa(&model).contains("\t<s> a b\u{a0}c\n"));
@@ -51,8 +70,11 @@ fn any_set_of_ngrams_scores_by_backing_off() {
         let mut pruned = listing(&train(&lines, &Options::of_order(order)));
         let (kept, weighted) = (random.f32(), random.f32());
         pruned.0.retain(|ngram, _| ngram.len() == 1 || random.f32() < kept);
-        for [_, backoff] in pruned.0.values_mut() {
-            *backoff = if random.f32() < weighted { 0.25 - random.f64() } else { 0.0 };
+        for (ngram, [log10, backoff]) in &mut pruned.0 {
+            // So that no back-offs lift a probability above 1.
+            *log10 -= 2.0;
+            let is_weighted = ngram.len() < order && random.f32() < weighted;
+            *backoff = if is_weighted { 0.25 - random.f64() } else { 0.0 };
         }
         let model = from_arpa(&pruned.to_arpa(order)).unwrap();
         for model in [from_arpa(&to_arpa(&model)).unwrap(), model] {
@@ -92,6 +114,13 @@ fn faults_are_named_with_their_line() {
         ("b </s>", "b </s> a", "line 16: found `a` where a back-off weight"),
         ("b </s>", "b </s> 0 0", "line 16: found `0` where the end of the line"),
         ("-0.375", "-0,375", "line 15: found `-0,375` where a log10 probability"),
+        ("-0.375", "0.001", "line 15: this log10 probability is above 0"),
+        ("-1\t</s>", "-1\tc", "line 6: the 1-grams lack `</s>`"),
+        ("0\t<s>\t", "0\tc\t", "line 6: the 1-grams lack `<s>`"),
+        ("<s> a b", "<s> a b\t-1", "line 19: this n-gram has a back-off"),
+        ("\\data", "iARPA\n\n\\data", "compile-lm"),
+        ("\\data", "qARPA 3 256 256 256\n\\data", "compile-lm"),
+        ("\\data", "blmt 3\n\0", "compile-lm"),
         ("-0.375", "nan", "line 15: found `nan`"),
         ("\\3-grams:", "\\4-grams:", "line 18: found `\\4-grams:`"),
         ("\\end\\", "", "truncated"),

@@ -51,7 +51,10 @@ fn any_number_of_classes_gives_a_sound_model() {
         let classes = Classes::cluster(&corpus, count, &|_| {}).unwrap();
         assert!(corpus.vocabulary().words().all(|(_, word)| classes.of(word).unwrap() < count));
         let model = Model::train_on_classes(&corpus, &classes, &Options::of_order(3), &|_| {});
-        assert_contexts_sum_to_one(&from_arpa(&to_arpa(&model.unwrap())).unwrap());
+        let arpa = to_arpa(model.as_ref().unwrap());
+        assert!(bytes_of(&from_arpa(&arpa).unwrap()) == bytes_of(&model.unwrap()));
+        // Without the comments, as other toolkits read it.
+        assert_contexts_sum_to_one(&from_arpa(&arpa[arpa.find("\\data").unwrap()..]).unwrap());
     }
     for count in [0, Classes::MAX + 1] {
         assert!(matches!(Classes::cluster(&corpus, count, &|_| {}), Err(TrainError::Classes(_))));

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use fastrand::Rng;
 use mynah_io::{Error, Stored, TextOptions, TextReader};
 use mynah_lm::{Model, Options};
-use mynah_vocab::{Corpus, LanguageModel, OnProgress, Progress, escape, unescape};
+use mynah_vocab::{Corpus, LanguageModel, OnProgress, Progress, WordId, escape, unescape};
 
 use crate::oracle::Listing;
 
@@ -63,9 +63,19 @@ pub(crate) fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Sen
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
 }
 
+/// The id of a word that is spelled as in an ARPA file.
+pub(crate) fn id_of(model: &Model, field: &str) -> WordId {
+    match field {
+        "<s>" => WordId::START,
+        "</s>" => WordId::END,
+        "<unk>" => WordId::UNKNOWN,
+        _ => model.id(&unescape(field)),
+    }
+}
+
 /// The log10 probability of the last of these words, which are spelled as in an ARPA file.
 pub(crate) fn log10_of(model: &Model, ngram: &[String]) -> f64 {
-    let step = |(_, state), word: &String| model.score(&state, model.id(&unescape(word)));
+    let step = |(_, state), word: &String| model.score(&state, id_of(model, word));
     ngram.iter().fold((0.0, model.empty_state()), step).0.into()
 }
 
@@ -73,9 +83,9 @@ pub(crate) fn log10_of(model: &Model, ngram: &[String]) -> f64 {
 pub(crate) fn assert_contexts_sum_to_one(model: &Model) {
     let listing = listing(model);
     let words = listing.words().filter(|&word| word != "<s>");
-    let words: Vec<_> = words.map(|word| model.id(&unescape(word))).collect();
+    let words: Vec<_> = words.map(|word| id_of(model, word)).collect();
     for context in listing.0.keys().chain([&Vec::new()]) {
-        let step = |state, word: &String| model.score(&state, model.id(&unescape(word))).1;
+        let step = |state, word: &String| model.score(&state, id_of(model, word)).1;
         let state = context.iter().fold(model.empty_state(), step);
         let probability = |&word| 10f64.powf(model.score(&state, word).0.into());
         let sum: f64 = words.iter().map(probability).sum();
@@ -92,7 +102,7 @@ pub(crate) fn assert_scores_as(model: &Model, listing: &Listing, lines: &[impl A
             let is_known = listing.0.contains_key(&vec![word.to_string()]);
             history.push(if is_known { word.to_string() } else { "<unk>".into() });
             let (found, expected);
-            (found, state) = model.score(&state, model.id(&unescape(&word)));
+            (found, state) = model.score(&state, id_of(model, &word));
             expected = listing.log10(&history[history.len().saturating_sub(model.order())..]);
             assert!((f64::from(found) - expected).abs() < 1e-4, "{history:?}: {found}, {expected}");
             sum += f64::from(found);

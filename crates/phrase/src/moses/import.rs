@@ -19,9 +19,14 @@ impl PhraseTable {
     ///
     /// Lines may come in any order, with any one number of scores, and with or without links and
     /// counts. A pair whose sides disagree on placeholders is left out.
-    pub fn from_moses(mut reader: TextReader<'_>) -> Result<Self, Error> {
+    pub fn from_moses(reader: TextReader<'_>) -> Result<Self, Error> {
+        Self::from_moses_up_to(reader, usize::MAX)
+    }
+
+    /// As [`from_moses`](Self::from_moses), without source phrases of more than `max_len` words.
+    pub fn from_moses_up_to(mut reader: TextReader<'_>, max_len: usize) -> Result<Self, Error> {
         let blocks = reader.map_blocks(Pairs::parse)?;
-        Pairs::join(blocks, reader.path())?.pack()
+        Pairs::join(blocks, reader.path())?.pack(max_len)
     }
 }
 
@@ -89,10 +94,11 @@ impl Pairs {
         prefetch_far(&self.scores, pair * score_count);
     }
 
-    fn pack(self) -> Result<PhraseTable, Error> {
+    fn pack(self, max_len: usize) -> Result<PhraseTable, Error> {
         let (sources, targets) = (self.sources.sentences(), self.targets.sentences());
         let mut order: Vec<_> = (0..sources.len())
             .into_par_iter()
+            .filter(|&pair| sources[pair].len() <= max_len)
             .filter(|&pair| placeholders_agree(&sources[pair], &targets[pair]))
             .map(|pair| (fingerprint::of(&sources[pair]), pair))
             .collect();

@@ -1,8 +1,15 @@
 //! Raw text with the caller's instructions, given in code or as inline markup.
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 
-use crate::chars::{head, run_len};
+use mynah_vocab::{Forced, Span};
+
+use super::Prepared;
+use super::inline::{Instruction, Tag, next_tag};
+use crate::detokenize::without_moses_escapes;
+
+/// The most elements that stand inside each other. The search checks every zone around a phrase.
+const MAX_DEPTH: usize = 32;
 
 /// Raw text to translate, with instructions for some of its spans. A `&str` converts into it.
 ///
@@ -19,7 +26,22 @@ use crate::chars::{head, run_len};
 #[derive(Clone, Debug)]
 pub struct Input<'a> {
     pub(super) text: &'a str,
-    pub(super) spans: Vec<(Range<usize>, Action)>,
+    spans: Vec<(Range<usize>, Action)>,
+    /// Each range of these starts and ends at a tag.
+    constraints: Vec<(Range<usize>, Constraint)>,
+}
+
+/// What inline markup asks of the search, for words that are prepared as usual.
+#[derive(Clone, Debug)]
+enum Constraint {
+    Zone,
+    /// A wall before and after each word.
+    Walls,
+    /// Translations with their probabilities, and whether the table's compete with them.
+    Translations {
+        choices: Vec<(String, f32)>,
+        is_inclusive: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -52,7 +74,21 @@ pub enum InlineMarkupError {
         /// Where the tag starts.
         offset: usize,
     },
-    /// An element stands inside another.
+    /// `prob` is not one number from 0 to 1 for each translation.
+    #[error("the tag at byte {offset} needs one `prob` from 0 to 1 for each translation")]
+    Probabilities {
+        /// Where the tag starts.
+        offset: usize,
+    },
+    /// A tag has a meaning in Moses that it cannot have here.
+    #[error("the tag at byte {offset} uses `{name}`, which is not supported; remove it")]
+    Unsupported {
+        /// The element or attribute.
+        name: String,
+        /// Where the tag starts.
+        offset: usize,
+    },
+    /// An element stands inside another that is no zone, or inside too many.
     #[error("the tag at byte {offset} is inside another; close that one first")]
     Nested {
         /// Where the inner one starts.
@@ -69,7 +105,7 @@ impl<'a, S: AsRef<str> + ?Sized> From<&'a S> for Input<'a> {
 impl<'a> Input<'a> {
     /// Plain text, in which tags are text too.
     pub fn new(text: &'a str) -> Self {
-        Self { text, spans: Vec::new() }
+        Self { text, spans: Vec::new(), constraints: Vec::new() }
     }
 
     /// Copies a span byte for byte.
@@ -91,30 +127,104 @@ impl<'a> Input<'a> {
         self.with(offset..offset, Action::Wall)
     }
 
-    /// Reads inline markup: `<keep>words</keep>`, `<wall/>`, and any element with a translation,
-    /// as in `<n translation="one||another">words</n>`. Other tags are text. Offsets in the
-    /// output refer to `text` with its tags.
+    /// Reads inline markup: `<keep>words</keep>`, and Moses' XML input. That is `<wall/>`,
+    /// `<zone>words</zone>`, and any element with a translation, as in
+    /// `<n translation="one||another" prob="0.8||0.2">words</n>`. Other tags are text. Offsets in
+    /// the output refer to `text` with its tags.
     pub fn parse(text: &'a str) -> Result<Self, InlineMarkupError> {
-        let mut input = Self::new(text);
-        let mut at = 0;
-        while let Some(tag) = next_tag(text, at)? {
+        let (mut input, mut open, mut at) = (Self::new(text), Vec::<Tag<'_>>::new(), 0);
+        while let Some(tag) = next_tag(text, at, open.last().map(|tag| tag.name))? {
             at = tag.range.end;
-            if matches!(tag.action, Action::Wall) {
-                input = input.with(tag.range, Action::Wall);
+            input.spans.push((tag.range.clone(), Action::Skip));
+            if let Instruction::End = tag.instruction {
+                input.add_element(open.pop().expect("only an open element ends"), tag.range.start);
                 continue;
             }
-            let end_tag = format!("</{}>", tag.name);
-            let unclosed =
-                || InlineMarkupError::Unclosed { name: tag.name.into(), offset: tag.range.start };
-            let end = at + text[at..].find(&end_tag).ok_or_else(unclosed)?;
-            if let Some(inner) = next_tag(&text[..end], at)? {
-                return Err(InlineMarkupError::Nested { offset: inner.range.start });
+            let is_nested = |outer: &Tag<'_>| !matches!(outer.instruction, Instruction::Zone);
+            if open.last().is_some_and(is_nested) || open.len() == MAX_DEPTH {
+                return Err(InlineMarkupError::Nested { offset: tag.range.start });
             }
-            input = input.with(tag.range, Action::Skip).with(at..end, tag.action);
-            at = end + end_tag.len();
-            input = input.with(end..at, Action::Skip);
+            match tag.is_empty {
+                true => input.add_element(tag, at),
+                false => open.push(tag),
+            }
         }
-        Ok(input)
+        match open.pop() {
+            Some(Tag { name, range, .. }) => {
+                Err(InlineMarkupError::Unclosed { name: name.into(), offset: range.start })
+            }
+            None => Ok(input),
+        }
+    }
+
+    /// Lets the table's translations compete with those of the inline markup, as Moses'
+    /// `-xml-input inclusive` does. Those are then words of the target as the models spell them.
+    pub fn inclusive(mut self) -> Self {
+        for (_, constraint) in &mut self.constraints {
+            if let Constraint::Translations { is_inclusive, .. } = constraint {
+                *is_inclusive = true;
+            }
+        }
+        self
+    }
+
+    /// Adds the element that starts with `tag`, and whose words end at `end`.
+    fn add_element(&mut self, tag: Tag<'_>, end: usize) {
+        let range = tag.range.end..end;
+        let constraint = match tag.instruction {
+            Instruction::Wall => Constraint::Walls,
+            _ if range.is_empty() => return,
+            Instruction::Zone => Constraint::Zone,
+            Instruction::Translate(choices) => {
+                Constraint::Translations { choices, is_inclusive: false }
+            }
+            Instruction::Keep | Instruction::End => {
+                return self.spans.push((range, Action::Protect));
+            }
+        };
+        self.constraints.push((range, constraint));
+    }
+
+    /// Takes out the spans that decide how the text becomes words. As in Moses, the translations of
+    /// tokenised text keep their entities.
+    pub(super) fn take_spans(&mut self, is_tokenized: bool) -> Vec<(Range<usize>, Action)> {
+        for (range, constraint) in &mut self.constraints {
+            let Constraint::Translations { choices, is_inclusive } = constraint else { continue };
+            for (text, _) in choices.iter_mut().filter(|_| !is_tokenized) {
+                *text = without_moses_escapes(text).into_owned();
+            }
+            if !*is_inclusive {
+                let texts = choices.iter().map(|(text, _)| text.clone());
+                self.spans.push((range.clone(), Action::Force(texts.collect())));
+            }
+        }
+        std::mem::take(&mut self.spans)
+    }
+
+    /// Completes the request of the prepared text.
+    pub(super) fn constrain(self, Prepared { request, units, .. }: &mut Prepared) {
+        // Words change places only between two tags.
+        let position = |offset| units.partition_point(|unit| unit.range.start < offset);
+        let mut probabilities = HashMap::new();
+        for (range, constraint) in self.constraints {
+            let span = Span::from(position(range.start)..position(range.end));
+            match constraint {
+                Constraint::Zone => request.zones.push(span),
+                Constraint::Walls => request.walls.extend(span.start..=span.end),
+                Constraint::Translations { choices, is_inclusive: true } => {
+                    request.suggested.extend(choices.iter().map(|&(ref text, probability)| {
+                        Forced { span, words: text.as_str().into(), probability }
+                    }));
+                }
+                Constraint::Translations { choices, .. } => {
+                    probabilities.insert(span, choices.into_iter().map(|choice| choice.1));
+                }
+            }
+        }
+        for forced in &mut request.forced {
+            let given = probabilities.get_mut(&forced.span).and_then(Iterator::next);
+            forced.probability = given.unwrap_or(forced.probability);
+        }
     }
 
     fn with(mut self, span: Range<usize>, action: Action) -> Self {
@@ -124,50 +234,4 @@ impl<'a> Input<'a> {
         }
         self
     }
-}
-
-struct Tag<'a> {
-    name: &'a str,
-    range: Range<usize>,
-    action: Action,
-}
-
-/// The first tag at or after `from` that is an instruction.
-fn next_tag(text: &str, from: usize) -> Result<Option<Tag<'_>>, InlineMarkupError> {
-    for (offset, _) in text[from..].match_indices('<') {
-        let offset = from + offset;
-        let tag = &text[offset + 1..];
-        let (name, rest) = tag.split_at(run_len(head(tag, 64), |c| c.is_ascii_alphanumeric()));
-        let rest = rest.trim_start_matches(' ');
-        let found = match name {
-            "" => None,
-            _ if rest.starts_with("translation=") => {
-                let parsed = translations(&rest["translation=".len()..]);
-                Some(parsed.ok_or(InlineMarkupError::Malformed { offset })?)
-            }
-            "keep" => rest.strip_prefix('>').map(|rest| (Action::Protect, rest)),
-            "wall" => rest.strip_prefix("/>").map(|rest| (Action::Wall, rest)),
-            _ => None,
-        };
-        if let Some((action, rest)) = found {
-            return Ok(Some(Tag { name, range: offset..text.len() - rest.len(), action }));
-        }
-    }
-    Ok(None)
-}
-
-/// The alternatives of a quoted attribute value, and the text after the end of its tag.
-fn translations(text: &str) -> Option<(Action, &str)> {
-    let quote = text.chars().next().filter(|&quote| quote == '"' || quote == '\'')?;
-    let (value, rest) = text[1..].split_once(quote)?;
-    let (other_attributes, rest) = rest.split_once('>')?;
-    let entities =
-        [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&amp;", "&")];
-    let unescaped = |text: &str| {
-        entities
-            .iter()
-            .fold(text.trim().to_owned(), |text, (entity, plain)| text.replace(entity, plain))
-    };
-    let action = Action::Force(value.split("||").map(unescaped).collect());
-    (!other_attributes.contains('<')).then_some((action, rest))
 }

@@ -4,6 +4,7 @@ mod compound;
 mod correction;
 mod foreign;
 mod inflection;
+mod inline;
 mod input;
 mod layout;
 mod place;

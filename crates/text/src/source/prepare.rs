@@ -48,7 +48,8 @@ impl<'a> Preparer<'a> {
         Self { preparation, model, knows, is_tokenized, prepared, numbering, starts }
     }
 
-    pub(crate) fn prepare(mut self, Input { text, mut spans }: Input<'_>) -> Prepared {
+    pub(crate) fn prepare(mut self, mut input: Input<'_>) -> Prepared {
+        let (text, mut spans) = (input.text, input.take_spans(self.is_tokenized));
         self.prepared.text = text.to_owned();
         self.prepared.is_escaped = self.model.is_none()
             && !self.is_tokenized
@@ -68,6 +69,7 @@ impl<'a> Preparer<'a> {
         if !self.is_tokenized && self.protects_markup() {
             self.prepared.fix_layout();
         }
+        input.constrain(&mut self.prepared);
         let Request { walls, words, .. } = &mut self.prepared.request;
         walls.retain(|&wall| wall > 0 && (wall as usize) < words.len());
         walls.sort_unstable();

@@ -88,7 +88,7 @@ impl Prepared {
 
     pub(super) fn force(&mut self, at: usize, words: Words, text: String) {
         self.units[at].is_forced = true;
-        self.request.forced.push(Forced { span: (at..at + 1).into(), words });
+        self.request.forced.push(Forced::new((at..at + 1).into(), words));
         self.given.push(text);
     }
 
