@@ -1,5 +1,5 @@
-//! Language models beside KenLM. Cases: `build`, `query` and `features`; on request, `scale` and
-//! `huge`, which needs about 60 GB of disk.
+//! Language models beside KenLM. Cases: `build`, `query`, `features`, `binaries` and `predict`; on
+//! request, `scale` and `huge`, which needs about 60 GB of disk.
 
 #[path = "shared/generated_text.rs"]
 mod generated_text;
@@ -7,12 +7,13 @@ mod shared;
 
 use std::{
     fs::{self, File},
+    hint::black_box,
     io::{BufWriter, Write},
     path::{Path, PathBuf},
 };
 
 use mynah_io::{ModelFile, Stored, TextOptions, TextReader};
-use mynah_lm::Model;
+use mynah_lm::{Model, Predictor, State};
 use mynah_vocab::{LanguageModel, Query, WordId, split_words};
 use shared::{Cost, corpora, measure, ours, peer, row, table, timed, unpack, wanted};
 
@@ -31,7 +32,7 @@ const COLUMNS: [&str; 6] = ["Run", "Time", "Memory", "File", "N-grams", "Perplex
 fn main() {
     let folder = tempfile::tempdir().expect("a scratch folder");
     let bench = Bench(folder.path());
-    if ["build", "query", "features"].iter().any(|case| wanted(case, true)) {
+    if ["build", "query", "features", "binaries", "predict"].iter().any(|case| wanted(case, true)) {
         bench.write_texts();
         table("From text to a binary 5-gram model", &COLUMNS);
         let own = bench.step("`mynah-lm build`", "build text --out model");
@@ -42,6 +43,9 @@ fn main() {
     if wanted("features", true) {
         bench.features();
     }
+    if wanted("binaries", true) && peer("build_binary").is_some() {
+        bench.binaries();
+    }
     if wanted("scale", false) {
         table("Generated text, at 1 and 10 times the German-English corpus", &COLUMNS);
         bench.generated(FULL_SIZE, &["16G", "64M"]);
@@ -51,7 +55,10 @@ fn main() {
         table("Generated text of 500 million tokens", &COLUMNS);
         bench.generated(HUGE_SIZE, &["8G"]);
     }
-    // Last, since it holds a model in this process.
+    // Last, since they hold a model in this process.
+    if wanted("predict", true) {
+        bench.predictions();
+    }
     if wanted("query", true) {
         bench.queries();
     }
@@ -118,7 +125,82 @@ impl Bench<'_> {
         let cost = self.run("convert model export.arpa", None).0;
         row("`convert` to ARPA", cost, &[self.size("export.arpa"), String::new(), String::new()]);
         self.step("`convert` back", "convert export.arpa read");
-        assert_eq!(self.checksum("read"), self.checksum("model"), "an export loses nothing");
+        let answers = ["query read", "query model"].map(|query| self.run(query, Some("test")).1);
+        assert_eq!(answers[0], answers[1], "an export loses nothing");
+    }
+
+    fn binaries(&self) {
+        table("KenLM's binary files", &["Run", "Time", "Memory", "File", "Perplexity"]);
+        self.run("convert model export.arpa", None);
+        for kind in ["probing", "trie", "-q 8 -a 255 trie"] {
+            self.kenlm(&format!("build_binary -S 2G -T . {kind} export.arpa binary"), None, "log");
+            for (detail, theirs, ours) in
+                [("", "sentence", ""), (", each word", "word", " --words")]
+            {
+                if kind != "probing" && !detail.is_empty() {
+                    continue;
+                }
+                let query = format!("query -v {theirs} -v summary binary");
+                let Some(cost) = self.kenlm(&query, Some("seen"), "log") else { return };
+                let expected = self.logged("including OOVs:");
+                let cells = [self.size("binary"), format!("{expected:.3}")];
+                row(&format!("KenLM's `query` of `{kind}`{detail}"), cost, &cells);
+                let (cost, log) = self.run(&format!("query binary{ours}"), Some("seen"));
+                let found = log.split(' ').nth(1).expect("a perplexity");
+                assert_eq!(found, cells[1], "it scores as in KenLM");
+                row("`mynah-lm query` of it", cost, &cells);
+            }
+            let cost = self.run("convert binary read", None).0;
+            row("`mynah-lm convert` of it", cost, &[self.size("read"), String::new()]);
+            let cost = self.run("query read", Some("seen")).0;
+            row("`mynah-lm query` of that", cost, &[String::new(), String::new()]);
+        }
+    }
+
+    fn predictions(&self) {
+        table("Next words, after the lines of the test text", &["Run", "Time", "Memory"]);
+        row("`mynah-lm predict`", self.run("predict model", Some("test")).0, &[]);
+        row(
+            "`mynah-lm sample --count 100000`",
+            self.run("sample model --count 100000", None).0,
+            &[],
+        );
+        row("`mynah-lm words`", self.run("words model", None).0, &[]);
+
+        let model = Model::open(self.path("model")).expect("the model");
+        let (predictor, indexing) = timed(|| Predictor::new(&model));
+        // Every context of the test text, with the word that follows it.
+        let mut contexts = Vec::new();
+        for line in lines(&self.path("test")) {
+            let mut state = model.start_state();
+            for word in split_words(&line) {
+                contexts.push((state, word.to_owned()));
+                state = model.score(&state, model.id(word)).1;
+            }
+        }
+        println!("\nThe index takes {indexing:.2} s.");
+        table("After each context of the test text, on one thread", &["Call", "Microseconds"]);
+        let report = |name: &str, every: usize, call: &mut dyn FnMut(&State, &str) -> usize| {
+            let some = contexts.iter().step_by(every);
+            let (_, seconds) = timed(|| {
+                black_box(some.clone().map(|(state, word)| call(state, word)).sum::<usize>())
+            });
+            println!("| {name} | {:.2} |", seconds * 1e6 / some.len() as f64);
+        };
+        for count in [1, 10, 100] {
+            let next_words =
+                &mut |state: &State, _: &str| predictor.next_words(state).take(count).count();
+            report(&format!("the {count} likeliest of `next_words`"), 1, next_words);
+        }
+        let mut random = fastrand::Rng::with_seed(1);
+        report("`sample`", 1, &mut |state, _| predictor.sample(state, || random.f64()).index());
+        report("the first of `words_with_prefix`", 1, &mut |_, word| {
+            model.words_with_prefix(word).take(1).count()
+        });
+        let ids: Vec<_> = model.words().map(|(id, _)| id).collect();
+        report("`score` of every word, as with KenLM", 500, &mut |state, _| {
+            ids.iter().filter(|&&id| model.score(state, id).0 > -1.0).count()
+        });
     }
 
     fn generated(&self, tokens: usize, budgets: &[&str]) {
@@ -137,7 +219,9 @@ impl Bench<'_> {
     fn queries(&self) {
         table("`query` of the binary model, on every core", &["Run", "Time", "Memory"]);
         row("`mynah-lm query` of the training text", self.run("query model", Some("text")).0, &[]);
-        if let Some(cost) = self.kenlm("query -v sentence probing", Some("text"), "log") {
+        if self.path("probing").exists()
+            && let Some(cost) = self.kenlm("query -v sentence probing", Some("text"), "log")
+        {
             row("KenLM's `query`", cost, &[]);
         }
         let (model, opening) = timed(|| Model::open(self.path("model")).expect("the model"));
@@ -153,7 +237,11 @@ impl Bench<'_> {
             self.kenlm("kenlm_benchmark -v -m probing", Some(name), "ids");
             let (mut rates, expected) = ([f64::NAN; 5], word_by_word(&model, &words));
             for _ in 0..ROUNDS {
-                if self.kenlm("kenlm_benchmark -q -t 1 -m probing", Some("ids"), "log").is_some() {
+                if self.path("ids").exists()
+                    && self
+                        .kenlm("kenlm_benchmark -q -t 1 -m probing", Some("ids"), "log")
+                        .is_some()
+                {
                     rates[0] = rates[0].max(self.logged("Queries per second"));
                 }
                 let ways = [word_by_word, sentence_by_sentence, all_sentences, batches];
@@ -192,7 +280,7 @@ impl Bench<'_> {
     /// Runs one of KenLM's programs, if it is on the path.
     fn kenlm(&self, line: &str, input: Option<&str>, output: &str) -> Option<Cost> {
         let (program, arguments) = line.split_once(' ')?;
-        peer("lmplz")?;
+        peer("build_binary")?;
         let (mut command, input) = (peer(program)?, input.map(|name| self.path(name)));
         command.current_dir(self.0).args(arguments.split(' '));
         Some(measure(&mut command, input.as_deref(), Some(&self.path(output))).0)

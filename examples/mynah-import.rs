@@ -60,7 +60,7 @@ fn run(Arguments { moses_ini, out, source_lang, target_lang, common }: Arguments
                 )
             }
             (FeatureKind::LanguageModel, Some(path)) => {
-                let mut model = Model::load(path, common.text_options(), &progress)?;
+                let mut model = Model::open_with(path, common.text_options(), &progress)?;
                 if language_model != MosesLanguageModel::default() {
                     let unknown = |log10| language_model.unknown_log10(log10, model.counts()[0]);
                     model = model.revised(language_model.max_order(), unknown)?;

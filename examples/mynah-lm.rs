@@ -4,8 +4,8 @@ mod shared;
 
 use std::{
     fmt::Write as _,
-    io::{self, Write},
-    path::PathBuf,
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
     process::ExitCode,
     sync::Mutex,
 };
@@ -13,16 +13,21 @@ use std::{
 use anyhow::{Result, ensure};
 use clap::{Args, Parser};
 use mynah_io::{ModelFile, Unit};
-use mynah_lm::{Classes, Model, Options, Score, Trainer};
-use mynah_vocab::CorpusBuilder;
-use shared::{Common, Memory, progress, tell};
+use mynah_lm::{
+    Classes, LanguageModel, Model, Options, Predictor, Score, Trainer, WordId, unwrap_sentence,
+};
+use mynah_vocab::{CorpusBuilder, split_words};
+use shared::{Common, Memory, Verification, progress, tell};
+
+/// A sampled sentence ends here at the latest.
+const MAX_SAMPLED_WORDS: usize = 1000;
 
 fn main() -> ExitCode {
     shared::main(run)
 }
 
 /// N-gram language models of tokenised text. A model whose name ends in .arpa or .arpa.gz is
-/// written as ARPA text; either kind is read.
+/// written as ARPA text, as is - to standard output. Either kind is read, and so are KenLM's binaries.
 #[derive(Parser)]
 #[command(name = "mynah-lm", version)]
 struct Cli {
@@ -38,8 +43,33 @@ enum Command {
     Build(Build),
     /// For each line of standard input, write its log10 probability and its number of unknown words
     #[command(override_usage = "mynah-lm query [OPTIONS] <MODEL> < TEXT")]
-    Query { model: PathBuf },
-    /// Turn ARPA text into a binary model, or back
+    Query(Query),
+    /// For each line of standard input, write the likeliest next words with their log10 probabilities
+    #[command(override_usage = "mynah-lm predict [OPTIONS] <MODEL> < TEXT")]
+    Predict {
+        model: PathBuf,
+        /// How many words
+        #[arg(long, value_name = "N", default_value_t = 5)]
+        count: usize,
+    },
+    /// Write random sentences, each as often as the model expects it
+    Sample {
+        model: PathBuf,
+        /// How many sentences
+        #[arg(long, value_name = "N", default_value_t = 10)]
+        count: usize,
+        /// The same seed gives the same sentences
+        #[arg(long, value_name = "N", default_value_t = 1)]
+        seed: u64,
+    },
+    /// List the model's words, in the order of their bytes
+    Words {
+        model: PathBuf,
+        /// Only those that start with this
+        #[arg(long, value_name = "TEXT", default_value = "")]
+        prefix: String,
+    },
+    /// Turn ARPA text or a KenLM binary into a binary model, or that into ARPA text
     Convert { input: PathBuf, output: PathBuf },
     /// Interpolate models linearly into one, and write the weight of each
     Mix(Mix),
@@ -58,10 +88,10 @@ struct Build {
     /// The model to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Leave out n-grams that occur at most this often, for each order, such as 0,0,1
+    /// Leave out n-grams that occur at most this often, for each order, such as 0,0,1 or 0 0 1
     #[arg(long, value_name = "COUNTS", value_delimiter = ',')]
     prune: Vec<u64>,
-    /// Leave out n-grams with words that this file does not have
+    /// The model's words: others are left out, and those that the text lacks get a probability
     #[arg(long, value_name = "FILE")]
     vocabulary: Option<PathBuf>,
     /// Cluster the words into this many classes, and model those; the text must fit in memory
@@ -69,6 +99,19 @@ struct Build {
     classes: Option<usize>,
     #[command(flatten)]
     memory: Memory,
+}
+
+#[derive(Args)]
+struct Query {
+    model: PathBuf,
+    /// Add two columns: the line's number of tokens, with its end, and its perplexity
+    #[arg(long)]
+    perplexity: bool,
+    /// Add a column for each token: the word, the length of its n-gram, and its log10 probability
+    #[arg(long)]
+    words: bool,
+    #[command(flatten)]
+    verification: Verification,
 }
 
 #[derive(Args)]
@@ -88,36 +131,73 @@ struct Mix {
 }
 
 fn run(Cli { command, common }: Cli) -> Result<()> {
-    let load = |path| Model::load(path, common.text_options(), &progress);
+    let open_spelled = |path: &Path| {
+        let model = open(path, common)?;
+        ensure!(model.words().next().is_some(), "{} does not have its words", path.display());
+        Ok(model)
+    };
+    let mut stdout = BufWriter::new(io::stdout());
     match command {
-        Command::Build(arguments) => build(arguments, common),
-        Command::Query { model } => query(&load(model)?, common),
+        Command::Build(arguments) => build(arguments, common)?,
+        Command::Query(arguments) => query(arguments, common)?,
+        Command::Predict { model, count } => predict(&open_spelled(&model)?, count, common)?,
+        Command::Sample { model, count, seed } => {
+            sample(&open_spelled(&model)?, count, seed, &mut stdout)?
+        }
+        Command::Words { model, prefix } => open_spelled(&model)?
+            .words_with_prefix(&prefix)
+            .try_for_each(|(_, word)| writeln!(stdout, "{word}"))?,
         Command::Convert { input, output } => {
-            Model::check_destination(&output)?;
-            Ok(load(input)?.store(output, &progress)?)
+            check_destination(&output)?;
+            save(&open(&input, common)?, &output)?
         }
-        Command::Mix(arguments) => mix(arguments, common),
-        Command::Verify { model } => {
-            let file = ModelFile::open(model)?;
-            file.load::<Model>()?;
-            Ok(file.verify()?)
-        }
+        Command::Mix(arguments) => mix(arguments, common)?,
+        Command::Verify { model } => drop(ModelFile::open(model)?.load::<Model>()?),
+    }
+    Ok(stdout.flush()?)
+}
+
+fn open(path: &Path, common: Common) -> Result<Model> {
+    Ok(match path == "-" {
+        true => Model::read_arpa(common.open(path)?, &progress)?,
+        false => Model::open_with(path, common.text_options(), &progress)?,
+    })
+}
+
+fn check_destination(path: &Path) -> Result<()> {
+    if path == "-" { Ok(()) } else { Ok(Model::check_destination(path)?) }
+}
+
+fn save(model: &Model, path: &Path) -> Result<()> {
+    match path == "-" {
+        true => Ok(model.write_arpa(io::stdout(), &progress)?),
+        false => Ok(model.save_with(path, &progress)?),
     }
 }
 
 fn build(arguments: Build, common: Common) -> Result<()> {
-    let Build { text, order, out, prune, vocabulary, classes, memory } = arguments;
-    Model::check_destination(&out)?;
-    let words = vocabulary.map(|path| common.open(path)?.read_corpus()).transpose()?;
-    let has_words = words.iter().all(|words| !words.sentences().items().is_empty());
-    ensure!(has_words, "the file of --vocabulary has no words; check the path");
-    let vocabulary = words.map(|words| words.vocabulary().clone());
-    let options = Options { order, prune, vocabulary, memory: memory.bytes() };
+    let Build { mut text, order, out, mut prune, vocabulary, classes, memory } = arguments;
+    // In lmplz's `--prune 0 0 1`, all but the first threshold look like files.
+    if prune.len() == 1 {
+        let threshold = |path: &Path| path.to_str()?.parse::<u64>().ok();
+        for path in text.extract_if(.., |path| threshold(path).is_some()) {
+            let name = path.display();
+            ensure!(!path.exists(), "write ./{name} for the file, or join thresholds by commas");
+            prune.extend(threshold(&path));
+        }
+    }
+    if text.is_empty() {
+        text.push("-".into());
+    }
+    check_destination(&out)?;
+    let vocabulary = vocabulary.map(|path| Trainer::read_vocabulary(common.open(path)?));
+    let options =
+        Options { order, prune, vocabulary: vocabulary.transpose()?, memory: memory.bytes() };
     let mut trainer = Trainer::new(&options)?;
     if let Some(count) = classes {
         let mut corpus = CorpusBuilder::default();
         for path in text {
-            let more = Trainer::check_text(common.open(path)?)?.read_corpus()?;
+            let more = Trainer::read_corpus(common.open(path)?, &progress)?;
             corpus.extend_from(&more, 0..more.len());
         }
         let corpus = corpus.finish();
@@ -126,36 +206,62 @@ fn build(arguments: Build, common: Common) -> Result<()> {
     } else {
         text.iter().try_for_each(|path| trainer.add_text(common.open(path)?, &progress))?;
     }
-    let counts = trainer.save(&out, &progress)?;
-    tell(format_args!("wrote {}, with {counts:?} n-grams by order", out.display()));
+    let counts = match out == Path::new("-") {
+        true => trainer.write_arpa("standard output", io::stdout(), &progress),
+        false => trainer.save(&out, &progress),
+    };
+    // Unwrapped, so that a closed pipe is seen for what it is.
+    if let Err(mynah_lm::TrainError::Io(error)) = counts {
+        return Err(error.into());
+    }
+    tell(format_args!("wrote {}, with {:?} n-grams by order", out.display(), counts?));
     Ok(())
 }
 
 fn mix(Mix { models: paths, held_out, mut weights, out }: Mix, common: Common) -> Result<()> {
-    let load = |path| Model::load(path, common.text_options(), &progress);
-    Model::check_destination(&out)?;
-    let models = paths.iter().map(load).collect::<Result<Vec<_>, _>>()?;
+    check_destination(&out)?;
+    let models = paths.iter().map(|path| open(path, common)).collect::<Result<Vec<_>>>()?;
     let models: Vec<_> = models.iter().collect();
     if let Some(path) = held_out {
-        weights = Model::fit_mix(&models, &common.open(path)?.read_corpus()?)?;
+        weights = Model::fit_mix(&models, &Trainer::read_corpus(common.open(path)?, &progress)?)?;
     }
-    Model::mix(&models, &weights, &progress)?.store(out, &progress)?;
+    save(&Model::mix(&models, &weights, &progress)?, &out)?;
     let total: f64 = weights.iter().sum();
     for (weight, path) in weights.iter().zip(&paths) {
-        writeln!(io::stdout(), "{:.6}\t{}", weight / total, path.display())?;
+        let line = format!("{:.6}\t{}", weight / total, path.display());
+        if out == Path::new("-") { tell(line) } else { writeln!(io::stdout(), "{line}")? }
     }
     Ok(())
 }
 
-fn query(model: &Model, common: Common) -> Result<()> {
-    let total = Mutex::new(Score::default());
+fn query(Query { model, perplexity, words, verification }: Query, common: Common) -> Result<()> {
+    let model: Model =
+        if ModelFile::is_at(&model) { verification.model(&model)? } else { open(&model, common)? };
+    let totals = Mutex::new((Score::default(), 0));
     let streamed = common.stream(Unit::Line, "\n", |line, (): &mut (), out| {
-        let score = model.score_line(line.text);
-        let _ = writeln!(out, "{}\t{}", score.log10 as f32, score.unknown);
-        *total.lock().expect("no thread panics") += score;
+        let inner = unwrap_sentence(line.text);
+        let text = inner.unwrap_or(line.text);
+        let score = model.score_line(text);
+        let _ = write!(out, "{}\t{}", score.log10 as f32, score.unknown);
+        if perplexity {
+            let _ = write!(out, "\t{}\t{}", score.tokens, score.perplexity() as f32);
+        }
+        if words {
+            let mut state = model.start_state();
+            let tokens = split_words(text).map(|word| (word, model.id(word)));
+            for (word, id) in tokens.chain([("</s>", WordId::END)]) {
+                let score = model.score_word(&state, id);
+                let _ = write!(out, "\t{word} {} {}", score.ngram_len, score.log10);
+                state = score.state;
+            }
+        }
+        out.push('\n');
+        let (total, wrapped) = &mut *totals.lock().expect("no thread panics");
+        *total += score;
+        *wrapped += u64::from(inner.is_some());
         Ok(())
     });
-    let total = total.into_inner()?;
+    let (total, wrapped) = totals.into_inner()?;
     let is_cut_short = streamed.as_ref().is_err_and(|error| error.is::<mynah_io::Error>());
     if total.tokens > 0 && !is_cut_short {
         tell(format_args!(
@@ -165,6 +271,35 @@ fn query(model: &Model, common: Common) -> Result<()> {
             total.perplexity_without_unknown(),
             total.unknown
         ));
+        if wrapped > 0 {
+            tell(format_args!(
+                "<s> and </s> around {wrapped} lines were taken as their boundaries"
+            ));
+        }
     }
     streamed
+}
+
+fn predict(model: &Model, count: usize, common: Common) -> Result<()> {
+    let predictor = Predictor::new(model);
+    common.stream(Unit::Line, "\n", |line, (): &mut (), out| {
+        let words =
+            predictor.next_words(&model.state_after(line.text)).filter_map(|(id, log10)| {
+                Some(format!(
+                    "{} {log10}",
+                    model.word(id).or((id == WordId::END).then_some("</s>"))?
+                ))
+            });
+        out.extend([&words.take(count).collect::<Vec<_>>().join("\t"), "\n"]);
+        Ok(())
+    })
+}
+
+fn sample(model: &Model, count: usize, seed: u64, out: &mut impl Write) -> io::Result<()> {
+    let (predictor, mut random) = (Predictor::new(model), fastrand::Rng::with_seed(seed));
+    (0..count).try_for_each(|_| {
+        let ids = predictor.sample_sentence(|| random.f64()).take(MAX_SAMPLED_WORDS);
+        let words: Vec<_> = ids.map(|id| model.word(id).unwrap_or("<unk>")).collect();
+        writeln!(out, "{}", words.join(" "))
+    })
 }

@@ -96,6 +96,18 @@ fn each_toolkit_reads_the_model_its_own_way() {
 }
 
 #[test]
+fn kenlm_binaries_serve_as_language_models() {
+    for kind in ["probing", "trie-array"] {
+        let file = format!("{}/crates/lm/tests/data/kenlm/{kind}.bin", env!("CARGO_MANIFEST_DIR"));
+        let moses = Moses::new(INI, "");
+        fs::copy(file, moses.0.path().join("model/lm")).unwrap();
+        moses.import().assert().success();
+        // What KenLM's `query` gives `the cat sat`.
+        assert!((moses.value("LM", "das <wall/> cat <wall/> sat") / LN_10 + 5.17958).abs() < 1e-4);
+    }
+}
+
+#[test]
 fn what_is_not_used_or_not_honoured_is_named() {
     let ini =
         format!("{INI}[stack]\n50\n[xml-input]\nexclusive\n").replace("KENLM", "KENLM order=1");

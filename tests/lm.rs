@@ -66,7 +66,10 @@ fn every_route_to_a_model_gives_the_same_bytes() {
     assert_eq!(folder.read("exported.arpa"), folder.read("direct.arpa"));
     folder.run("convert model packed.arpa.gz");
     folder.run("convert packed.arpa.gz again");
-    assert_eq!(folder.read("again"), folder.read("model"));
+    for to_output in ["convert again -", "build -o 3 --out - text"] {
+        assert_eq!(output_of(&mut folder.lm(to_output)).as_bytes(), folder.read("direct.arpa"));
+    }
+    assert!(!folder.0.path().join("-").exists());
     folder.run("verify again");
 
     let (first, rest) = TEXT.split_once('\n').unwrap();
@@ -82,6 +85,12 @@ fn a_query_answers_each_line_in_place() {
     let mut query = folder.write("tiny", arpa).lm("query tiny");
     query.write_stdin("a <s> a\n\n").assert().success().stdout("-9\t1\n-1\t0\n");
     assert!(messages_of(&mut query).contains("perplexity 100.000 over 5 tokens; 31.623 without"));
+    let mut detailed = folder.lm("query tiny --perplexity --words");
+    detailed
+        .write_stdin("<s> a b </s>")
+        .assert()
+        .stdout("-7\t1\t3\t215.44347\ta 1 -2\tb 1 -4\t</s> 1 -1\n");
+    assert!(messages_of(&mut detailed).contains("<s> and </s> around 1 lines"));
     query.write_stdin(b"a\n\xff\na a\n".to_vec()).assert().failure().stdout("-3\t0\n\n-5\t0\n");
     assert!(error_of(&mut query).contains("line 2"));
 }
@@ -90,6 +99,9 @@ fn a_query_answers_each_line_in_place() {
 fn pruning_a_vocabulary_classes_and_mixing_reach_the_library() {
     let folder = Folder::new();
     assert!(folder.run("build -o 3 --prune 0,1 --out pruned text").contains("[10, 2, 0]"));
+    assert!(folder.run("build -o 3 --prune 0 0 1 text --out pruned").contains("[10, 11, 0]"));
+    messages_of(folder.lm("build -o 3 --out piped --prune 0 0 1").write_stdin(TEXT));
+    assert_eq!(folder.read("piped"), folder.read("pruned"));
     folder.write("words", "the\ncat\n").run("build --vocabulary words --out limited text");
     assert!(folder.query("limited", "the dog sat").ends_with("\t2\n"));
     folder.write("more", TEXT.repeat(2)).run("build --classes 1 --out classes more");
@@ -101,6 +113,18 @@ fn pruning_a_vocabulary_classes_and_mixing_reach_the_library() {
     assert!(folder.query("mixed", "the hen").ends_with("\t0\n"));
     let weights = output_of(&mut folder.lm("mix model hen --weights 3,1 --out mixed"));
     assert_eq!(weights, "0.750000\tmodel\n0.250000\then\n");
+}
+
+#[test]
+fn words_are_listed_predicted_and_sampled() {
+    let folder = Folder::new();
+    assert_eq!(output_of(&mut folder.lm("words model --prefix s")), "sat\n");
+    let next =
+        output_of(folder.lm("predict model --count 1").write_stdin("\nthe dog\nthe dog sat"));
+    assert!(next.lines().map(|line| line.split(' ').next().unwrap()).eq(["the", "sat", "</s>"]));
+    let sampled = output_of(&mut folder.lm("sample model --count 50"));
+    assert!(sampled.lines().count() == 50 && sampled.contains("the dog sat\n"), "{sampled}");
+    assert_ne!(sampled, output_of(&mut folder.lm("sample model --count 50 --seed 2")));
 }
 
 #[test]

@@ -176,13 +176,8 @@ impl Draft {
     /// The model. Missing suffixes and contexts are added, with weights that change no score.
     pub(crate) fn finish(mut self) -> Result<Model, Refusal> {
         let mut orphans = std::mem::take(&mut self.orphans);
-        let model = Model {
-            vocabulary: self.vocabulary,
-            unigrams: self.unigrams.into(),
-            tables: self.tables.into_iter().map(Table::freeze).collect(),
-            counts: self.counts,
-            members: None,
-        };
+        let tables = self.tables.into_iter().map(Table::freeze).collect();
+        let model = Model::new(self.vocabulary, self.unigrams.into(), tables, self.counts);
         if orphans.iter().all(Loose::is_empty) {
             return Ok(model);
         }
@@ -277,12 +272,15 @@ impl Model {
     /// log10 probability of each n-gram that ends in the unknown word. It is built in memory.
     ///
     /// # Errors
-    /// [`MixError::Damaged`] if the model's content is inconsistent.
+    /// If the model's n-grams cannot be listed, or its content is inconsistent.
     pub fn revised(
         &self,
         max_order: usize,
         unknown: impl Fn(f32) -> f32 + Sync,
     ) -> Result<Self, MixError> {
+        if self.is_hashed() {
+            return Err(MixError::Hashed(0));
+        }
         let more = vec![Loose::new(); self.tables.len().min(max_order.saturating_sub(1))];
         Ok(Self { members: self.members.clone(), ..rebuild(self, &more, &unknown)? })
     }

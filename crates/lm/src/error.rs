@@ -2,6 +2,10 @@
 
 use crate::{Classes, MAX_ORDER, table::MAX_NGRAMS};
 
+/// Why a model's n-grams cannot be listed.
+pub(crate) const HASHED: &str = "comes from a KenLM binary that keeps only hashes of its n-grams or \
+    words, so it can only be queried; use its ARPA file, or a trie with its words";
+
 /// A failure to estimate a model.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -23,6 +27,9 @@ pub enum TrainError {
     /// There is no word to learn from.
     #[error("the text for the language model has no words; check that it is the right file")]
     NoText,
+    /// The list of words in this file is empty.
+    #[error("{}: the vocabulary has no words; check that it is the right file", .0.display())]
+    NoWords(std::path::PathBuf),
     /// The text in this file is a finished model.
     #[error(
         "{}: an ARPA model, but text to estimate one from is needed; give sentences, one on each line",
@@ -42,6 +49,9 @@ pub enum TrainError {
         /// How many it may have.
         limit: usize,
     },
+    /// An n-gram of this order occurs more often than a count can say.
+    #[error("a {0}-gram occurs 2³² times or more; remove repeated lines, or raise the order")]
+    TooFrequent(usize),
     /// Reading the text, spilling or writing the model failed.
     #[error(transparent)]
     Io(#[from] mynah_io::Error),
@@ -57,7 +67,7 @@ impl TrainError {
     }
 }
 
-/// A failure to interpolate models.
+/// A failure to interpolate or revise models.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum MixError {
@@ -67,6 +77,9 @@ pub enum MixError {
     /// The model at this index is over word classes.
     #[error("model {} is over word classes, which cannot be mixed; leave it out", .0 + 1)]
     OverClasses(usize),
+    /// The model at this index has hashes in place of its n-grams or its words.
+    #[error("model {} {HASHED}", .0 + 1)]
+    Hashed(usize),
     /// The weights are not one positive number for each model.
     #[error(
         "cannot mix {models} models with the weights {weights:?}; give one weight above 0 for each"

@@ -63,6 +63,9 @@ impl Model {
         progress: OnProgress<'_>,
     ) -> Result<Self, MixError> {
         check_parts(models)?;
+        if let Some(index) = models.iter().position(|model| model.is_hashed()) {
+            return Err(MixError::Hashed(index));
+        }
         let total: f64 = weights.iter().sum();
         if weights.len() != models.len()
             || !total.is_finite()

@@ -1,18 +1,23 @@
 //! The model and its file.
 
-use std::path::Path;
+use std::{
+    path::Path,
+    sync::{Arc, OnceLock},
+};
 
 use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored, TextOptions, TextReader};
 use mynah_vocab::{OnProgress, Shared, Vocabulary, WordId};
 
 use crate::{
-    MAX_ORDER,
+    MAX_ORDER, Options,
+    probing::Probing,
     table::{Shape, Table, Weights},
 };
 
 /// A back-off n-gram model, in memory or mapped from a file. Cloning is cheap.
 ///
-/// Queries go through [`LanguageModel`](mynah_vocab::LanguageModel), and files through [`Stored`].
+/// Queries go through [`LanguageModel`](mynah_vocab::LanguageModel), and files through [`Stored`],
+/// whose `open` and `save` also take other toolkits' formats.
 #[derive(Clone, Debug)]
 pub struct Model {
     /// The words of the n-grams.
@@ -24,6 +29,12 @@ pub struct Model {
     /// The number of n-grams of each order.
     pub(crate) counts: Vec<u64>,
     pub(crate) members: Option<Members>,
+    /// KenLM's tables, which then stand in for `tables`.
+    pub(crate) probing: Option<Probing>,
+    /// The vocabulary holds KenLM's hashes of the words, in hexadecimal.
+    pub(crate) has_hashed_words: bool,
+    /// The words in the order of their bytes, once a prefix was searched for.
+    pub(crate) sorted_words: Arc<OnceLock<Vec<WordId>>>,
 }
 
 /// The words of a model whose n-grams are over word classes.
@@ -49,27 +60,75 @@ impl Members {
 }
 
 impl Model {
-    /// Opens a model file, or else reads an ARPA file; the content decides.
-    pub fn load(
+    pub(crate) fn new(
+        vocabulary: Vocabulary,
+        unigrams: Shared<Weights>,
+        tables: Vec<Table>,
+        counts: Vec<u64>,
+    ) -> Self {
+        let (members, probing, has_hashed_words, sorted_words) = Default::default();
+        Self {
+            vocabulary,
+            unigrams,
+            tables,
+            counts,
+            members,
+            probing,
+            has_hashed_words,
+            sorted_words,
+        }
+    }
+
+    /// As [`open`](Self::open), with the encoding of ARPA text, and with progress and notices.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is of no known format, or is damaged.
+    pub fn open_with(
         path: impl AsRef<Path>,
         options: TextOptions,
         progress: OnProgress<'_>,
     ) -> Result<Self, Error> {
+        #[cfg(feature = "kenlm")]
+        if let Some(model) = crate::kenlm::open(path.as_ref(), progress)? {
+            return Ok(model);
+        }
         match ModelFile::is_at(&path) {
-            true => Self::open(path),
+            true => ModelFile::open(path)?.load(),
             false => Self::read_arpa(TextReader::open(path, options)?, progress),
         }
     }
 
-    /// Saves ARPA text if the name ends in `.arpa` or `.arpa.gz`, and a model file otherwise.
-    pub fn store(&self, path: impl AsRef<Path>, progress: OnProgress<'_>) -> Result<(), Error> {
-        match crate::arpa::create_if_named(path.as_ref())? {
-            Some(file) => self.save_arpa(file, path.as_ref(), progress),
-            None => self.save(path),
+    /// As [`save`](Self::save), with progress.
+    ///
+    /// # Errors
+    /// If the path holds another kind of file, or cannot be written.
+    pub fn save_with(&self, path: impl AsRef<Path>, progress: OnProgress<'_>) -> Result<(), Error> {
+        if let Some(mut file) = crate::arpa::create_if_named(path.as_ref())? {
+            self.export(&mut file, path.as_ref(), Options::default().memory, progress)?;
+            return file.commit();
         }
+        let mut file = ModelWriter::create(path, Self::KIND)?;
+        self.write(&mut file)?;
+        file.finish()
     }
 
-    /// Refuses before the work a path that [`store`](Self::store) would refuse after it.
+    #[doc(hidden)]
+    #[deprecated = "call `open` or `open_with`"]
+    pub fn load(
+        path: impl AsRef<Path>,
+        text: TextOptions,
+        on: OnProgress<'_>,
+    ) -> Result<Self, Error> {
+        Self::open_with(path, text, on)
+    }
+
+    #[doc(hidden)]
+    #[deprecated = "call `save` or `save_with`"]
+    pub fn store(&self, path: impl AsRef<Path>, progress: OnProgress<'_>) -> Result<(), Error> {
+        self.save_with(path, progress)
+    }
+
+    /// Refuses before the work a path that [`save`](Self::save) would refuse after it.
     pub fn check_destination(path: impl AsRef<Path>) -> Result<(), Error> {
         match crate::arpa::create_if_named(path.as_ref())? {
             Some(_) => Ok(()),
@@ -80,6 +139,11 @@ impl Model {
     /// How many n-grams it has of each order, from the unigrams up.
     pub fn counts(&self) -> &[u64] {
         &self.counts
+    }
+
+    /// Whether its n-grams cannot be spelled.
+    pub(crate) fn is_hashed(&self) -> bool {
+        self.probing.is_some() || self.has_hashed_words
     }
 
     /// The id and the weights under which `word` is scored.
@@ -99,6 +163,10 @@ impl Model {
             file.vocabulary("members", &members.words)?;
             file.array("classes", &members.classes)?;
         }
+        if self.has_hashed_words {
+            file.array::<u8>("kenlm.hashed", &[])?;
+        }
+        self.probing.iter().try_for_each(|probing| probing.write(file))?;
         file.array("unigrams", &self.unigrams)
     }
 }
@@ -116,6 +184,17 @@ pub(crate) fn begin_table(
 impl Stored for Model {
     const KIND: ModelKind = ModelKind { name: "language-model", version: 1 };
 
+    /// Maps a model file, or else reads ARPA text or, with the feature `kenlm`, a KenLM binary.
+    /// The content decides.
+    fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::open_with(path, TextOptions::default(), &|_| {})
+    }
+
+    /// Saves ARPA text if the name ends in `.arpa` or `.arpa.gz`, and a model file otherwise.
+    fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.save_with(path, &|_| {})
+    }
+
     fn read(file: &ModelFile) -> Result<Self, Error> {
         file.prefer_huge_pages();
         let counts = file.array::<u64>("counts")?;
@@ -125,7 +204,8 @@ impl Stored for Model {
             return Err(file.damaged("its order or its number of words is wrong"));
         }
         let mut tables: Vec<Table> = Vec::new();
-        for order in 2..=counts.len() {
+        let probing = Probing::read(file, counts.len())?;
+        for order in (2..=counts.len()).filter(|_| probing.is_none()) {
             let starts = file.array::<u32>(&format!("ranges.{order}"))?;
             let buckets = file.array(&format!("buckets.{order}"))?;
             let ranges = starts.len().saturating_sub(1);
@@ -143,7 +223,8 @@ impl Stored for Model {
             }),
             false => None,
         };
-        Ok(Self { vocabulary, unigrams, tables, counts: counts.to_vec(), members })
+        let model = Self::new(vocabulary, unigrams, tables, counts.to_vec());
+        Ok(Self { members, probing, has_hashed_words: file.has("kenlm.hashed"), ..model })
     }
 
     fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {

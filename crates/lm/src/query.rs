@@ -7,13 +7,14 @@ use std::{
 
 use bytemuck::Zeroable;
 use mynah_io::prefetch;
-use mynah_vocab::{LanguageModel, Query, WordId};
+use mynah_vocab::{LanguageModel, Query, WordId, split_words};
 
 use crate::{
     MAX_ORDER, Model,
     lanes::push_front,
+    probing::{Probing, hashed_word},
     search::{GROUP, Probe, Search},
-    table::{Name, Slot, Table, Weights, is_dead_end, slot_of_word},
+    table::{Name, Slot, Weights, is_dead_end, slot_of_word},
 };
 
 const HISTORY: usize = MAX_ORDER - 1;
@@ -45,6 +46,23 @@ impl State {
     pub fn is_empty(&self) -> bool {
         self.identity == 0
     }
+
+    /// The slot of the words that it remembers, and the back-offs of their ends, shortest first.
+    pub(crate) fn contexts(&self) -> (Slot, &[f32]) {
+        (self.identity as Slot, &self.backoffs[..self.len()])
+    }
+}
+
+/// A word's score, and how it came about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WordScore {
+    /// The word's log10 probability.
+    pub log10: f32,
+    /// The number of words in the longest n-gram that matched; 1 if it was the word alone.
+    pub ngram_len: usize,
+    /// The state after the word.
+    pub state: State,
 }
 
 #[inline(always)]
@@ -74,6 +92,7 @@ struct Walk {
     log10: f32,
     /// Of the longest n-gram so far.
     slot: Slot,
+    len: usize,
     next: State,
 }
 
@@ -91,18 +110,17 @@ impl Walk {
 
     #[inline(always)]
     fn accept(&mut self, order: usize, slot: Slot, weights: Weights) {
-        (self.log10, self.slot) = (weights.log10, slot);
+        (self.log10, self.slot, self.len) = (weights.log10, slot, order);
         if order <= HISTORY && !weights.is_dead_end() {
             self.next.backoffs[order - 1] = weights.backoff;
             self.next.identity = identity_of(order, slot);
         }
     }
 
-    /// Tries the n-gram that reaches to `state.words[back]`. If there is none, the search is over,
+    /// Takes the n-gram that reaches to `state.words[back]`. If there is none, the search is over,
     /// and has backed off from that context and all longer ones.
     #[inline(always)]
-    fn extend(&mut self, state: &State, back: usize, table: &Table, probe: Probe) -> bool {
-        let found = table.find(probe, state.words[back], self.slot);
+    fn extend(&mut self, state: &State, back: usize, found: Option<(Slot, Weights)>) -> bool {
         match found {
             Some((slot, weights)) => self.accept(back + 2, slot, weights),
             None => {
@@ -183,12 +201,61 @@ macro_rules! each_place_while {
     };
 }
 
+impl Model {
+    /// As [`score`](LanguageModel::score), with the length of the n-gram that matched.
+    ///
+    /// ```
+    /// # use mynah_lm::*;
+    /// let model = Model::train(&Corpus::from_lines(["the cat sat"]), &Options::of_order(3), &|_| {})?;
+    /// let state = model.state_after("the cat");
+    /// assert_eq!(model.score_word(&state, model.id("sat")).ngram_len, 3);
+    /// assert_eq!(model.score_word(&state, model.id("cat")).ngram_len, 1);
+    /// # Ok::<(), TrainError>(())
+    /// ```
+    #[inline(always)]
+    pub fn score_word(&self, state: &State, word: WordId) -> WordScore {
+        if let Some(probing) = &self.probing {
+            return self.score_probing(probing, state, word);
+        }
+        let (word, weights) = self.unigram(word);
+        let tables = &self.tables[..state.len().min(self.tables.len())];
+        let mut walk = Walk::start(state, word, weights);
+        let (mut probes, mut name) = ([Probe::default(); HISTORY], Name::EMPTY.after(word));
+        each_place_while!(back => back < tables.len() && {
+            name = name.after(state.words[back]);
+            probes[back] = tables[back].fetch(name);
+            true
+        });
+        each_place_while!(back => back < tables.len() && {
+            walk.extend(state, back, tables[back].find(probes[back], state.words[back], walk.slot))
+        });
+        WordScore { log10: walk.log10, ngram_len: walk.len, state: walk.next }
+    }
+
+    #[inline(never)]
+    fn score_probing(&self, probing: &Probing, state: &State, word: WordId) -> WordScore {
+        let (word, weights) = self.unigram(word);
+        let mut walk = Walk::start(state, word, weights);
+        let probes = probing.fetch(word, state.words[..state.len()].iter().copied());
+        let _ =
+            (0..state.len()).all(|back| walk.extend(state, back, probing.find(back, probes[back])));
+        WordScore { log10: walk.log10, ngram_len: walk.len, state: walk.next }
+    }
+
+    /// The state after the start of a sentence and these tokenised words.
+    pub fn state_after(&self, words: &str) -> State {
+        split_words(words)
+            .fold(self.start_state(), |state, word| self.score(&state, self.id(word)).1)
+    }
+}
+
 impl LanguageModel for Model {
     type State = State;
 
     #[inline]
     fn id(&self, word: &str) -> WordId {
         let id = match &self.members {
+            None if self.has_hashed_words => self.vocabulary.id(&hashed_word(word)),
             None => self.vocabulary.id(word),
             Some(members) => Some(members.class(word)),
         };
@@ -201,7 +268,7 @@ impl LanguageModel for Model {
 
     #[inline]
     fn order(&self) -> usize {
-        self.tables.len() + 1
+        self.counts.len()
     }
 
     fn start_state(&self) -> State {
@@ -215,22 +282,22 @@ impl LanguageModel for Model {
 
     #[inline(always)]
     fn score(&self, state: &State, word: WordId) -> (f32, State) {
-        let (word, weights) = self.unigram(word);
-        let tables = &self.tables[..state.len().min(self.tables.len())];
-        let mut walk = Walk::start(state, word, weights);
-        let (mut probes, mut name) = ([Probe::default(); HISTORY], Name::EMPTY.after(word));
-        each_place_while!(back => back < tables.len() && {
-            name = name.after(state.words[back]);
-            probes[back] = tables[back].fetch(name);
-            true
-        });
-        each_place_while!(back => {
-            back < tables.len() && walk.extend(state, back, &tables[back], probes[back])
-        });
-        (walk.log10, walk.next)
+        let score = self.score_word(state, word);
+        (score.log10, score.state)
     }
 
     fn score_batch(&self, queries: &mut [Query<State>]) {
+        if let Some(probing) = &self.probing {
+            for group in queries.chunks_mut(Probing::AHEAD) {
+                for Query { state, word, .. } in &*group {
+                    probing.fetch(*word, state.words[..state.len()].iter().copied());
+                }
+                for query in group {
+                    (query.log10, query.state) = self.score(&query.state, query.word);
+                }
+            }
+            return;
+        }
         // Small groups for small batches, since a group's scratch space has to be cleared.
         match queries.len() {
             ..=32 => self.score_group::<32>(queries),

@@ -5,7 +5,7 @@ use std::{iter::Sum, ops::AddAssign};
 use mynah_vocab::{LanguageModel, WordId, split_words};
 
 use crate::{
-    Model,
+    Model, unwrap_sentence,
     window::{LONG_WINDOW, SHORT_WINDOW, Token},
 };
 
@@ -63,8 +63,11 @@ impl Sum for Score {
 }
 
 impl Model {
-    /// Scores a line of tokenised text as one sentence.
+    /// Scores a line of tokenised text as one sentence. `<s>` and `</s>` around it are its
+    /// boundaries, unless the model was trained on them as words.
     pub fn score_line(&self, line: &str) -> Score {
+        let line =
+            unwrap_sentence(line).filter(|_| self.id("<s>") == WordId::UNKNOWN).unwrap_or(line);
         self.score_sentence(split_words(line).map(|word| self.id(word)))
     }
 

@@ -5,10 +5,11 @@
 
 use bytemuck::Zeroable;
 use mynah_io::prefetch;
-use mynah_vocab::WordId;
+use mynah_vocab::{LanguageModel, WordId};
 
 use crate::{
     MAX_ORDER, Model,
+    probing::Probing,
     search::{GROUP, Probe, Search},
     table::{DEAD_END, NO_SLOT, Name, Slot, Weights, is_dead_end, slot_of_word},
 };
@@ -39,8 +40,9 @@ impl Model {
         mut visit: impl FnMut(&Token),
     ) {
         let mut flush = |window: &mut [Token], history: usize| {
-            match WINDOW {
-                SHORT_WINDOW => self.score_few(window),
+            match (&self.probing, WINDOW) {
+                (Some(probing), _) => self.score_in_turn(probing, window),
+                (_, SHORT_WINDOW) => self.score_few(window),
                 _ => self.score_many(window),
             }
             window[history..].iter().filter(|token| !token.is_first).for_each(&mut visit);
@@ -63,6 +65,22 @@ impl Model {
             push(WordId::END, false, true);
         }
         flush(&mut window[..len], history);
+    }
+
+    /// Word by word, while the n-grams of later words are on their way.
+    fn score_in_turn(&self, probing: &Probing, window: &mut [Token]) {
+        let (mut state, mut fetched) = (self.empty_state(), 0);
+        for at in 0..window.len() {
+            while fetched < window.len().min(at + Probing::AHEAD) {
+                let history = window[..fetched].iter().rev().map(|token| token.word);
+                probing.fetch(window[fetched].word, history);
+                fetched += 1;
+            }
+            let token = &mut window[at];
+            state = if token.is_first { self.empty_state() } else { state };
+            token.word = self.unigram(token.word).0;
+            (token.log10, state) = self.score(&state, token.word);
+        }
     }
 
     /// Scores a token as a unigram, and returns its back-off.

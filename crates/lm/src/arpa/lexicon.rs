@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use mynah_io::{Error, prefetch_far};
-use mynah_vocab::{Vocabulary, VocabularyBuilder, WordId, unescape};
+use mynah_vocab::{Vocabulary, VocabularyBuilder, WordId, escape, unescape};
 
 use super::{
     cursor::{Cursor, Field},
@@ -134,7 +134,10 @@ pub(crate) fn word_of(field: &str, has_lower_unknown: bool) -> Cow<'_, str> {
     match field {
         "<UNK>" if !has_lower_unknown => word_of("<unk>", false),
         "<s>" | "</s>" | "<unk>" => format!(" {field}").into(),
-        _ => unescape(field),
+        // What no export would write is another tool's own word.
+        _ => Some(unescape(field))
+            .filter(|word| word == field || escape(word) == field)
+            .unwrap_or(field.into()),
     }
 }
 

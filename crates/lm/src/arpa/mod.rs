@@ -8,4 +8,6 @@ mod read;
 mod sections;
 mod write;
 
+#[cfg(feature = "kenlm")]
+pub(crate) use lexicon::word_of;
 pub(crate) use write::create_if_named;

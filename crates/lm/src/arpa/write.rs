@@ -5,14 +5,18 @@ use std::{
     path::Path,
 };
 
-use mynah_io::{Error, TextWriter};
+use mynah_io::{Error, Sorted, Sorter, TextWriter};
 use mynah_vocab::{OnProgress, Progress, WordId, Words, escape};
+use rayon::prelude::*;
 
 use super::classes;
 use crate::{
-    Model,
+    Model, Options,
+    error::HASHED,
     listing::Batch,
-    workers::{one_per_thread, share_in_order},
+    record::{Packing, Record},
+    table::Weights,
+    workers::{one_per_thread, share, share_in_order},
 };
 
 /// Starts an ARPA file at `path`, if its name asks for one.
@@ -24,72 +28,161 @@ pub(crate) fn create_if_named(path: &Path) -> Result<Option<TextWriter>, Error> 
     is_arpa.then(create).transpose()
 }
 
+/// The n-grams of one order are sorted in this many ranges of their first word.
+const PARTITIONS: usize = 256;
+/// What an n-gram takes while it is sorted and spelled.
+const LINE_BYTES: usize = 96;
+
 impl Model {
     /// Writes every n-gram as ARPA text, with as many digits as reading it back exactly takes.
-    /// The n-grams of one order are not sorted. A class model lists its words as comments.
+    /// Each order is sorted by the bytes of its words. A class model lists its words as comments.
+    ///
+    /// # Errors
+    /// If writing or spilling fails, or the model is a KenLM binary that keeps only hashes.
     pub fn write_arpa(
         &self,
         mut out: impl Write + Send,
         progress: OnProgress<'_>,
     ) -> io::Result<()> {
-        if let Some(members) = &self.members {
-            classes::write(members, &self.vocabulary, &mut out)?;
-        }
-        writeln!(out, "\\data\\")?;
-        for (count, order) in self.counts.iter().zip(1..) {
-            writeln!(out, "ngram {order}={count}")?;
-        }
-        let ids = (0..self.vocabulary.len() as u32).map(WordId::new);
-        let spellings: Words = ids.map(|id| escape(self.vocabulary.word(id))).collect();
-        let (total, mut done) = (self.counts.iter().fold(0, |sum, &n| n.saturating_add(sum)), 0);
-        let mut workers = one_per_thread(<(Batch, Vec<u8>)>::default);
-        for order in 1..=self.counts.len() {
-            writeln!(out, "\n\\{order}-grams:")?;
-            share_in_order(
-                &mut workers,
-                self.pieces(order),
-                |(batch, text), piece| {
-                    self.list(order, piece, batch);
-                    self.format(batch, order, &spellings, text);
-                    Ok(())
-                },
-                |(batch, text)| {
-                    done += batch.weights.len() as u64;
-                    progress(Progress::Advance { stage: "writing n-grams", done, total });
-                    out.write_all(text)
-                },
-            )?;
-        }
-        writeln!(out, "\n\\end\\")?;
-        out.flush()
+        let written = self.export(&mut out, "".as_ref(), Options::default().memory, progress);
+        written.map_err(|error| match error {
+            Error::Io { path, error } if path.as_os_str().is_empty() => error,
+            error => io::Error::other(error),
+        })
     }
 
-    pub(crate) fn save_arpa(
+    /// Errors call the stream `name`. Sorting spills past `memory`.
+    pub(crate) fn export(
         &self,
-        mut file: TextWriter,
-        path: &Path,
+        mut out: &mut (dyn Write + Send),
+        name: &Path,
+        memory: usize,
         progress: OnProgress<'_>,
     ) -> Result<(), Error> {
-        self.write_arpa(&mut file, progress).map_err(Error::at(path))?;
-        file.commit()
+        if self.is_hashed() {
+            return Err(Error::at(name)(io::Error::other(format!("the model {HASHED}"))));
+        }
+        if let Some(members) = &self.members {
+            classes::write(members, &self.vocabulary, &mut out).map_err(Error::at(name))?;
+        }
+        let ids = 0..self.vocabulary.len();
+        let mut sorted: Vec<_> =
+            ids.map(|id| (escape(self.vocabulary.word(WordId::new(id as u32))), id)).collect();
+        sorted.par_sort_unstable();
+        let mut ranks = vec![WordId::UNKNOWN; sorted.len()];
+        sorted.iter().zip(0..).for_each(|((_, id), rank)| ranks[*id] = WordId::new(rank));
+        let spellings = sorted.into_iter().map(|(spelling, _)| spelling).collect();
+        let export = Export { model: self, ranks, spellings, memory };
+
+        let mut write = |text: &[u8]| out.write_all(text).map_err(Error::at(name));
+        write(b"\\data\\\n")?;
+        for (count, order) in self.counts.iter().zip(1..) {
+            write(format!("ngram {order}={count}\n").as_bytes())?;
+        }
+        let (total, mut done) = (self.counts.iter().fold(0, |sum, &n| n.saturating_add(sum)), 0);
+        for order in 1..=self.counts.len() {
+            write(format!("\n\\{order}-grams:\n").as_bytes())?;
+            let mut write_lines = |text: &[u8], lines: usize| {
+                done += lines as u64;
+                progress(Progress::Advance { stage: "writing n-grams", done, total });
+                write(text)
+            };
+            // The last word is the one more of a record, and the weights take one more limb.
+            let packing = Packing::new(order - 1, export.ranks.len());
+            match packing.limbs() {
+                1 => export.section::<2>(packing, &mut write_lines)?,
+                2 => export.section::<3>(packing, &mut write_lines)?,
+                _ => export.section::<5>(packing, &mut write_lines)?,
+            }
+        }
+        write(b"\n\\end\\\n")?;
+        out.flush().map_err(Error::at(name))
+    }
+}
+
+/// Takes some lines, and their number.
+type Lines<'a> = &'a mut (dyn FnMut(&[u8], usize) -> Result<(), Error> + Send);
+
+struct Export<'a> {
+    model: &'a Model,
+    /// By id, the place of its spelling in the order of bytes.
+    ranks: Vec<WordId>,
+    /// By rank.
+    spellings: Words,
+    memory: usize,
+}
+
+impl Export<'_> {
+    fn section<const N: usize>(&self, packing: Packing, write: Lines<'_>) -> Result<(), Error> {
+        let records = self.distribute::<N>(&packing)?;
+        let mut workers = one_per_thread(<(usize, usize, Vec<Record<N>>, Vec<u8>)>::default);
+        let most_lines = (self.memory / 2 / workers.len() / LINE_BYTES).max(1 << 12);
+        share_in_order(
+            &mut workers,
+            0..PARTITIONS,
+            |(own, lines, buffer, text), partition| {
+                *own = partition;
+                buffer.clear();
+                if records.partition_len(partition) <= most_lines {
+                    records.take(partition, buffer)?;
+                }
+                *lines = self.spell(&packing, buffer, text);
+                Ok(())
+            },
+            |(partition, lines, buffer, text)| {
+                write(text, *lines)?;
+                // A partition that was too large to hold is spelled as it is written.
+                records.drain(*partition, buffer, most_lines * size_of::<Record<N>>(), |records| {
+                    let lines = self.spell(&packing, records, text);
+                    write(text, lines)
+                })
+            },
+        )
     }
 
-    fn format(&self, batch: &Batch, order: usize, spellings: &Words, text: &mut Vec<u8>) {
-        text.clear();
-        for (words, weights) in batch.iter(order) {
-            push_number(weights.log10, text);
-            for (at, word) in words.iter().enumerate() {
-                text.push(if at == 0 { b'\t' } else { b' ' });
+    fn distribute<const N: usize>(&self, packing: &Packing) -> Result<Sorted<Record<N>>, Error> {
+        let (order, sorter) = (packing.order + 1, Sorter::new(PARTITIONS, self.memory / 2));
+        let words_each = self.ranks.len().div_ceil(PARTITIONS) as u32;
+        let mut workers = one_per_thread(|| (Batch::default(), sorter.input()));
+        share(&mut workers, self.model.pieces(order), |(batch, input), piece| {
+            self.model.list(order, piece, batch);
+            for word in &mut batch.words {
                 // A damaged file can hold any id.
-                let word = if word.index() < spellings.len() { *word } else { WordId::UNKNOWN };
-                text.extend_from_slice(spellings[word.index()].as_bytes());
+                *word = *self.ranks.get(word.index()).unwrap_or(&self.ranks[0]);
             }
-            if order < self.counts.len() {
+            for (words, weights) in batch.iter(order) {
+                let mut record: Record<N> = packing.pack(words[order - 1], words);
+                record.0[N - 1] = bytemuck::cast(weights);
+                input.push((words[0].get() / words_each) as usize, record);
+            }
+            Ok::<_, Error>(())
+        })?;
+        workers.into_iter().try_for_each(|(_, input)| input.finish())?;
+        Ok(sorter.finish())
+    }
+
+    /// Sets `text` to the lines of `records`, and returns their number.
+    fn spell<const N: usize>(
+        &self,
+        packing: &Packing,
+        records: &[Record<N>],
+        text: &mut Vec<u8>,
+    ) -> usize {
+        text.clear();
+        for record in records {
+            let weights: Weights = bytemuck::cast(record.0[N - 1]);
+            push_number(weights.log10, text);
+            for at in 0..=packing.order {
+                text.push(if at == 0 { b'\t' } else { b' ' });
+                text.extend_from_slice(self.spellings[packing.word(record, at).index()].as_bytes());
+            }
+            if packing.order + 1 < self.model.counts.len() {
                 text.push(b'\t');
                 push_number(weights.backoff, text);
             }
             text.push(b'\n');
         }
+        records.len()
     }
 }
 

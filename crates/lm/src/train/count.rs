@@ -4,30 +4,33 @@
 //! In sorted order, the records of any n-gram are adjacent, so its occurrences and the different
 //! words before it can be counted on the way.
 
-use std::{
-    cmp::Ordering,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
-};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use bytemuck::{Pod, Zeroable};
 use mynah_io::{Error, Sorted, Sorter};
 use mynah_vocab::{OnProgress, Progress, WordId};
 
 use super::{
     Options,
     budget::Budget,
+    kneser_ney::adjusted_count,
     text::Text,
     trie::{Node, Trie, TrieBuilder, TrieWriter},
 };
-use crate::{MAX_ORDER, table::bits_of, workers::share};
+use crate::{
+    MAX_ORDER,
+    record::{Packing, Record},
+    workers::share,
+};
 
 /// What was counted in one order.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
     /// The n-grams that go into the model.
     pub(super) kept: usize,
-    /// How many n-grams, kept or not, have the counts 1 to 4.
+    /// How many n-grams, kept or not, have the adjusted counts 1 to 4.
     pub(super) of_counts: [u64; 4],
+    /// The highest adjusted count.
+    pub(super) highest: u64,
 }
 
 pub(super) fn count(
@@ -37,96 +40,10 @@ pub(super) fn count(
     progress: OnProgress<'_>,
 ) -> Result<(Trie, Vec<Tally>), Error> {
     let packing = Packing::new(options.order, text.frequencies.len());
-    match packing.places[options.order].0 {
-        0 | 1 => count_in::<2>(text, packing, options, budget, progress),
-        2 => count_in::<3>(text, packing, options, budget, progress),
+    match packing.limbs() {
+        1 | 2 => count_in::<2>(text, packing, options, budget, progress),
+        3 => count_in::<3>(text, packing, options, budget, progress),
         _ => count_in::<5>(text, packing, options, budget, progress),
-    }
-}
-
-/// Words in `N` limbs, which sort as the words do.
-#[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
-#[repr(transparent)]
-struct Record<const N: usize>([u64; N]);
-
-impl<const N: usize> Ord for Record<N> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.0.cmp(&other.0)
-    }
-}
-
-impl<const N: usize> PartialOrd for Record<N> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-
-    /// What sorting calls. One long subtraction has no branch to mispredict.
-    #[inline]
-    fn lt(&self, other: &Self) -> bool {
-        let head = |record: &Self| u128::from(record.0[0]) << 64 | u128::from(record.0[1]);
-        let tail = self.0[2..].iter().zip(&other.0[2..]).rev();
-        let borrow = tail.fold(false, |borrow, (&own, &other)| own.borrowing_sub(other, borrow).1);
-        head(self).borrowing_sub(head(other), borrow).1
-    }
-}
-
-/// Where a record has its words.
-#[derive(Clone, Copy)]
-struct Packing {
-    order: usize,
-    mask: u64,
-    /// The limb and the shift of each word.
-    places: [(usize, u32); MAX_ORDER + 1],
-    per_limb: usize,
-    /// The number of whole words in each number of leading bits of a limb.
-    words_in: [u8; 65],
-}
-
-impl Packing {
-    fn new(order: usize, words: usize) -> Self {
-        let bits = bits_of(words - 1) as usize;
-        let per_limb = 64 / bits;
-        Self {
-            order,
-            mask: (1 << bits) - 1,
-            places: std::array::from_fn(|at| {
-                (at / per_limb, (64 - (at % per_limb + 1) * bits) as u32)
-            }),
-            per_limb,
-            words_in: std::array::from_fn(|leading| (leading / bits) as u8),
-        }
-    }
-
-    /// The record of the n-gram at the start of `words`. Past their end it has zeros.
-    #[inline]
-    fn pack<const N: usize>(&self, before: WordId, words: &[WordId]) -> Record<N> {
-        let mut limbs = [0; N];
-        let ngram = words.iter().zip(&self.places[..self.order]);
-        for (word, &(limb, shift)) in ngram.chain([(&before, &self.places[self.order])]) {
-            for (at, bits) in limbs.iter_mut().enumerate() {
-                *bits |= if at == limb { u64::from(word.get()) << shift } else { 0 };
-            }
-        }
-        Record(limbs)
-    }
-
-    #[inline]
-    fn word<const N: usize>(&self, record: &Record<N>, at: usize) -> WordId {
-        let (limb, shift) = self.places[at];
-        WordId::new((record.0[limb] >> shift & self.mask) as u32)
-    }
-
-    /// The number of leading words that two records share, up to the order.
-    #[inline]
-    fn shared<const N: usize>(&self, first: &Record<N>, second: &Record<N>) -> usize {
-        let mut shared = self.order;
-        for limb in (0..N).rev() {
-            let difference = first.0[limb] ^ second.0[limb];
-            let here = limb * self.per_limb
-                + usize::from(self.words_in[difference.leading_zeros() as usize]);
-            shared = std::hint::select_unpredictable(difference == 0, shared, here);
-        }
-        shared.min(self.order)
     }
 }
 
@@ -149,7 +66,7 @@ fn count_in<const N: usize>(
             thresholds: std::array::from_fn(|level| options.threshold(level + 1)),
             kept_words,
             trie: trie.writer(),
-            tallies: [([0; 6], 0); MAX_ORDER],
+            tallies: [([0; 6], 0, 0); MAX_ORDER],
             open: [Open::default(); MAX_ORDER],
             depth: 0,
             previous: Record([0; N]),
@@ -170,8 +87,9 @@ fn count_in<const N: usize>(
 
     let mut tallies = vec![Tally::default(); options.order];
     for (scan, _) in workers {
-        for (tally, (of_counts, kept)) in tallies.iter_mut().zip(scan.tallies) {
+        for (tally, (of_counts, kept, highest)) in tallies.iter_mut().zip(scan.tallies) {
             tally.kept += kept;
+            tally.highest = tally.highest.max(highest);
             tally.of_counts.iter_mut().zip(&of_counts[1..]).for_each(|(sum, more)| *sum += more);
         }
     }
@@ -233,8 +151,9 @@ struct Scan<'a, const N: usize> {
     thresholds: [u64; MAX_ORDER],
     kept_words: usize,
     trie: TrieWriter<'a>,
-    /// By level: how many n-grams have the counts 0 to 4, or more; and how many are kept.
-    tallies: [([u64; 6], usize); MAX_ORDER],
+    /// By level: how many n-grams have the counts 0 to 4, or more; how many are kept; and the
+    /// highest count.
+    tallies: [([u64; 6], usize, u64); MAX_ORDER],
     /// The prefixes of the previous record; `depth` of them.
     open: [Open; MAX_ORDER],
     depth: usize,
@@ -281,20 +200,19 @@ impl<const N: usize> Scan<'_, N> {
         for level in depth..std::mem::replace(&mut self.depth, depth) {
             let open = self.open[level];
             let occurrences = self.records_seen + 1 - open.first_record;
+            let can_extend_left = !starts_sentence & (level + 1 < self.packing.order);
             let count = match (starts_sentence, level) {
                 (true, 0) => 0,
-                _ if starts_sentence | (level + 1 == self.packing.order) => {
-                    occurrences.min(u32::MAX.into()) as u32
-                }
-                _ => open.words_before,
+                _ => adjusted_count(occurrences, open.words_before, can_extend_left),
             };
             let is_always_kept = (level == 0) & (open.word <= WordId::END);
             let is_kept =
                 open.has_only_kept_words & (occurrences > self.thresholds[level]) | is_always_kept;
-            let (of_counts, kept) = &mut self.tallies[level];
+            let (of_counts, kept, highest) = &mut self.tallies[level];
+            *highest = count.max(*highest);
             of_counts[count.min(5) as usize] += 1;
             *kept += usize::from(is_kept);
-            self.trie.push(level, Node::new(open.word, count, is_kept, level > depth))?;
+            self.trie.push(level, Node::new(open.word, count as u32, is_kept, level > depth))?;
         }
         Ok(())
     }

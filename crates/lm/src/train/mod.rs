@@ -3,23 +3,23 @@
 //! 1. [`text`] holds the words and numbers them by frequency.
 //! 2. [`count`] sorts the n-grams of the top order once, and counts all orders in one scan.
 //! 3. [`trie`] holds those counts, and reads them back one order at a time.
-//! 4. [`tables`] joins each n-gram with its suffix, interpolates, and writes the buckets.
+//! 4. [`tables`] joins each n-gram with its suffix, applies [`kneser_ney`], and writes the buckets.
 
 mod budget;
 mod count;
-mod discount;
+mod kneser_ney;
 mod tables;
 mod text;
 mod trie;
 
-use std::{fmt, path::Path};
+use std::{fmt, io::Write, path::Path};
 
-use mynah_io::{Error, ModelWriter, Stored, TextReader};
+use mynah_io::{Error, ModelWriter, Stored, Temporary, TextReader};
 use mynah_vocab::{Corpus, OnProgress, Progress, Vocabulary};
 
 use crate::{MAX_ORDER, Model, TrainError, arpa, model::Members};
 use budget::Budget;
-use discount::Discounts;
+use kneser_ney::Discounts;
 use tables::Estimator;
 use text::TextBuilder;
 
@@ -31,7 +31,8 @@ pub struct Options {
     /// For each order from the unigrams up, n-grams that occur at most this often are left out.
     /// The last threshold also holds for the higher orders. The default keeps everything.
     pub prune: Vec<u64>,
-    /// If given, n-grams with any other word are left out. Placeholders always stay.
+    /// If given, the model has exactly these words, and any placeholders of the text. N-grams with
+    /// other words are left out, and a word that the text lacks is as likely as the unknown word.
     pub vocabulary: Option<Vocabulary>,
     /// The bytes that estimation may use before it spills to temporary files, which changes
     /// nothing in the model. The default is 2 GiB.
@@ -58,6 +59,9 @@ impl Options {
 impl Model {
     /// Estimates a model of a corpus, in memory. A [`Trainer`] takes more kinds of input, and
     /// can write a model that is larger than memory.
+    ///
+    /// # Errors
+    /// If the options are unsound, the corpus has no words, or spilling fails.
     pub fn train(
         corpus: &Corpus,
         options: &Options,
@@ -101,7 +105,8 @@ impl Trainer {
         Ok(self.text.add_sentences(corpus.vocabulary(), corpus.sentences())?)
     }
 
-    /// Adds text with one sentence on each line. It need not fit in memory.
+    /// Adds text with one sentence on each line, which may be wrapped in `<s>` and `</s>`. It need
+    /// not fit in memory.
     pub fn add_text(
         &mut self,
         reader: TextReader<'_>,
@@ -134,19 +139,43 @@ impl Trainer {
         progress: OnProgress<'_>,
     ) -> Result<Vec<u64>, TrainError> {
         let path = path.as_ref();
-        let Some(file) = arpa::create_if_named(path)? else {
+        let Some(mut file) = arpa::create_if_named(path)? else {
             let file = ModelWriter::create(path, Model::KIND)?;
             return Ok(self.count(progress)?.write(file)?);
         };
+        let counts = self.export(&mut file, path, path.parent().unwrap_or(path), progress)?;
+        file.commit()?;
+        Ok(counts)
+    }
+
+    /// As [`save`](Self::save), to ARPA text on a stream, which errors call `name`. The model passes
+    /// through a temporary file.
+    pub fn write_arpa(
+        self,
+        name: impl AsRef<Path>,
+        mut out: impl Write + Send,
+        progress: OnProgress<'_>,
+    ) -> Result<Vec<u64>, TrainError> {
+        self.export(&mut out, name.as_ref(), &tempfile::env::temp_dir(), progress)
+    }
+
+    fn export(
+        self,
+        out: &mut (dyn Write + Send),
+        name: &Path,
+        folder: &Path,
+        progress: OnProgress<'_>,
+    ) -> Result<Vec<u64>, TrainError> {
         // Only a name: no file has it until the model is whole, so a kill leaves nothing behind.
-        let beside = path.parent().unwrap_or(path);
-        let binary = tempfile::Builder::new().rand_bytes(16).make_in(beside, |_| Ok(()));
-        let binary = binary.map_err(Error::at(path))?.into_temp_path();
-        let counts = self.save(&binary, progress)?;
-        let model = Model::open(&binary)?;
+        let binary = tempfile::Builder::new().rand_bytes(16).make_in(folder, |_| Ok(()));
+        let binary = binary.map_err(Error::at(folder))?.into_temp_path();
+        let (path, _removal) = (binary.to_path_buf(), Temporary::new(|| Ok::<_, Error>(binary))?);
+        let memory = self.options.memory;
+        let counts = self.save(&path, progress)?;
+        let model = Model::open_unverified(&path)?;
         // Where a mapped file can be removed, a kill from here on leaves nothing behind.
-        let _ = std::fs::remove_file(&binary);
-        model.save_arpa(file, path, progress)?;
+        let _ = std::fs::remove_file(&path);
+        model.export(out, name, memory, progress)?;
         Ok(counts)
     }
 
@@ -157,6 +186,9 @@ impl Trainer {
         let mut discounts = Vec::new();
         for (tally, order) in tallies.iter().zip(1..) {
             TrainError::check_size(order, tally.kept)?;
+            if tally.highest > u32::MAX.into() {
+                return Err(TrainError::TooFrequent(order));
+            }
             discounts.push(Discounts::estimate(tally.of_counts));
         }
         // The few unigrams of a class model never suffice, which is no news.

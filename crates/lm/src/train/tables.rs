@@ -10,7 +10,7 @@ use mynah_vocab::{OnProgress, Progress, Vocabulary, WordId};
 
 use super::{
     budget::Budget,
-    discount::{Discounts, Division},
+    kneser_ney::{Discounts, interpolate},
     trie::{Level, Node, Trie},
 };
 use crate::{
@@ -39,9 +39,8 @@ pub(super) struct Estimator<'a> {
 struct Waiting {
     suffix: Name,
     first: WordId,
-    own_share: f32,
-    /// What its context leaves to the probability of the suffix.
-    left_over: f32,
+    discounted: f32,
+    context_backoff: f32,
     backoff: f32,
 }
 
@@ -49,7 +48,7 @@ impl Waiting {
     /// Its entry, which holds a plain probability until it has been placed.
     #[inline]
     fn entry(&self, shape: Shape, suffix: Slot, suffix_probability: f32) -> Entry {
-        let probability = self.own_share + self.left_over * suffix_probability;
+        let probability = interpolate(self.discounted, self.context_backoff, suffix_probability);
         Entry {
             name: self.suffix.after(self.first),
             key: shape.key(self.first, suffix),
@@ -114,33 +113,33 @@ impl Estimator<'_> {
             while let Some(node) = words.next()? {
                 let backoff = self.backoff(1, node, &mut next)?;
                 if node.is_kept() {
-                    unigrams[node.word().index()].backoff = backoff;
+                    unigrams[node.word().index()] = Weights { log10: 0.0, backoff };
                 }
                 nodes.push(node);
             }
         }
         let mut counts = self.counts.clone();
-        if nodes[0].word() != WordId::UNKNOWN {
-            nodes.push(Node::new(WordId::UNKNOWN, 0, true, true));
+        // The unknown word, and listed words that were not seen or were pruned, have no count.
+        let words = self.vocabulary.words().map(|(word, _)| word).chain([WordId::UNKNOWN]);
+        for word in words.filter(|word| unigrams[word.index()].is_absent()) {
+            nodes.push(Node::new(word, 0, true, true));
             counts[0] += 1;
         }
-        let division = self.discounts[0].divide(&nodes);
+        let sums = self.discounts[0].context(nodes.iter().map(Node::continuation));
         // The start of a sentence is never predicted.
         let uniform = 1.0 / (counts[0] - 1) as f32;
         let mut probabilities = vec![0.0; unigrams.len()];
         for node in nodes.iter().filter(|node| node.is_kept()) {
+            let discounted = self.discounts[0].discounted(node.count, sums);
             let probability = match node.word() {
                 WordId::START => 1.0,
-                _ => {
-                    self.discounts[0].own_share(node.count, division) + division.left_over * uniform
-                }
+                _ => interpolate(discounted, sums.backoff, uniform),
             };
             probabilities[node.word().index()] = probability;
             unigrams[node.word().index()].log10 = log10(probability);
         }
-        let (vocabulary, members) = (self.vocabulary.clone(), self.members.clone());
-        let model =
-            Model { vocabulary, unigrams: unigrams.into(), tables: Vec::new(), counts, members };
+        let model = Model::new(self.vocabulary.clone(), unigrams.into(), Vec::new(), counts);
+        let model = Model { members: self.members.clone(), ..model };
         Ok((model, probabilities))
     }
 
@@ -204,15 +203,15 @@ impl Estimator<'_> {
             let mut longer = self.trie.level(partition, order.min(self.counts.len() - 1));
             while let Some(context) = contexts.next()? {
                 let continuations = ngrams.siblings()?;
-                let division = discounts.divide(continuations);
+                let sums = discounts.context(continuations.iter().map(Node::continuation));
                 for &node in continuations {
                     let backoff = self.backoff(order, node, &mut longer)?;
                     if node.is_kept() {
                         let waiting = Waiting {
                             suffix: Name::EMPTY.after(node.word()).after_all(&context[1..]),
                             first: context[0],
-                            own_share: discounts.own_share(node.count, division),
-                            left_over: division.left_over,
+                            discounted: discounts.discounted(node.count, sums),
+                            context_backoff: sums.backoff,
                             backoff,
                         };
                         take(worker, node.word(), waiting);
@@ -230,8 +229,8 @@ impl Estimator<'_> {
         else {
             return Ok(DEAD_END);
         };
-        let Division { left_over, is_continued, .. } = discounts.divide(longer.siblings()?);
-        Ok(if is_continued { log10(left_over) } else { DEAD_END })
+        let sums = discounts.context(longer.siblings()?.iter().map(Node::continuation));
+        Ok(if sums.is_continued { log10(sums.backoff) } else { DEAD_END })
     }
 
     /// Places and writes a table, and passes on the n-grams that waited for it.

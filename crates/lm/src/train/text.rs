@@ -6,7 +6,7 @@ use mynah_io::{Error, Sorted, Sorter, TextReader};
 use mynah_vocab::{OnProgress, Progress, Rows, Vocabulary, VocabularyBuilder, WordId};
 
 use super::Options;
-use crate::TrainError;
+use crate::{TrainError, lines::notice_wrapped};
 
 /// The tokens in a chunk of text, unless one sentence has more.
 const CHUNK_TOKENS: usize = 1 << 14;
@@ -78,21 +78,34 @@ impl TextBuilder {
         mut reader: TextReader<'_>,
         progress: OnProgress<'_>,
     ) -> Result<(), Error> {
-        reader.read_ids(&mut self.words, |sentences| {
+        let (marks, mut wrapped) = (["<s>", "</s>"].map(|mark| self.words.intern(mark)), 0);
+        let read = reader.read_ids(&mut self.words, |sentences| {
             let done = self.tokens.frequencies[WordId::END.index()];
             progress(Progress::Advance { stage: "reading text", done, total: 0 });
-            sentences.iter().try_for_each(|sentence| self.tokens.push(sentence.iter().copied()))
-        })
+            sentences.iter().try_for_each(|sentence| {
+                let inner = sentence
+                    .strip_prefix(&marks[..1])
+                    .and_then(|rest| rest.strip_suffix(&marks[1..]));
+                wrapped += u64::from(inner.is_some());
+                self.tokens.push(inner.unwrap_or(sentence).iter().copied())
+            })
+        });
+        notice_wrapped(wrapped, progress);
+        read
     }
 
     /// The vocabulary of the model, and the text.
     pub(super) fn finish(
-        self,
+        mut self,
         options: &Options,
         progress: OnProgress<'_>,
     ) -> Result<(Vocabulary, Text), TrainError> {
+        for (_, word) in options.vocabulary.iter().flat_map(Vocabulary::words) {
+            self.words.intern(word);
+        }
         let (words, mut tokens) = (self.words.finish(), self.tokens);
         tokens.end_chunk()?;
+        tokens.frequencies.resize(words.len(), 0);
         if tokens.frequencies[WordId::END.index()] == 0 {
             return Err(TrainError::NoText);
         }
@@ -106,8 +119,12 @@ impl TextBuilder {
         let mut ranked = Vec::with_capacity(words.len());
         for (id, word) in words.words() {
             let frequency = tokens.frequencies[id.index()];
-            let is_allowed = options.vocabulary.as_ref().is_none_or(|only| only.id(word).is_some());
-            ranked.push((!is_allowed || frequency <= options.threshold(1), Reverse(frequency), id));
+            let is_kept = match &options.vocabulary {
+                // Lists of words often name the markers, which are not words of the text.
+                Some(listed) => listed.id(word).is_some() && (frequency > 0 || !is_marker(word)),
+                None => frequency > options.threshold(1),
+            };
+            ranked.push((!is_kept, Reverse(frequency), id));
         }
         ranked.sort_unstable();
         let mut kept = VocabularyBuilder::new();
@@ -130,6 +147,10 @@ impl TextBuilder {
         };
         Ok((kept.finish(), text))
     }
+}
+
+fn is_marker(word: &str) -> bool {
+    matches!(word, "<s>" | "</s>" | "<unk>" | "<UNK>")
 }
 
 impl Tokens {

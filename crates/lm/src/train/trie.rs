@@ -13,8 +13,7 @@ const CHUNK_NODES: usize = 4096;
 #[repr(C)]
 pub(super) struct Node {
     word_and_flags: u32,
-    /// Its Kneser-Ney count: the number of different words before it, or the number of its
-    /// occurrences where no word can come before it.
+    /// Its adjusted count.
     pub(super) count: u32,
 }
 
@@ -38,6 +37,11 @@ impl Node {
     #[inline]
     pub(super) fn is_kept(self) -> bool {
         self.word_and_flags & Self::KEPT != 0
+    }
+
+    #[inline]
+    pub(super) fn continuation(&self) -> (u32, bool) {
+        (self.count, self.is_kept())
     }
 
     #[inline]

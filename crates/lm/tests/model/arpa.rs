@@ -1,7 +1,7 @@
 //! ARPA text as other toolkits write it, and as nobody should.
 
 use fastrand::Rng;
-use mynah_lm::{MAX_ORDER, Model, Options};
+use mynah_lm::{MAX_ORDER, Model, Options, Trainer};
 
 use crate::{oracle::Listing, support::*};
 
@@ -37,9 +37,14 @@ fn without_an_unknown_word_there_is_a_notice() {
 }
 
 #[test]
-fn a_word_spelled_like_a_placeholder_is_matched() {
-    let model = from_arpa(&TIDY.replace('b', "<url1>")).unwrap();
-    assert_eq!(model.score_line("a <url1>"), from_arpa(TIDY).unwrap().score_line("a b"));
+fn a_word_spelled_like_a_placeholder_or_an_escape_is_matched() {
+    for word in ["<url1>", "\\x7c", "x\\x3c"] {
+        let model = from_arpa(&TIDY.replace('b', word)).unwrap();
+        assert_eq!(
+            model.score_line(&format!("a {word}")),
+            from_arpa(TIDY).unwrap().score_line("a b")
+        );
+    }
 }
 
 #[test]
@@ -85,16 +90,23 @@ fn any_set_of_ngrams_scores_by_backing_off() {
 }
 
 #[test]
-fn an_export_loses_nothing_on_any_threads() {
+fn an_export_is_sorted_and_loses_nothing_on_any_threads_and_memory() {
     for (order, lines) in [(1, 100), (MAX_ORDER, 100), (3, 15_000)] {
-        let model = train(&text(lines, 5000, 1), &Options::of_order(order));
+        let (lines, options) = (text(lines, 5000, 1), Options::of_order(order));
+        let model = train(&lines, &options);
         let arpa = on_threads(1, || to_arpa(&model));
-        assert!(arpa == on_threads(3, || to_arpa(&model)));
-        for threads in [1, 3] {
-            assert!(
-                bytes_of(&on_threads(threads, || from_arpa(&arpa).unwrap())) == bytes_of(&model)
-            );
+        for section in arpa.split("-grams:").skip(1) {
+            assert!(section.lines().filter_map(|line| line.split('\t').nth(1)).is_sorted());
         }
+        let (mut spilled, mut tight) =
+            (Vec::new(), Trainer::new(&Options { memory: 1, ..options }).unwrap());
+        tight.add_text(reader(&lines.join("\n")), &|_| {}).unwrap();
+        on_threads(3, || tight.write_arpa("inline", &mut spilled, &|_| {}).unwrap());
+        assert!(spilled == arpa.as_bytes());
+
+        let [one, three] = [1, 3].map(|threads| on_threads(threads, || from_arpa(&arpa).unwrap()));
+        assert!(bytes_of(&one) == bytes_of(&three) && to_arpa(&one) == arpa);
+        assert!(lines.iter().all(|line| one.score_line(line) == model.score_line(line)));
     }
 }
 

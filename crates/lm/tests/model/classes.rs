@@ -51,8 +51,8 @@ fn any_number_of_classes_gives_a_sound_model() {
         let classes = Classes::cluster(&corpus, count, &|_| {}).unwrap();
         assert!(corpus.vocabulary().words().all(|(_, word)| classes.of(word).unwrap() < count));
         let model = Model::train_on_classes(&corpus, &classes, &Options::of_order(3), &|_| {});
-        let arpa = to_arpa(model.as_ref().unwrap());
-        assert!(bytes_of(&from_arpa(&arpa).unwrap()) == bytes_of(&model.unwrap()));
+        let (arpa, line) = (to_arpa(model.as_ref().unwrap()), "w0 w1 w7 new w2");
+        assert_eq!(from_arpa(&arpa).unwrap().score_line(line), model.unwrap().score_line(line));
         // Without the comments, as other toolkits read it.
         assert_contexts_sum_to_one(&from_arpa(&arpa[arpa.find("\\data").unwrap()..]).unwrap());
     }

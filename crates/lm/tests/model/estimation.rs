@@ -3,7 +3,7 @@
 use std::fs;
 
 use fastrand::Rng;
-use mynah_lm::{MAX_ORDER, Model, Options, TrainError, Trainer};
+use mynah_lm::{MAX_ORDER, Model, Options, Stored, TrainError, Trainer};
 use mynah_vocab::{Corpus, LanguageModel, Markup, Placeholder, WordId};
 
 use crate::{oracle::kneser_ney, support::*};
@@ -70,7 +70,7 @@ fn threads_memory_and_the_way_in_and_out_change_no_byte() {
             })
         });
         assert_eq!(notices.contains("need more memory"), memory == 1, "{notices}");
-        let found = Model::load(&path, Default::default(), &|_| {}).unwrap();
+        let found = Model::open(&path).unwrap();
         assert!(bytes_of(&found) == fs::read(&path).unwrap());
         assert!(bytes_of(&found) == expected, "{threads} threads, {memory} bytes");
     }
@@ -112,6 +112,36 @@ fn words_spelled_like_reserved_ones_are_ordinary_text() {
         for line in &plain {
             assert_eq!(model.score_line(&respell(line)), expected.score_line(line));
         }
+    }
+}
+
+#[test]
+fn marks_around_a_line_are_its_boundaries() {
+    let (plain, wrapped) = ("a b\nb <s> c\n", "<s> a b </s>\n<s>\tb <s> c </s> \n");
+    let (options, mut trainer) =
+        (Options::of_order(3), Trainer::new(&Options::of_order(3)).unwrap());
+    let (corpus, notices) = with_notices(|progress| {
+        trainer.add_text(reader(wrapped), progress).unwrap();
+        Trainer::read_corpus(reader(wrapped), progress).unwrap()
+    });
+    assert_eq!(notices.matches("2 lines are wrapped").count(), 2, "{notices}");
+    for model in [trainer.build(&|_| {}), Model::train(&corpus, &options, &|_| {})] {
+        assert_eq!(
+            to_arpa(&model.unwrap()),
+            to_arpa(&train(&Vec::from_iter(plain.lines()), &options))
+        );
+    }
+    let model = train(&["a b"], &options);
+    assert_eq!(model.score_line("<s> a b </s>"), model.score_line("a b"));
+}
+
+#[test]
+fn a_list_of_words_may_have_numbers_and_markers() {
+    for list in ["a\nb\nnew\n", "new a\n\nb", "<s> 1\n</s> 2\n<unk> 3\na 4\nb 5\nnew\t6\n"] {
+        let vocabulary = Trainer::read_vocabulary(reader(list)).ok();
+        let model = train(&["a b c"], &Options { vocabulary, ..Options::of_order(2) });
+        assert!(model.words_with_prefix("").map(|(_, word)| word).eq(["a", "b", "new"]), "{list}");
+        assert_contexts_sum_to_one(&model);
     }
 }
 

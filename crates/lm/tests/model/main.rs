@@ -5,6 +5,7 @@ mod classes;
 mod estimation;
 mod mixing;
 mod oracle;
+mod prediction;
 mod queries;
 mod stored;
 mod support;

@@ -61,6 +61,9 @@ impl Listing {
 /// Chen and Goodman (1998), section 3. What is left out gives its count to the shorter context.
 pub(crate) fn kneser_ney(lines: &[String], options: &Options) -> Listing {
     let mut occurrences = BTreeMap::from([(vec!["<unk>".to_owned()], 0)]);
+    let listed = options.vocabulary.iter().flat_map(|listed| listed.words());
+    let listed: BTreeSet<_> = listed.map(|(_, word)| vec![word.to_owned()]).collect();
+    occurrences.extend(listed.iter().map(|word| (word.clone(), 0)));
     let mut words_before: BTreeMap<Ngram, BTreeSet<String>> = BTreeMap::new();
     for line in lines {
         let words: Ngram = format!("<s> {line} </s>").split(' ').map(String::from).collect();
@@ -75,9 +78,9 @@ pub(crate) fn kneser_ney(lines: &[String], options: &Options) -> Listing {
     let count = |ngram: &Ngram| match ngram[0].as_str() {
         "<s>" | "<unk>" if ngram.len() == 1 => 0,
         first if first == "<s>" || ngram.len() == options.order => occurrences[ngram] as usize,
-        _ => words_before[ngram].len(),
+        _ => words_before.get(ngram).map_or(0, BTreeSet::len),
     };
-    let is_kept = |ngram: &Ngram| {
+    let keeps_count = |ngram: &Ngram| {
         let is_reserved = |word: &String| word.starts_with('<');
         let is_allowed = |word: &String| {
             is_reserved(word) || options.vocabulary.as_ref().is_none_or(|v| v.id(word).is_some())
@@ -86,6 +89,7 @@ pub(crate) fn kneser_ney(lines: &[String], options: &Options) -> Listing {
         (ngram.len() == 1 && is_reserved(&ngram[0]))
             || (occurrences[ngram] > *threshold && ngram.iter().all(is_allowed))
     };
+    let is_kept = |ngram: &Ngram| keeps_count(ngram) || listed.contains(ngram);
 
     let mut listing = Listing::default();
     for len in 1..=options.order {
@@ -94,7 +98,10 @@ pub(crate) fn kneser_ney(lines: &[String], options: &Options) -> Listing {
         for siblings in ngrams.chunk_by(|a, b| a[..len - 1] == b[..len - 1]) {
             let total: usize = siblings.iter().map(|ngram| count(ngram)).sum();
             let kept: Vec<_> = siblings.iter().filter(|ngram| is_kept(ngram)).collect();
-            let own = |ngram| (count(ngram) as f64 - discounts[count(ngram).min(3)]) / total as f64;
+            let own = |ngram| {
+                let count = if keeps_count(ngram) { count(ngram) } else { 0 };
+                (count as f64 - discounts[count.min(3)]) / total as f64
+            };
             let left_over = 1.0 - kept.iter().map(|ngram| own(ngram)).sum::<f64>();
             for &&ngram in &kept {
                 let shorter = match len {

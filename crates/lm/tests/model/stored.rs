@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use mynah_io::{ModelFile, ModelWriter, Stored};
-use mynah_lm::{Classes, Model, Options};
+use mynah_lm::{Classes, Model, Options, Predictor};
 use mynah_vocab::{Corpus, LanguageModel, Query};
 
 use crate::{oracle::kneser_ney, support::*};
@@ -80,6 +80,10 @@ fn use_in_every_way(model: &Model, sound: &Model, lines: &[String]) {
         model.score_batch(&mut queries);
     }
     model.write_arpa(std::io::sink(), &|_| {}).unwrap();
+    let _ = model.revised(2, |log10| log10);
+    let predictor = Predictor::new(model);
+    predictor.next_words(&model.state_after(&lines[0])).for_each(drop);
+    predictor.sample(&model.state_after(&lines[0]), || 0.5);
     let _ = Model::fit_mix(&[model, sound], &Corpus::from_lines(&lines[..3]));
     let _ = Model::mix(&[model, sound], &[0.5, 0.5], &|_| {});
 }
