@@ -1,6 +1,7 @@
 //! Scoring, beside sacreBLEU and the `bleuscore` crate.
 //!
-//! Cases: `bleu`, `bootstrap` and `library`; `chrf` and `nist` only when named.
+//! Cases: `bleu`, `ter`, `zh`, `bootstrap`, `randomization`, `library` and `calls`; `chrf` and `nist`
+//! only when named.
 
 mod shared;
 
@@ -11,7 +12,7 @@ use std::{
 };
 
 use bleuscore::RefLenMethod;
-use mynah_bleu::{Bleu, Scorer};
+use mynah_bleu::{Bleu, Chrf, Measure, Randomization, Scorer, Ter, Tokenizer, sentence_score};
 use mynah_io::{TextOptions, TextReader};
 use shared::{corpora, measure, ours, peer, row, table, timed, wanted};
 
@@ -27,12 +28,39 @@ fn main() {
             (write(file("ref"), large()), write(file("a"), damaged(large(), 1)));
         commands(&format!("{metric} of {count} lines"), metric, &reference, &[output], &[]);
     }
-    if wanted("bootstrap", true) {
-        let lines = || references("de-en/news-test.en.gz", 3003);
-        let systems =
-            [("a", 1), ("b", 2)].map(|(name, seed)| write(file(name), damaged(lines(), seed)));
-        let title = "Paired bootstrap: 1,000 samples of 3,003 lines, two systems";
-        commands(title, "bleu", &write(file("ref"), lines()), &systems, &["--paired-bs"]);
+    if wanted("ter", true) {
+        let [reference, output] = news(2000);
+        let (reference, output) =
+            (write(file("ref"), reference.into_iter()), write(file("a"), output.into_iter()));
+        commands("TER of 2,000 lines", "ter", &reference, &[output], &[]);
+    }
+    if wanted("zh", true) {
+        let lines = || large().take(20_000);
+        let (reference, output) = (
+            write(file("ref"), lines().map(as_chinese)),
+            write(file("a"), damaged(lines(), 1).map(as_chinese)),
+        );
+        commands(
+            "BLEU of up to 20,000 lines without spaces",
+            "bleu",
+            &reference,
+            &[output],
+            &["-tok", "zh"],
+        );
+    }
+    for (case, flag, title) in [
+        ("bootstrap", "--paired-bs", "Paired bootstrap: 1,000 samples of 3,003 lines, two systems"),
+        ("randomization", "--paired-ar", "Approximate randomisation: 10,000 trials of the same"),
+    ] {
+        if wanted(case, true) {
+            let lines = || references("de-en/news-test.en.gz", 3003);
+            let systems =
+                [("a", 1), ("b", 2)].map(|(name, seed)| write(file(name), damaged(lines(), seed)));
+            commands(title, "bleu", &write(file("ref"), lines()), &systems, &[flag]);
+        }
+    }
+    if wanted("calls", true) {
+        calls();
     }
     if wanted("library", true) {
         libraries(large().collect());
@@ -52,7 +80,7 @@ fn commands(title: &str, metric: &str, reference: &Path, systems: &[PathBuf], fl
         let (cost, _) = measure(&mut command, None, Some(&printed));
         // Both write the score after `= `, and a p-value after `(p = `.
         let text = fs::read_to_string(&printed).expect("the output");
-        let (label, marker) = if flags.is_empty() { ("", " = ") } else { ("p = ", "(p = ") };
+        let (label, marker) = if systems.len() == 1 { ("", " = ") } else { ("p = ", "(p = ") };
         let result = text.split(marker).nth(1).and_then(|rest| rest.split([' ', ')', '\n']).next());
         let ratio = cost.seconds / *our_seconds.get_or_insert(cost.seconds);
         row(name, cost, &[format!("{label}{}", result.expect("a result")), format!("{ratio:.1}x")]);
@@ -76,6 +104,63 @@ fn libraries(reference: Vec<String>) {
     for (name, (score, seconds)) in [("mynah-bleu", mynah), ("bleuscore", bleuscore)] {
         println!("| {name} | {seconds:.3} s | {score:.4} | {:.1}x |", seconds / mynah.1);
     }
+}
+
+/// Times the library's other calls, from raw lines in memory.
+fn calls() {
+    table("Calls on 2,000 lines", &["Call", "Time", "Result"]);
+    let show = |name: &str, (result, seconds): (f64, f64)| {
+        println!("| {name} | {:.1} ms | {result:.4} |", seconds * 1e3)
+    };
+    let [reference, output] = news(2000);
+    let corpus_score = |measure: Measure, reference: &[String], output: &[String]| {
+        Scorer::new(measure, &[reference])
+            .and_then(|scorer| scorer.corpus_score(output))
+            .expect("as many lines")
+            .value
+    };
+    show("TER", timed(|| corpus_score(Ter::default().into(), &reference, &output)));
+    let [unspaced, its_output] =
+        [&reference, &output].map(|lines| Vec::from_iter(lines.iter().cloned().map(as_chinese)));
+    let zh = Bleu { tokenizer: Tokenizer::Zh, ..Bleu::default() };
+    show("BLEU with `zh`", timed(|| corpus_score(zh.into(), &unspaced, &its_output)));
+    let rival = Vec::from_iter(damaged(reference.iter().cloned(), 2));
+    let test = || {
+        let scorer = Scorer::new(Bleu::default(), &[&reference]).expect("references");
+        scorer
+            .randomization_test(&[&output, &rival], Randomization::default())
+            .expect("as many lines")[1]
+            .p_value
+            .expect("a rival")
+    };
+    show("approximate randomisation", timed(test));
+    for (name, measure) in [
+        ("BLEU", Measure::from(Bleu::default())),
+        ("chrF", Chrf::default().into()),
+        ("TER", Ter::default().into()),
+    ] {
+        let score = |(output, reference): (&String, _)| {
+            sentence_score(measure, output, &[reference]).expect("a reference").value
+        };
+        show(
+            &format!("{name}, one call for each pair"),
+            timed(|| output.iter().zip(&reference).map(score).sum::<f64>() / 2000.0),
+        );
+    }
+}
+
+/// References, and a system's output of them.
+fn news(count: usize) -> [Vec<String>; 2] {
+    let lines = || references("de-en/news-test.en.gz", count);
+    [lines().collect(), damaged(lines(), 1).collect()]
+}
+
+/// A line with two Chinese characters for each word, and no spaces.
+fn as_chinese(line: String) -> String {
+    let number =
+        |word: &str| word.bytes().fold(0_u32, |sum, byte| (sum * 31 + u32::from(byte)) % 9_000_000);
+    let codes = line.split(' ').map(number).flat_map(|number| [number / 3000, number % 3000]);
+    codes.filter_map(|code| char::from_u32(0x4e00 + code)).collect()
 }
 
 /// The first lines of a corpus, or generated ones without the corpora.

@@ -1,22 +1,71 @@
-//! Scores translations with BLEU, chrF or NIST, and tests the differences between systems.
+//! Scores translations with BLEU, chrF, TER or NIST, and tests the differences between systems.
 
 mod shared;
 
 use std::{
+    env,
+    ffi::{OsStr, OsString},
     io::{self, BufWriter, Write},
+    iter,
     path::PathBuf,
     process::ExitCode,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Parser, ValueEnum};
-use mynah_bleu::{Bleu, Bootstrap, Chrf, Measure, Nist, Score, Scorer, Smoothing, Tokenizer};
+use mynah_bleu::{
+    Bleu, Bootstrap, Chrf, Measure, Nist, Pitfall, Randomization, Score, Scorer, Smoothing, Ter,
+    Tokenizer,
+};
 use mynah_io::read_parallel_lines;
+use serde_json::Value;
 use shared::tell;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 fn main() -> ExitCode {
-    shared::main(run)
+    shared::main_with(in_our_spelling(env::args_os()), run)
+}
+
+/// sacreBLEU's options of one dash and several letters, and its `-e`.
+const SPELLINGS: [(&str, &str); 17] = [
+    ("-lc", "--bleu-lowercase"),
+    ("-tok", "--tokenize"),
+    ("-sl", "--sentence-level"),
+    ("-sv", "--smooth-value"),
+    ("-cc", "--chrf-char-order"),
+    ("-cw", "--chrf-word-order"),
+    ("-nr", "--num-refs"),
+    ("-ci", "--confidence"),
+    ("-cin", "--confidence-n"),
+    ("-par", "--paired-ar"),
+    ("-parn", "--paired-ar-n"),
+    ("-pbs", "--paired-bs"),
+    ("-pbsn", "--paired-bs-n"),
+    ("-sh", "--short"),
+    ("-nc", "--no-color"),
+    ("-e", "--encoding"),
+    ("--metrics", "-m"),
+];
+
+/// Respells those options, and turns `-m chrf bleu` into `-m bleu,chrf`, in sacreBLEU's order.
+fn in_our_spelling(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let is_metric =
+        |word: &OsString| word.to_str().is_some_and(|word| Name::from_str(word, false).is_ok());
+    let (mut words, mut respelt) = (words.peekable(), Vec::new());
+    while let Some(word) = words.next() {
+        let word = SPELLINGS
+            .iter()
+            .find(|(theirs, _)| word == *theirs)
+            .map_or(word, |(_, ours)| ours.into());
+        let takes_metrics = word == "-m" || word == "--metric";
+        let mut metrics = Vec::from_iter(iter::from_fn(|| {
+            words.next_if(|next| takes_metrics && is_metric(next))
+        }));
+        metrics.sort();
+        respelt.push(word);
+        respelt.extend((!metrics.is_empty()).then(|| metrics.join(OsStr::new(","))));
+    }
+    respelt
 }
 
 /// Scores translations against references, with the numbers of sacreBLEU and mteval-v13a
@@ -24,20 +73,36 @@ fn main() -> ExitCode {
 #[command(name = "mynah-bleu", version)]
 struct Arguments {
     /// One file for each reference translation
-    #[arg(required = true, value_name = "REF")]
+    #[arg(required_unless_present = "test_set", value_name = "REF")]
     references: Vec<PathBuf>,
-    /// One file for each system; the first is the baseline [default: standard input]
-    #[arg(short, long, num_args = 1.., value_name = "HYP", default_value = "-", hide_default_value = true)]
+    /// One file for each system; the first is the baseline [default: standard input, with tabs
+    /// between systems]
+    #[arg(short, long, num_args = 1.., value_name = "HYP")]
     input: Vec<PathBuf>,
-    /// What to compute; separate several with commas
+    /// The one reference file has this many on each line, with tabs between them
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    num_refs: usize,
+    /// A blank reference is no reference, so sentences may have different numbers of them
+    #[arg(long)]
+    variable_refs: bool,
+    /// What to compute; separate several with commas or spaces
     #[arg(short, long, alias = "metrics", value_delimiter = ',', default_value = "bleu")]
     metric: Vec<Name>,
-    /// The tokeniser of BLEU and NIST: 13a, intl, char or none
-    #[arg(long, value_name = "NAME", default_value_t)]
-    tokenize: Tokenizer,
-    /// Ignore case
+    /// The tokeniser of BLEU and NIST: 13a, intl, zh, char or none [default: 13a]
+    #[arg(long, value_name = "NAME")]
+    tokenize: Option<Tokenizer>,
+    /// Such as en-zh; the second language chooses the tokeniser
+    #[arg(short, long, value_name = "PAIR")]
+    language_pair: Option<String>,
+    /// Ignore case in every metric
     #[arg(long)]
     lowercase: bool,
+    /// Ignore case in BLEU and NIST; also -lc
+    #[arg(long)]
+    bleu_lowercase: bool,
+    /// Ignore case in chrF
+    #[arg(long)]
+    chrf_lowercase: bool,
     /// Compose accents first, which sacreBLEU does not do
     #[arg(long)]
     nfc: bool,
@@ -62,8 +127,20 @@ struct Arguments {
     /// Average chrF's orders as chrF++.py, Moses and NLTK do
     #[arg(long)]
     chrf_eps_smoothing: bool,
+    /// Let case count in TER
+    #[arg(long, conflicts_with = "lowercase")]
+    ter_case_sensitive: bool,
+    /// Split off punctuation in TER
+    #[arg(long)]
+    ter_normalized: bool,
+    /// Remove punctuation in TER
+    #[arg(long)]
+    ter_no_punct: bool,
+    /// Let those two cover Chinese characters and East Asian punctuation
+    #[arg(long)]
+    ter_asian_support: bool,
     /// Score each sentence alone
-    #[arg(long, conflicts_with = "paired_bs")]
+    #[arg(long, conflicts_with_all = ["paired_bs", "paired_ar"])]
     sentence_level: bool,
     /// Add 95% confidence intervals, and p-values against the first system
     #[arg(long, visible_alias = "confidence")]
@@ -71,7 +148,13 @@ struct Arguments {
     /// The number of bootstrap samples
     #[arg(long, aliases = ["paired-bs-n", "confidence-n"], value_name = "N", default_value_t = Bootstrap::default().samples)]
     samples: usize,
-    /// The seed of the bootstrap
+    /// Add p-values against the first system by approximate randomisation
+    #[arg(long, conflicts_with = "paired_bs")]
+    paired_ar: bool,
+    /// The number of its trials
+    #[arg(long, value_name = "N", default_value_t = Randomization::default().trials)]
+    paired_ar_n: usize,
+    /// The seed of either test
     #[arg(long, value_name = "N", default_value_t = Bootstrap::default().seed)]
     seed: u64,
     /// Write just the numbers
@@ -80,9 +163,22 @@ struct Arguments {
     /// Write each score as a line of JSON, unrounded
     #[arg(long)]
     json: bool,
+    /// `json` writes sacreBLEU's objects
+    #[arg(short, long, value_name = "NAME", value_parser = ["text", "json"], conflicts_with = "json")]
+    format: Option<String>,
+    /// Do not point out text that makes a score mislead
+    #[arg(long)]
+    force: bool,
     /// Decimals to write [default: 2, and 4 for NIST]
     #[arg(short, long, value_name = "N")]
     width: Option<u8>,
+    // sacreBLEU's options that change no number here, and the one that is refused.
+    #[arg(long, hide = true, short = 'q', aliases = ["no-color", "quiet"], action = clap::ArgAction::Count)]
+    short: u8,
+    #[arg(short = 'j', long, hide = true)]
+    paired_jobs: Option<usize>,
+    #[arg(short, long, hide = true)]
+    test_set: Option<String>,
     #[command(flatten)]
     common: shared::Common,
 }
@@ -91,6 +187,7 @@ struct Arguments {
 enum Name {
     Bleu,
     Chrf,
+    Ter,
     Nist,
 }
 
@@ -99,69 +196,236 @@ enum Name {
 struct Row<'a> {
     system: &'a str,
     #[serde(flatten)]
-    score: &'a Score,
+    score: Score,
+}
+
+/// The lines of a reference or a system, and what messages and results call it.
+struct Text {
+    name: String,
+    lines: Vec<String>,
+}
+
+impl AsRef<[String]> for Text {
+    fn as_ref(&self) -> &[String] {
+        &self.lines
+    }
+}
+
+impl Text {
+    /// Splits each line at its first tabs into `count` texts.
+    fn columns(&self, count: usize, name: &str) -> Result<Vec<Self>> {
+        let empty = |column| Self { name: format!("{name} {column}"), lines: Vec::new() };
+        let mut columns = Vec::from_iter((1..=count).map(empty));
+        for (line, number) in self.lines.iter().zip(1..) {
+            let found = line.splitn(count, '\t').count();
+            ensure!(
+                found == count,
+                "{}, line {number}: has {found} fields between tabs, not {count}",
+                self.name
+            );
+            columns
+                .iter_mut()
+                .zip(line.splitn(count, '\t'))
+                .for_each(|(column, field)| column.lines.push(field.into()));
+        }
+        Ok(columns)
+    }
 }
 
 fn run(arguments: Arguments) -> Result<()> {
-    let paths = || arguments.references.iter().chain(&arguments.input);
-    let mut texts = read_parallel_lines(paths().map(|path| arguments.common.open(path)))?;
-    for (lines, path) in texts.iter_mut().zip(paths()) {
-        if arguments.nfc {
-            lines.iter_mut().for_each(|line| *line = line.nfc().collect());
-        } else if let Some(at) = lines.iter().position(|line| !line.is_ascii() && !is_nfc(line)) {
-            let name = if path == "-" { "standard input".into() } else { path.to_string_lossy() };
-            let advice = "decomposed accents match composed ones only with --nfc";
-            tell(format_args!("{name}, line {}: {advice}", at + 1));
-        }
+    ensure!(
+        arguments.test_set.is_none(),
+        "test sets are not downloaded; name the file of the references"
+    );
+    let measures =
+        arguments.metric.iter().map(|&name| arguments.measure(name)).collect::<Result<Vec<_>>>()?;
+    let (references, systems) = arguments.read()?;
+    if !arguments.force {
+        arguments.point_out_pitfalls(&measures, &references, &systems);
     }
-    let (references, systems) = texts.split_at(arguments.references.len());
-    let bootstrap = Bootstrap { samples: arguments.samples, seed: arguments.seed };
-    let mut out = BufWriter::new(io::stdout().lock());
-    for &name in &arguments.metric {
-        let scorer = Scorer::new(arguments.measure(name), references)?;
-        let compared =
-            arguments.paired_bs.then(|| scorer.compare(systems, bootstrap)).transpose()?;
-        for (index, system) in systems.iter().enumerate() {
-            let scores = match &compared {
-                Some(compared) => vec![compared[index].clone()],
-                None if arguments.sentence_level => scorer.sentence_scores(system)?,
-                None => vec![scorer.corpus_score(system)?],
+    let (seed, mut rows) = (arguments.seed, Vec::new());
+    for measure in measures {
+        let scorer = arguments.scorer(measure, &references)?;
+        let compared = if arguments.paired_ar {
+            ensure!(systems.len() > 1, "--paired-ar compares systems; name two or more after -i");
+            scorer.randomization_test(
+                &systems,
+                Randomization { trials: arguments.paired_ar_n, seed },
+            )?
+        } else if arguments.paired_bs {
+            scorer.compare(&systems, Bootstrap { samples: arguments.samples, seed })?
+        } else {
+            Vec::new()
+        };
+        for (index, Text { name, lines }) in systems.iter().enumerate() {
+            let scores = match compared.get(index) {
+                Some(score) => vec![score.clone()],
+                None if arguments.sentence_level => scorer.sentence_scores(lines)?,
+                None => vec![scorer.corpus_score(lines)?],
             };
-            let system = arguments.input[index].to_string_lossy();
-            scores.iter().try_for_each(|score| arguments.write(&mut out, &system, score))?;
+            rows.extend(scores.into_iter().map(|score| Row { system: name, score }));
         }
     }
+    let mut out = BufWriter::new(io::stdout().lock());
+    arguments.write(&mut out, &rows, systems.len() > 1)?;
     Ok(out.flush()?)
 }
 
 impl Arguments {
-    fn measure(&self, name: Name) -> Measure {
-        let (tokenizer, lowercase, method) = (self.tokenize, self.lowercase, self.smooth_method);
+    /// The references and the systems.
+    fn read(&self) -> Result<(Vec<Text>, Vec<Text>)> {
+        let standard_input = self.input.is_empty().then(|| PathBuf::from("-"));
+        let paths = || self.references.iter().chain(&self.input).chain(&standard_input);
+        let texts = read_parallel_lines(paths().map(|path| self.common.open(path)))?;
+        let named =
+            |(lines, path): (_, &PathBuf)| Text { name: path.to_string_lossy().into(), lines };
+        let mut references: Vec<_> = texts.into_iter().zip(paths()).map(named).collect();
+        if self.nfc {
+            references
+                .iter_mut()
+                .flat_map(|text| &mut text.lines)
+                .for_each(|line| *line = line.nfc().collect());
+        }
+        let mut systems = references.split_off(self.references.len());
+        if self.num_refs > 1 {
+            let [file] = &references[..] else { bail!("--num-refs takes one reference file") };
+            references = file.columns(self.num_refs, "Reference")?;
+        }
+        // A tab in only some lines is white space, and so is one at the end of every line.
+        let lines = || systems[0].lines.iter();
+        if self.input.is_empty() && lines().all(|line| line.contains('\t')) {
+            let count = lines().map(|line| line.trim_end().split('\t').count()).max().unwrap_or(1);
+            if count > 1 {
+                systems = Text { name: "standard input".into(), ..systems.remove(0) }
+                    .columns(count, "System")?;
+            }
+        }
+        Ok((references, systems))
+    }
+
+    fn point_out_pitfalls(&self, measures: &[Measure], references: &[Text], systems: &[Text]) {
+        for Text { name, lines } in references.iter().chain(systems) {
+            let name = if name == "-" { "standard input" } else { name };
+            if let Some(at) = lines.iter().position(|line| !line.is_ascii() && !is_nfc(line)) {
+                let advice = "decomposed accents match composed ones only with --nfc";
+                tell(format_args!("{name}, line {}: {advice}", at + 1));
+            }
+            if let Some(pitfall) = measures.iter().find_map(|measure| measure.pitfall(lines)) {
+                let advice = match pitfall {
+                    Pitfall::Unspaced => {
+                        "use chrF, `--tokenize zh` for Chinese, `--tokenize char`, or `--ter-normalized --ter-asian-support`"
+                    }
+                    _ => "detokenise it, or say that it is meant with `--tokenize none` or --force",
+                };
+                tell(format_args!("{name} {pitfall}; {advice}"));
+            }
+        }
+        let blanks =
+            |at: usize| references.iter().filter(|text| text.lines[at].trim().is_empty()).count();
+        let partly_blank =
+            (0..references[0].lines.len()).find(|&at| (1..references.len()).contains(&blanks(at)));
+        if let Some(at) = partly_blank.filter(|_| !self.variable_refs) {
+            tell(format_args!(
+                "line {}: a blank reference counts as one of no words, unless with --variable-refs",
+                at + 1
+            ));
+        }
+    }
+
+    fn scorer(&self, measure: Measure, references: &[Text]) -> Result<Scorer> {
+        if !self.variable_refs {
+            return Ok(Scorer::new(measure, references)?);
+        }
+        let of_sentence = |at: usize| {
+            let lines = references.iter().map(|text| &*text.lines[at]);
+            let given: Vec<_> = lines.filter(|line| !line.trim().is_empty()).collect();
+            if given.is_empty() { vec![""] } else { given }
+        };
+        Ok(Scorer::by_sentence(
+            measure,
+            &Vec::from_iter((0..references[0].lines.len()).map(of_sentence)),
+        )?)
+    }
+
+    fn tokenizer(&self) -> Result<Tokenizer> {
+        let Some(pair) = self.language_pair.as_ref().filter(|_| self.tokenize.is_none()) else {
+            return Ok(self.tokenize.unwrap_or_default());
+        };
+        let (_, target) = pair.split_once('-').context("write the language pair as in en-zh")?;
+        Tokenizer::for_language(target).with_context(|| {
+            format!("sacreBLEU splits `{target}` with MeCab, which mynah lacks; use `--tokenize char`, or split the text first and use `--tokenize none`")
+        })
+    }
+
+    fn measure(&self, name: Name) -> Result<Measure> {
+        let (lowercase, method) = (self.lowercase || self.bleu_lowercase, self.smooth_method);
         let smoothing = self.smooth_value.map_or(method, |value| method.with_value(value));
-        match name {
-            Name::Bleu => Bleu { tokenizer, lowercase, smoothing, ..Bleu::default() }.into(),
-            Name::Nist => Nist { tokenizer, lowercase, ..Nist::default() }.into(),
+        Ok(match name {
+            Name::Bleu => {
+                Bleu { tokenizer: self.tokenizer()?, lowercase, smoothing, ..Bleu::default() }
+                    .into()
+            }
+            Name::Nist => {
+                Nist { tokenizer: self.tokenizer()?, lowercase, ..Nist::default() }.into()
+            }
+            Name::Ter => Measure::Ter(Ter {
+                case_sensitive: self.ter_case_sensitive,
+                normalized: self.ter_normalized,
+                no_punctuation: self.ter_no_punct,
+                asian_support: self.ter_asian_support,
+            }),
             Name::Chrf => Measure::Chrf(Chrf {
                 char_order: self.chrf_char_order,
                 word_order: self.chrf_word_order,
                 beta: self.chrf_beta,
-                lowercase,
+                lowercase: self.lowercase || self.chrf_lowercase,
                 whitespace: self.chrf_whitespace,
                 eps_smoothing: self.chrf_eps_smoothing,
             }),
-        }
+        })
     }
 
-    fn write(&self, out: &mut impl Write, system: &str, score: &Score) -> io::Result<()> {
-        let decimals = self.width.map_or(score.decimals(), usize::from);
-        if self.json {
-            writeln!(out, "{}", serde_json::to_string(&Row { system, score })?)
-        } else if self.score_only {
-            writeln!(out, "{:.decimals$}", score.value)
-        } else if self.input.len() > 1 {
-            writeln!(out, "{system}\t{score:.decimals$}")
-        } else {
-            writeln!(out, "{score:.decimals$}")
+    fn write(&self, out: &mut impl Write, rows: &[Row<'_>], is_named: bool) -> io::Result<()> {
+        let decimals = |score: &Score| self.width.map_or(score.decimals(), usize::from);
+        if self.format.as_deref() == Some("json") && !self.score_only && !self.sentence_level {
+            let mut objects = Vec::from_iter(
+                rows.iter().map(|row| row.as_sacrebleu(decimals(&row.score), is_named)),
+            );
+            let all = if objects.len() == 1 { objects.remove(0) } else { objects.into() };
+            return writeln!(out, "{all:#}");
         }
+        rows.iter().try_for_each(|row @ Row { system, score }| {
+            let decimals = decimals(score);
+            if self.json {
+                writeln!(out, "{}", serde_json::to_string(row)?)
+            } else if self.score_only {
+                writeln!(out, "{:.decimals$}", score.value)
+            } else if is_named {
+                writeln!(out, "{system}\t{score:.decimals$}")
+            } else {
+                writeln!(out, "{score:.decimals$}")
+            }
+        })
+    }
+}
+
+impl Row<'_> {
+    /// The object that sacreBLEU writes for one system.
+    fn as_sacrebleu(&self, decimals: usize, is_named: bool) -> Value {
+        let Score { name, value, signature, counts, interval, p_value, .. } = &self.score;
+        let rounded = |number: f64| Value::from(format!("{number:.decimals$}").parse::<f64>().ok());
+        let fields = [
+            ("system", is_named.then(|| self.system.into())),
+            ("name", Some(name.as_str().into())),
+            ("score", Some(rounded(*value))),
+            ("signature", Some(signature.as_str().into())),
+            ("verbose_score", counts.as_ref().map(|counts| counts.to_string().into())),
+            ("confidence_mean", interval.map(|interval| rounded(interval.mean))),
+            ("confidence_var", interval.map(|interval| rounded(interval.margin()))),
+            ("p_value", p_value.map(Value::from)),
+        ];
+        let settings = signature.split('|').filter_map(|setting| setting.split_once(':'));
+        let fields = fields.into_iter().filter_map(|(key, value)| Some((key, value?)));
+        fields.chain(settings.map(|(key, value)| (key, value.into()))).collect()
     }
 }

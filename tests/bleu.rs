@@ -50,6 +50,82 @@ fn options_choose_the_score_and_its_form() {
     assert_eq!(output("ref hyp --score-only --metric bleu,nist").len(), "100.00\n4.0000\n".len());
 }
 
+/// The expected numbers are sacreBLEU's, for the same words after `sacrebleu`.
+#[test]
+fn sacrebleus_command_lines_run_unchanged() {
+    let folder = folder();
+    let columns = |a: &str, b: &str| {
+        String::from_iter(a.lines().zip(b.lines()).map(|(a, b)| format!("{a}\t{b}\n")))
+    };
+    fs::write(folder.path().join("both"), columns(REFERENCE, OUTPUT)).unwrap();
+    fs::write(folder.path().join("ref.zh"), "我喜欢喝茶。\n他今天不来了。\n").unwrap();
+    fs::write(folder.path().join("hyp.zh"), "我喜欢喝咖啡。\n他今天不来。\n").unwrap();
+    let output = |line: &str, input| {
+        output_of(bleu(&folder, &format!("{line} -b -w 2")).write_stdin(input)).replace('\n', " ")
+    };
+    for (line, expected) in [
+        ("ref -i hyp -m ter chrf bleu", "67.61 84.08 9.09"),
+        ("ref -i hyp --metrics bleu chrf -lc", "76.28 84.08"),
+        ("ref -i hyp -m chrf --chrf-lowercase -cw 2 -cc 4", "88.63"),
+        ("ref -i hyp -tok intl -sl -s floor -sv 0.5", "32.17 0.00 100.00"),
+        ("ref -i hyp -m ter --ter-case-sensitive --ter-normalized", "14.29"),
+        ("ref.zh -i hyp.zh -l en-zh", "59.84"),
+        ("ref.zh -i hyp.zh -tok zh -e utf-8 -q -sh -nc --force", "59.84"),
+        ("both -nr 2 -i hyp", "100.00"),
+    ] {
+        assert_eq!(output(line, String::new()).trim_end(), expected, "{line}");
+    }
+    assert_eq!(output("ref", columns(OUTPUT, REFERENCE)), "67.61 100.00 ");
+    assert_eq!(output("ref", OUTPUT.replace('\n', "\t\n")), "67.61 ");
+    assert_eq!(output("-m bleu ref", OUTPUT.replacen(' ', "\t", 1)), "67.61 ");
+    let json: serde_json::Value =
+        output_of(&mut bleu(&folder, "ref -i hyp -f json -w 1")).parse().unwrap();
+    assert_eq!((&json["score"], &json["tok"]), (&67.6.into(), &"13a".into()));
+    for (line, cause) in [
+        ("-t wmt14 -l en-de", "not downloaded"),
+        ("ref -i hyp -l en-ja", "MeCab"),
+        ("ref -i hyp -nr 2", "line 1: has 1 fields"),
+    ] {
+        assert!(error_of(&mut bleu(&folder, line)).contains(cause), "{line}");
+    }
+}
+
+#[test]
+fn text_that_makes_a_score_mislead_is_named() {
+    let folder = folder();
+    fs::write(folder.path().join("gaps"), "\n\nIt was expected.\n").unwrap();
+    let (chinese, split) =
+        ("我喜欢喝茶。\n\n他今天不来了。\n", "我 喜欢 喝 茶 。\n\n他 今天 不 来 了 。\n");
+    let tokenized = "the cat sat on a mat .\n\nIt was not unexpected , Zoë .\n";
+    for (line, input, cause) in [
+        ("ref", OUTPUT, ""),
+        ("ref", tokenized, "standard input is still tokenised"),
+        ("ref -m ter", "the c@@ at sat\n\nZo@@ ë\n", "still tokenised"),
+        ("ref --force", tokenized, ""),
+        ("ref -tok none", tokenized, ""),
+        ("ref", chinese, "--tokenize zh"),
+        ("ref -m ter", chinese, "no spaces between its words"),
+        ("ref -m chrf", chinese, ""),
+        ("ref -l en-zh", chinese, ""),
+        ("ref -tok none", split, ""),
+        ("ref gaps", OUTPUT, "line 1: a blank reference"),
+        ("ref gaps --variable-refs", OUTPUT, ""),
+    ] {
+        let run = bleu(&folder, line).write_stdin(input).assert().success();
+        let message = String::from_utf8_lossy(&run.get_output().stderr);
+        assert!(
+            message.contains(cause) && message.is_empty() == cause.is_empty(),
+            "{line}: {message}"
+        );
+    }
+    // Two edits, against mean lengths of 6, 0 and 4; the blank reference makes the first 3.
+    let ter = |line| output_of(bleu(&folder, line).write_stdin(OUTPUT.replace("cat", "dog")));
+    assert_eq!(
+        [ter("ref gaps -m ter -b --variable-refs"), ter("ref gaps -m ter -b")],
+        ["20.00\n", "28.57\n"]
+    );
+}
+
 #[test]
 fn the_paired_bootstrap_is_written_as_json() {
     let output = output_of(&mut bleu(&folder(), "ref -i hyp ref hyp --paired-bs --json"));
@@ -76,7 +152,7 @@ fn bad_input_is_refused_with_its_place() {
     let message = error("ref", b"a\nb\nZo\xeb\n");
     assert!(message.contains("line 3") && message.contains("--encoding"), "{message}");
     assert!(error("ref -i missing", b"").contains("missing"));
-    assert!(error("ref -i hyp --tokenize zh", b"").contains("13a, intl, char or none"));
+    assert!(error("ref -i hyp --tokenize spm", b"").contains("13a, intl, zh, char or none"));
     assert!(error("ref -i hyp --paired-bs --samples 0", b"").contains("from 1 to"));
 }
 
@@ -130,4 +206,25 @@ fn the_scores_of_sacrebleu_nltk_and_mteval_are_reproduced() {
         let decimals = expected.split_once('.').unwrap().1.len();
         assert_eq!(format!("{:.decimals$}", score.value * scale), expected, "{list} {metric}");
     }
+}
+
+/// The expected numbers are sacreBLEU 2.6.0's.
+#[test]
+#[ignore = "needs MYNAH_DATA"]
+fn ter_and_approximate_randomization_are_reproduced_on_wmt21() {
+    let output = |line: &str| {
+        let file = |word: &str| match word.contains('.') {
+            true => outside(&format!("data/scoring/newstest2021.de-en.{word}.en")),
+            false => word.into(),
+        };
+        output_of(command("mynah-bleu").args(line.split(' ').map(file)))
+    };
+    assert_eq!(output("ref.A ref.B -i hyp.ICL -m ter -b -w 10"), "43.3742314220\n");
+    assert_eq!(
+        output("ref.A -i hyp.UEdin -m ter --ter-normalized --ter-no-punct -b -w 10"),
+        "46.3530051673\n"
+    );
+    let tested = output("ref.A -i hyp.Facebook-AI hyp.Online-B -m bleu chrf ter --paired-ar");
+    let p_values = tested.split("(p = ").skip(1).map(|rest| &rest[..6]);
+    assert_eq!(Vec::from_iter(p_values), ["0.6491", "0.0144", "0.0369"]);
 }

@@ -32,7 +32,7 @@ struct Experiment(TempDir);
 impl Experiment {
     fn new(plan: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        for (part, count) in [("train", 500), ("dev", 20), ("test", 30)] {
+        for (part, count) in [("train", 500), ("dev", 200), ("test", 30)] {
             write_sample(part, count, folder.path());
         }
         fs::write(folder.path().join("mono.en"), "My brother has a dog.\n").unwrap();
@@ -113,6 +113,47 @@ fn scores_are_those_of_the_commands() {
         let bleu = run("mynah-bleu", "test.en --lowercase --score-only -w 4", output);
         assert_eq!(experiment.cell(variant, 3), bleu.trim());
     }
+}
+
+#[test]
+fn any_metric_scores_the_translations_that_are_left_in_plain_files() {
+    let plan = PLAN.replace("max-chars", "metrics = ['ter', 'chrf++', 'nist']\nmax-chars");
+    let experiment = Experiment::new(&plan.replace("\"short\"", "\"../short\""));
+    experiment.run();
+    let mut bleu = shared::command("mynah-bleu");
+    bleu.args(
+        "test.en -i out/translations/test/..%2Fshort.en -m ter,chrf,nist -cw 2 -lc -b -w 4"
+            .split(' '),
+    );
+    let table = experiment.read("out/results.tsv");
+    let scores =
+        table.lines().filter(|row| row.contains("short")).map(|row| row.split('\t').nth(3));
+    assert!(output_of(bleu.current_dir(&experiment.0)).lines().eq(scores.flatten()), "{table}");
+}
+
+#[test]
+fn an_edited_step_is_made_again_and_a_folder_of_the_users_is_refused() {
+    let experiment = Experiment::new(PLAN);
+    experiment.run();
+    let table = experiment.read("out/results.tsv");
+    for step in fs::read_dir(experiment.0.path().join("out/steps")).unwrap() {
+        let name = step.unwrap().file_name().into_string().unwrap();
+        if name.starts_with("tune") {
+            experiment.append(&format!("out/steps/{name}/system.toml"), "# edited");
+        } else if name.starts_with("translate") {
+            let file = format!("out/steps/{name}/result.json");
+            fs::write(experiment.0.path().join(&file), experiment.read(&file).replace("the", "a"))
+                .unwrap();
+        }
+    }
+    assert_eq!(experiment.run(), "tune translate translate translate translate");
+    assert!(experiment.read("out/results.tsv") == table);
+
+    let other = Experiment::new(PLAN);
+    fs::create_dir_all(other.0.path().join("out/steps/1-prepare")).unwrap();
+    fs::write(other.0.path().join("out/results.md"), "mine").unwrap();
+    assert!(error_of(&mut Command::from_std(other.process())).contains("already holds something"));
+    assert_eq!(other.read("out/results.md"), "mine");
 }
 
 #[test]

@@ -16,7 +16,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use mynah_io::{Error, Steps, TextWriter};
+use mynah_io::{Error, OutputFolder, Steps, TextWriter};
 use mynah_report::{Report, TuningCurve};
 use plan::Plan;
 use shared::{Common, Memory};
@@ -35,7 +35,7 @@ struct Arguments {
     /// The corpora, variants and test sets
     #[arg(value_name = "FILE.toml")]
     plan: PathBuf,
-    /// The folder for results.md, results.tsv, report.html and the steps' work
+    /// The folder for results.md, results.tsv, report.html, the translations and the steps' work
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// Where the plan's relative paths start [default: its own folder]
@@ -70,20 +70,40 @@ fn run(Arguments { plan: path, out, data, reverse, memory, common }: Arguments) 
         }
         systems.push(system);
     }
+    let mut translations = Vec::new();
     for (name, test) in plan.tests.iter().zip(tests) {
         let translate =
             |(variant, system): (_, &PathBuf)| runner.translate(variant, system, &test.source);
         let outputs =
             plan.variants.iter().zip(&systems).map(translate).collect::<Result<Vec<_>>>()?;
+        for (variant, outputs) in plan.variants.iter().zip(&outputs) {
+            let file = format!("{}.{}", file_name(&variant.name), file_name(&plan.target_lang));
+            let text: String = outputs.iter().flat_map(|output| [&output.text, "\n"]).collect();
+            translations.push((out.join("translations").join(file_name(name)), file, text));
+        }
         report.test_sets.push(score::score(plan, name, test, &outputs)?);
     }
 
+    for (folder, file, text) in translations {
+        let _folder = OutputFolder::create(&folder)?;
+        write(&folder.join(file), &text)?.commit()?;
+    }
     TextWriter::commit_together([
         write(&out.join("results.md"), &report.to_markdown())?,
         write(&out.join("results.tsv"), &report.to_tsv())?,
         write(&out.join("report.html"), &report.to_html())?,
     ])?;
     Ok(io::stdout().write_all(report.to_markdown().as_bytes())?)
+}
+
+/// A name with what a path cannot hold written as `%XX`, so that no two names give the same.
+fn file_name(name: &str) -> String {
+    let is_special = |c: char| {
+        c.is_control() || r#"%/\:*?"<>|"#.contains(c) || name.trim_matches('.').is_empty()
+    };
+    name.chars()
+        .map(|c| if is_special(c) { format!("%{:02X}", u32::from(c)) } else { c.into() })
+        .collect()
 }
 
 /// The folder is known to be an experiment's, so its results may be replaced.

@@ -11,6 +11,7 @@ use mynah_text::{Count, Fit, LengthLimit};
 use serde::Deserialize;
 
 use crate::{
+    score::MetricName,
     shared::Common,
     system::{Adaptation, Extra, Recipe, SearchOptions, TuningSet},
 };
@@ -25,6 +26,9 @@ pub struct Plan {
     pub target_lang: String,
     /// The corpora to score on.
     pub tests: Vec<String>,
+    /// The report draws the first.
+    #[serde(default = "MetricName::usual")]
+    pub metrics: Vec<MetricName>,
     /// The limit that the report counts overlong output against, and that variants may fit.
     pub max_chars: Option<usize>,
     #[serde(default)]
@@ -82,8 +86,8 @@ impl Plan {
             .for_each(|file| *file = root.join(&file));
 
         ensure!(
-            !plan.tests.is_empty() && !plan.variants.is_empty(),
-            "`tests` and `variants` need an entry each"
+            !plan.tests.is_empty() && !plan.metrics.is_empty() && !plan.variants.is_empty(),
+            "`tests`, `metrics` and `variants` need an entry each"
         );
         plan.tests.iter().try_for_each(|corpus| plan.pair(corpus).map(drop))?;
         for variant @ Variant { name, train, in_domain, tune, lm, .. } in &plan.variants {

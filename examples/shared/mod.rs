@@ -3,6 +3,8 @@
 #![allow(dead_code, reason = "each command uses a part of this module")]
 
 use std::{
+    env,
+    ffi::OsString,
     io::{self, ErrorKind, IsTerminal},
     path::Path,
     process::{self, ExitCode},
@@ -18,7 +20,7 @@ use clap::{FromArgMatches, Parser};
 use indicatif::{ProgressBar, ProgressStyle};
 use mynah_io::{
     Encoding, Error, Folder, Line, LineMapper, Manifest, ModelFile, Stored, TextOptions,
-    TextReader, Unit, parse_size,
+    TextReader, Unit, escape_controls, parse_size,
 };
 use mynah_vocab::Progress;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
@@ -41,7 +43,15 @@ pub struct Common {
 /// Parses the arguments, which include [`Common`], runs `command` on the chosen threads, and turns
 /// its result into a message and a status.
 pub fn main<A: Parser>(command: fn(A) -> Result<()>) -> ExitCode {
-    let matches = A::command().get_matches();
+    main_with(env::args_os(), command)
+}
+
+/// As [`main`], for a command that first rewrites its command line.
+pub fn main_with<A: Parser>(
+    words: impl IntoIterator<Item = OsString>,
+    command: fn(A) -> Result<()>,
+) -> ExitCode {
+    let matches = A::command().get_matches_from(words);
     let parsed = A::from_arg_matches(&matches)
         .and_then(|own| Ok((own, Common::from_arg_matches(&matches)?)));
     let (arguments, common) = parsed.unwrap_or_else(|error| error.exit());
@@ -58,7 +68,16 @@ pub fn main<A: Parser>(command: fn(A) -> Result<()>) -> ExitCode {
     drop(BAR.lock().map(|mut bar| bar.take()));
     match result {
         Err(error) if !error.chain().any(is_broken_pipe) => {
-            tell(format_args!("error: {error:#}"));
+            let has_pairs = |error: &(dyn std::error::Error + 'static)| {
+                matches!(error.downcast_ref(), Some(Error::PairsAsOneSide { .. }))
+            };
+            let remedy = match error.chain().any(has_pairs)
+                && A::command().get_arguments().any(|option| option.get_long() == Some("input"))
+            {
+                true => "; a file of pairs goes after --input, which reads both sides",
+                false => "",
+            };
+            tell(format_args!("error: {error:#}{remedy}"));
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,
@@ -206,7 +225,9 @@ impl Memory {
 pub fn tell(message: impl std::fmt::Display) {
     use io::Write;
     let bar = BAR.lock().ok().and_then(|bar| bar.clone()).unwrap_or_else(ProgressBar::hidden);
-    let _ = bar.suspend(|| writeln!(io::stderr(), "{message}"));
+    // What a message quotes from a file must not steer the terminal.
+    let lines: Vec<_> = message.to_string().split('\n').map(escape_controls).collect();
+    let _ = bar.suspend(|| writeln!(io::stderr(), "{}", lines.join("\n")));
 }
 
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);

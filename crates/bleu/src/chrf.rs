@@ -60,7 +60,7 @@ impl Chrf {
         &self,
         references: &[String],
         hypothesis: &str,
-        Scratch { matcher, tokens, reference_tokens }: &mut Scratch,
+        Scratch { matcher, tokens, reference_tokens, .. }: &mut Scratch,
         statistics: &mut [f64],
     ) {
         let first_word = self.split(hypothesis, tokens);

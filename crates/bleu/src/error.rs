@@ -6,7 +6,7 @@ use std::{fmt, ops::RangeInclusive};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
-    /// There is no reference, or it has no lines.
+    /// There is no sentence, or one has no reference.
     NoReferences,
     /// A reference or a system's output has another number of lines than the first reference.
     DifferentLengths {
@@ -40,9 +40,9 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoReferences => {
-                f.write_str("nothing to score against; give a reference with at least one line")
-            }
+            Self::NoReferences => f.write_str(
+                "nothing to score against; give at least one sentence, and a reference for each",
+            ),
             Self::DifferentLengths { expected, found } => write!(
                 f,
                 "a text has {found} lines but the first reference has {expected}; \

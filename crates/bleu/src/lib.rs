@@ -1,22 +1,27 @@
 #![doc = include_str!("../README.md")]
 
 mod bleu;
-mod bootstrap;
 mod chrf;
 mod error;
+mod levenshtein;
 mod matching;
 mod nist;
+mod pitfall;
 mod random;
 mod references;
 mod score;
 mod scorer;
+mod significance;
+mod ter;
 mod tokenizer;
 
 pub use bleu::{Bleu, Smoothing};
-pub use bootstrap::Bootstrap;
 pub use chrf::Chrf;
 pub use error::Error;
 pub use nist::Nist;
+pub use pitfall::Pitfall;
 pub use score::{BleuCounts, Interval, Score};
-pub use scorer::{Measure, Scorer};
+pub use scorer::{Measure, Scorer, sentence_score};
+pub use significance::{Bootstrap, Randomization};
+pub use ter::Ter;
 pub use tokenizer::Tokenizer;

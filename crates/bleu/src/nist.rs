@@ -62,9 +62,8 @@ impl Nist {
         statistics: &mut [f64],
     ) {
         self.split(hypothesis, tokens);
-        let lengths = references.of(sentence).map(<[Token]>::len);
         statistics.fill(0.0);
-        statistics[0] = lengths.clone().sum::<usize>() as f64 / lengths.count() as f64;
+        statistics[0] = references.mean_length(sentence);
         let matched = matcher.run(tokens, references.of(sentence), self.order);
         for n in 1..=self.order {
             for (ngram, orders) in tokens.windows(n).zip(matched.iter().skip(n - 1)) {

@@ -30,6 +30,12 @@ impl Random {
         }
     }
 
+    /// Fair coins, as NumPy draws an array of them.
+    pub(crate) fn coins(mut self) -> impl Iterator<Item = u32> {
+        std::iter::repeat_with(move || self.next())
+            .flat_map(|bits| (0..32).map(move |at| bits >> at & 1))
+    }
+
     #[inline]
     fn next(&mut self) -> u32 {
         self.spare.take().unwrap_or_else(|| {

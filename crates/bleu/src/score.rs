@@ -9,7 +9,7 @@ use std::fmt;
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Score {
-    /// `BLEU`, `chrF2`, `chrF2++`, `NIST` and so on.
+    /// `BLEU`, `chrF2`, `chrF2++`, `TER`, `NIST` and so on.
     pub name: String,
     /// The score.
     #[cfg_attr(feature = "serde", serde(rename = "score"))]
@@ -21,7 +21,8 @@ pub struct Score {
     /// The 95% confidence interval, from [`Scorer::compare`](crate::Scorer::compare).
     pub interval: Option<Interval>,
     /// The chance of so large a difference from the baseline if both were equally good, from
-    /// [`Scorer::compare`](crate::Scorer::compare). The baseline has none.
+    /// [`Scorer::compare`](crate::Scorer::compare) or
+    /// [`Scorer::randomization_test`](crate::Scorer::randomization_test). The baseline has none.
     pub p_value: Option<f64>,
 }
 

@@ -2,21 +2,22 @@
 
 use std::cell::RefCell;
 
-use mynah_vocab::Metric;
+use mynah_vocab::{Metric, Rows};
 use rayon::prelude::*;
 
 use crate::{
-    Bleu, Bootstrap, Chrf, Error, Nist, Score,
-    bootstrap::{interval, p_value},
+    Bleu, Bootstrap, Chrf, Error, Nist, Randomization, Score, Ter,
+    levenshtein::Levenshtein,
     matching::{Matcher, Token},
     nist::NgramCounts,
     references::References,
+    significance::{interval, p_value},
 };
 
 /// The sentences that a thread takes at a time.
 const BATCH: usize = 128;
 
-/// Which score to compute. [`Bleu`], [`Chrf`] and [`Nist`] convert into it.
+/// Which score to compute. [`Bleu`], [`Chrf`], [`Ter`] and [`Nist`] convert into it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Measure {
@@ -26,6 +27,14 @@ pub enum Measure {
     Chrf(Chrf),
     /// Word n-gram matches, weighted by their information.
     Nist(Nist),
+    /// Edits for each word of the reference. Lower is better.
+    Ter(Ter),
+}
+
+impl From<Ter> for Measure {
+    fn from(settings: Ter) -> Self {
+        Self::Ter(settings)
+    }
 }
 
 impl From<Bleu> for Measure {
@@ -48,28 +57,53 @@ impl From<Nist> for Measure {
 
 /// Scores any number of systems against references that it prepares once.
 ///
-/// It is a [`Metric`], whose statistics add up over sentences, so it can be tuned on.
+/// It is a [`Metric`], whose statistics add up over sentences, so it can be tuned on. As that, it
+/// gives TER a minus sign, since higher must be better.
 #[derive(Clone, Debug)]
 pub struct Scorer {
     prepared: Prepared,
     sentences: usize,
-    references: usize,
+    /// The references of each sentence, if that is one number.
+    references: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
 enum Prepared {
     Bleu(Bleu, References<Token>),
     /// As text, since a token for each character would take eight times the memory.
-    Chrf(Chrf, Vec<String>),
+    Chrf(Chrf, Rows<String>),
     Nist(Nist, References<Token>, NgramCounts),
+    Ter(Ter, References<Token>),
 }
 
 /// Working memory for one sentence at a time.
 #[derive(Default)]
 pub(crate) struct Scratch {
     pub(crate) matcher: Matcher,
+    pub(crate) levenshtein: Levenshtein,
     pub(crate) tokens: Vec<Token>,
     pub(crate) reference_tokens: Vec<Token>,
+}
+
+/// The score of one translation against its references, as [`Scorer::sentence_scores`] gives it.
+///
+/// ```
+/// use mynah_bleu::{Ter, sentence_score};
+///
+/// let score = sentence_score(Ter::default(), "yesterday it rained here", &["it rained here yesterday"])?;
+/// assert_eq!(score.value, 25.0); // one shift for four words
+/// # Ok::<(), mynah_bleu::Error>(())
+/// ```
+///
+/// # Errors
+/// If there is no reference, or a setting is out of range.
+pub fn sentence_score(
+    measure: impl Into<Measure>,
+    hypothesis: &str,
+    references: &[impl AsRef<str>],
+) -> Result<Score, Error> {
+    let scorer = Scorer::by_sentence(measure, &[references])?;
+    Ok(scorer.describe(&scorer.all_statistics(&[hypothesis])?, true, ""))
 }
 
 impl Scorer {
@@ -81,18 +115,43 @@ impl Scorer {
         let texts: Vec<&[S]> = references.iter().map(AsRef::as_ref).collect();
         let sentences = texts.first().map_or(0, |text| text.len());
         texts.iter().try_for_each(|text| Error::check_length(sentences, text.len()))?;
-        if sentences == 0 {
+        let of_sentence = |at: usize| texts.iter().map(move |text| text[at].as_ref());
+        Self::prepare(measure.into(), (0..sentences).map(of_sentence).collect())
+    }
+
+    /// Each of `sentences` has the references of one sentence, and their number may vary.
+    ///
+    /// ```
+    /// use mynah_bleu::{Chrf, Scorer};
+    ///
+    /// let chrf = Scorer::by_sentence(Chrf::default(), &[vec!["Hello.", "Hi."], vec!["Thanks."]])?;
+    /// assert_eq!(chrf.corpus_score(&["Hi.", "Thanks."])?.value, 100.0);
+    /// # Ok::<(), mynah_bleu::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there is no sentence, one has no reference, or a setting is out of range.
+    pub fn by_sentence<S: AsRef<str>>(
+        measure: impl Into<Measure>,
+        sentences: &[impl AsRef<[S]>],
+    ) -> Result<Self, Error> {
+        let texts = sentences.iter().map(|references| references.as_ref().iter().map(S::as_ref));
+        Self::prepare(measure.into(), texts.collect())
+    }
+
+    fn prepare(measure: Measure, texts: Rows<&str>) -> Result<Self, Error> {
+        if texts.is_empty() || texts.iter().any(<[_]>::is_empty) {
             return Err(Error::NoReferences);
         }
-        let prepared = match measure.into() {
+        let prepared = match measure {
             Measure::Bleu(bleu) => {
                 bleu.check()?;
                 Prepared::Bleu(bleu, References::new(&texts, |text, row| bleu.split(text, row)))
             }
             Measure::Chrf(chrf) => {
                 chrf.check()?;
-                let lines = (0..sentences).flat_map(|at| texts.iter().map(move |text| &text[at]));
-                Prepared::Chrf(chrf, lines.map(|line| line.as_ref().to_owned()).collect())
+                let lines = texts.iter().map(|lines| lines.iter().map(|&line| line.to_owned()));
+                Prepared::Chrf(chrf, lines.collect())
             }
             Measure::Nist(nist) => {
                 nist.check()?;
@@ -100,13 +159,19 @@ impl Scorer {
                 let counts = NgramCounts::new(&references, nist.order);
                 Prepared::Nist(nist, references, counts)
             }
+            Measure::Ter(ter) => Prepared::Ter(
+                ter,
+                References::new(&texts, |text, row| ter.split_reference(text, row)),
+            ),
         };
-        Ok(Self { prepared, sentences, references: texts.len() })
+        let references =
+            Some(texts[0].len()).filter(|&count| texts.iter().all(|own| own.len() == count));
+        Ok(Self { prepared, sentences: texts.len(), references })
     }
 
     /// The score of a system's whole output.
     pub fn corpus_score(&self, hypotheses: &[impl AsRef<str> + Sync]) -> Result<Score, Error> {
-        Ok(self.describe(&self.sum(&self.all_statistics(hypotheses)?), false, None))
+        Ok(self.describe(&self.sum(&self.all_statistics(hypotheses)?), false, ""))
     }
 
     /// The score of each sentence alone. BLEU leaves out the orders that a sentence is too short
@@ -117,7 +182,7 @@ impl Scorer {
     ) -> Result<Vec<Score>, Error> {
         let statistics = self.all_statistics(hypotheses)?;
         let sentences = statistics.par_chunks(self.statistic_count());
-        Ok(sentences.map(|statistics| self.describe(statistics, true, None)).collect())
+        Ok(sentences.map(|statistics| self.describe(statistics, true, "")).collect())
     }
 
     /// Each system's score with its confidence interval. The first system is the baseline, and
@@ -127,18 +192,43 @@ impl Scorer {
         systems: &[impl AsRef<[S]>],
         bootstrap: Bootstrap,
     ) -> Result<Vec<Score>, Error> {
-        bootstrap.check()?;
-        let statistics = systems.iter().map(|system| self.all_statistics(system.as_ref()));
-        let statistics = statistics.collect::<Result<Vec<_>, _>>()?;
-        let samples = bootstrap.scores(self, &statistics);
+        let statistics = self.statistics_of_each(systems)?;
+        let samples = bootstrap.scores(self, &statistics)?;
+        let test = format!("bs:{}|seed:{}|", bootstrap.samples, bootstrap.seed);
         let mut scores = Vec::<Score>::new();
         for (statistics, own) in statistics.iter().zip(&samples) {
-            let score = self.describe(&self.sum(statistics), false, Some(bootstrap));
+            let score = self.describe(&self.sum(statistics), false, &test);
             let gap = scores.first().map(|baseline| score.value - baseline.value);
             let p_value = gap.map(|gap| p_value(&samples[0], own, gap));
             scores.push(Score { interval: Some(interval(own)), p_value, ..score });
         }
         Ok(scores)
+    }
+
+    /// Each system's score. The first system is the baseline, and each other one gets a p-value from
+    /// paired approximate randomisation against it.
+    ///
+    /// # Errors
+    /// If a system has another number of lines than the references, or the trials are out of range.
+    pub fn randomization_test<S: AsRef<str> + Sync>(
+        &self,
+        systems: &[impl AsRef<[S]>],
+        settings: Randomization,
+    ) -> Result<Vec<Score>, Error> {
+        let statistics = self.statistics_of_each(systems)?;
+        let p_values =
+            [None].into_iter().chain(settings.p_values(self, &statistics)?.into_iter().map(Some));
+        let test = format!("ar:{}|seed:{}|", settings.trials, settings.seed);
+        let scores =
+            statistics.iter().map(|statistics| self.describe(&self.sum(statistics), false, &test));
+        Ok(scores.zip(p_values).map(|(score, p_value)| Score { p_value, ..score }).collect())
+    }
+
+    fn statistics_of_each<S: AsRef<str> + Sync>(
+        &self,
+        systems: &[impl AsRef<[S]>],
+    ) -> Result<Vec<Vec<f64>>, Error> {
+        systems.iter().map(|system| self.all_statistics(system.as_ref())).collect()
     }
 
     /// The statistics of every sentence, end to end.
@@ -152,7 +242,7 @@ impl Scorer {
         Ok(all)
     }
 
-    fn sum(&self, statistics: &[f64]) -> Vec<f64> {
+    pub(crate) fn sum(&self, statistics: &[f64]) -> Vec<f64> {
         let mut sums = vec![0.0; self.statistic_count()];
         for sentence in statistics.chunks_exact(sums.len()) {
             sums.iter_mut().zip(sentence).for_each(|(sum, term)| *sum += term);
@@ -160,7 +250,18 @@ impl Scorer {
         sums
     }
 
-    fn describe(&self, sums: &[f64], is_sentence: bool, bootstrap: Option<Bootstrap>) -> Score {
+    /// The corpus score as it is reported.
+    pub(crate) fn value(&self, sums: &[f64]) -> f64 {
+        match &self.prepared {
+            Prepared::Bleu(bleu, _) => bleu.score(sums, false),
+            Prepared::Chrf(chrf, _) => chrf.score(sums),
+            Prepared::Nist(nist, ..) => nist.score(sums),
+            Prepared::Ter(..) => Ter::score(sums),
+        }
+    }
+
+    /// `test` is the significance test's part of the signature.
+    fn describe(&self, sums: &[f64], is_sentence: bool, test: &str) -> Score {
         let (name, value, settings, counts) = match &self.prepared {
             Prepared::Bleu(bleu, _) => {
                 let (value, counts) = (bleu.score(sums, is_sentence), bleu.counts(sums));
@@ -168,11 +269,11 @@ impl Scorer {
             }
             Prepared::Chrf(chrf, _) => (chrf.name(), chrf.score(sums), chrf.signature(), None),
             Prepared::Nist(nist, ..) => ("NIST".into(), nist.score(sums), nist.signature(), None),
+            Prepared::Ter(ter, _) => ("TER".into(), Ter::score(sums), ter.signature(), None),
         };
-        let sampling = bootstrap.map(|b| format!("bs:{}|seed:{}|", b.samples, b.seed));
-        let (sampling, version) = (sampling.unwrap_or_default(), env!("CARGO_PKG_VERSION"));
-        let signature =
-            format!("nrefs:{}|{sampling}{settings}|version:mynah-{version}", self.references);
+        let references = self.references.map_or("var".into(), |count| count.to_string());
+        let version = env!("CARGO_PKG_VERSION");
+        let signature = format!("nrefs:{references}|{test}{settings}|version:mynah-{version}");
         Score { name, value, signature, counts, interval: None, p_value: None }
     }
 }
@@ -187,6 +288,7 @@ impl Metric for Scorer {
             Prepared::Bleu(bleu, _) => 2 + 2 * bleu.order,
             Prepared::Chrf(chrf, _) => 3 * (chrf.char_order + chrf.word_order),
             Prepared::Nist(nist, ..) => 1 + 2 * nist.order,
+            Prepared::Ter(..) => 2,
         }
     }
 
@@ -200,20 +302,22 @@ impl Metric for Scorer {
                 bleu.statistics(references, sentence, hypothesis, scratch, statistics);
             }
             Prepared::Chrf(chrf, lines) => {
-                let references = &lines[sentence * self.references..][..self.references];
-                chrf.statistics(references, hypothesis, scratch, statistics);
+                chrf.statistics(&lines[sentence], hypothesis, scratch, statistics);
             }
             Prepared::Nist(nist, references, counts) => {
                 nist.statistics((references, counts), sentence, hypothesis, scratch, statistics);
+            }
+            Prepared::Ter(ter, references) => {
+                ter.statistics(references, sentence, hypothesis, scratch, statistics);
             }
         });
     }
 
     fn score(&self, sums: &[f64]) -> f64 {
-        match &self.prepared {
-            Prepared::Bleu(bleu, _) => bleu.score(sums, false),
-            Prepared::Chrf(chrf, _) => chrf.score(sums),
-            Prepared::Nist(nist, ..) => nist.score(sums),
+        if matches!(self.prepared, Prepared::Ter(..)) {
+            -self.value(sums)
+        } else {
+            self.value(sums)
         }
     }
 }

@@ -4,7 +4,7 @@ use std::{borrow::Cow, fmt, str::FromStr};
 
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
-use crate::Error;
+use crate::{Error, Ter};
 
 /// How text is split into tokens. The names and results are sacreBLEU's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,11 +18,28 @@ pub enum Tokenizer {
     Char,
     /// `none`: splits at white space only.
     None,
+    /// `zh`: every Chinese character is a token, and the rest is split much as by `13a`.
+    Zh,
 }
 
 impl Tokenizer {
-    const NAMES: [(Self, &str); 4] =
-        [(Self::V13a, "13a"), (Self::Intl, "intl"), (Self::Char, "char"), (Self::None, "none")];
+    const NAMES: [(Self, &str); 5] = [
+        (Self::V13a, "13a"),
+        (Self::Intl, "intl"),
+        (Self::Char, "char"),
+        (Self::None, "none"),
+        (Self::Zh, "zh"),
+    ];
+
+    /// The one that sacreBLEU takes for a language code. For Japanese and Korean that is MeCab, so
+    /// there is none; `char` is the usual stand-in.
+    pub fn for_language(code: &str) -> Option<Self> {
+        match code.split(['-', '_']).next() {
+            Some("zh") => Some(Self::Zh),
+            Some("ja" | "ko") => None,
+            _ => Some(Self::V13a),
+        }
+    }
 
     /// The tokens of `text`.
     ///
@@ -38,11 +55,14 @@ impl Tokenizer {
 
     pub(crate) fn split(self, text: &str, mut emit: impl FnMut(&str)) {
         let text = text.trim_end_matches(is_space);
-        let plain = |c| if is_space(c) { Class::Space } else { Class::Letter };
         match self {
-            Self::V13a => scan(&without_sgml(text), &ASCII_13A, plain, Class::Space, emit),
+            Self::V13a => scan(&replaced(text, &SGML), &ASCII_13A, plain, Class::Space, emit),
             // No rule fires at the ends of the line, just as none does beside a digit.
             Self::Intl => scan(text, &ASCII_INTL, unicode_class, Class::Digit, emit),
+            Self::Zh => {
+                let text = text.trim_start_matches(is_space);
+                scan(text, &ASCII_13A, |c| apart_if(is_chinese(c), c), Class::Digit, emit);
+            }
             Self::Char => text.matches(|c| !is_space(c)).for_each(&mut emit),
             Self::None => scan(text, &ASCII_PLAIN, plain, Class::Space, emit),
         }
@@ -55,7 +75,9 @@ impl FromStr for Tokenizer {
     fn from_str(name: &str) -> Result<Self, Error> {
         let found = Self::NAMES.iter().find(|(_, known)| *known == name);
         found.map(|&(tokenizer, _)| tokenizer).ok_or_else(|| {
-            Error::Setting(format!("unknown tokenizer `{name}`; choose 13a, intl, char or none"))
+            Error::Setting(format!(
+                "unknown tokenizer `{name}`; choose 13a, intl, zh, char or none"
+            ))
         })
     }
 }
@@ -124,19 +146,90 @@ fn unicode_class(character: char) -> Class {
     }
 }
 
+fn plain(character: char) -> Class {
+    apart_if(false, character)
+}
+
+fn apart_if(is_apart: bool, character: char) -> Class {
+    match (is_space(character), is_apart) {
+        (true, _) => Class::Space,
+        (_, true) => Class::Symbol,
+        _ => Class::Letter,
+    }
+}
+
+/// The characters that sacreBLEU's `zh` takes for Chinese. The first range is there by accident, in
+/// place of the ideographs beyond U+20000, but published scores depend on it.
+fn is_chinese(character: char) -> bool {
+    matches!(
+        u32::from(character),
+        0x2001..=0x2a6d | 0x2e80..=0x2fdf | 0x2ff0..=0x303f | 0x3100..=0x312f | 0x31a0..=0x31ef
+            | 0x3200..=0x4db5 | 0x4e00..=0x9fbb | 0xf900..=0xfa2d | 0xfa30..=0xfa6a
+            | 0xfa70..=0xfad9 | 0xfe10..=0xfe1f | 0xfe30..=0xfe4f | 0xff00..=0xffef
+    )
+}
+
+/// Splits as tercom does. It leaves kana in runs.
+pub(crate) fn tercom(ter: &Ter, text: &str, mut emit: impl FnMut(&str)) {
+    let is_asian_mark = |c: char| {
+        ter.asian_support
+            && (matches!(u32::from(c), 0x3008..=0x3011 | 0x3014..=0x301f | 0xff61..=0xff65)
+                || "、。・．，？：；！＂（）".contains(c))
+    };
+    let is_ideograph = |c: char| {
+        ter.asian_support
+            && matches!(
+                u32::from(c),
+                0x2e80..=0x2eff | 0x31c0..=0x31ef | 0x3200..=0x4dbf | 0x4e00..=0x9fff
+                    | 0xf900..=0xfaff | 0xfe30..=0xfe4f
+            )
+    };
+    let emit = |word: &str| {
+        if !ter.no_punctuation {
+            return emit(word);
+        }
+        let bare = word.replace(|c| ".,?:;!\"()".contains(c) || is_asian_mark(c), "");
+        if !bare.is_empty() {
+            emit(&bare);
+        }
+    };
+    if !ter.normalized {
+        return Tokenizer::None.split(text, emit);
+    }
+    let text = text.trim_end_matches(is_space).replace("\n-", "").replace('\n', " ");
+    let text = replaced(&text, &SGML[2..]);
+    let ends_word = |byte: &u8| *byte == b' ' || ASCII_13A[usize::from(*byte)] == Class::Symbol;
+    let (mut spaced, mut start) = (String::new(), 0);
+    for (at, _) in text.match_indices("'s") {
+        if text.as_bytes().get(at + 2).is_none_or(ends_word) {
+            spaced.extend([&text[start..at], " "]);
+            start = at;
+        }
+    }
+    spaced += &text[start..];
+    scan(
+        &spaced,
+        &ASCII_13A,
+        |c| apart_if(is_ideograph(c) || is_asian_mark(c), c),
+        Class::Space,
+        emit,
+    );
+}
+
 /// Undoes the SGML of NIST's test sets. The order matters: `&amp;lt;` becomes `<`.
-fn without_sgml(text: &str) -> Cow<'_, str> {
-    const REPLACEMENTS: [(&str, &str); 6] = [
-        ("<skipped>", ""),
-        ("-\n", ""),
-        ("&quot;", "\""),
-        ("&amp;", "&"),
-        ("&lt;", "<"),
-        ("&gt;", ">"),
-    ];
+const SGML: [(&str, &str); 6] = [
+    ("<skipped>", ""),
+    ("-\n", ""),
+    ("&quot;", "\""),
+    ("&amp;", "&"),
+    ("&lt;", "<"),
+    ("&gt;", ">"),
+];
+
+fn replaced<'a>(text: &'a str, replacements: &[(&str, &str)]) -> Cow<'a, str> {
     let mut text = Cow::from(text);
     if text.bytes().fold(false, |any, byte| any | matches!(byte, b'<' | b'\n' | b'&')) {
-        for (from, to) in REPLACEMENTS {
+        for (from, to) in replacements {
             if text.contains(from) {
                 text = text.replace(from, to).into();
             }
@@ -179,7 +272,7 @@ fn scan(
         let (mut class, width) = class_at(at);
         let splits = match class {
             Class::Space | Class::Symbol => true,
-            Class::Dash => previous == Class::Digit,
+            Class::Dash => previous == Class::Digit && at > 0,
             Class::Stop if matches!(previous, Class::Digit | Class::Stop) => {
                 class = Class::Letter;
                 class_at(at + width).0 != Class::Digit

@@ -67,7 +67,7 @@ impl TestSet {
     /// Whether no system beats `score`.
     pub(crate) fn is_best(&self, score: &Score) -> bool {
         let mut rivals = self.systems.iter().filter_map(|system| system.score(&score.metric));
-        self.systems.len() > 1 && rivals.all(|rival| rival.value <= score.value)
+        self.systems.len() > 1 && rivals.all(|rival| rival.merit() <= score.merit())
     }
 
     /// How many of a system's outputs are over the limit, if there are both.
@@ -94,7 +94,7 @@ impl System {
     }
 }
 
-/// A corpus score. Higher is better.
+/// A corpus score.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Score {
     /// The metric's name, such as `BLEU`.
@@ -107,9 +107,16 @@ pub struct Score {
     pub p_value: Option<f64>,
     /// The metric's settings, for a footnote.
     pub signature: String,
+    /// Whether it counts errors, as TER does.
+    pub lower_is_better: bool,
 }
 
 impl Score {
+    /// Its value, with the sign under which higher is better.
+    pub(crate) fn merit(&self) -> f64 {
+        if self.lower_is_better { -self.value } else { self.value }
+    }
+
     pub(crate) fn is_significant(&self) -> bool {
         self.p_value.is_some_and(|p_value| p_value < 0.05)
     }
@@ -126,7 +133,7 @@ pub struct Output {
     pub text: String,
     /// Its length, counted as the limit is.
     pub length: usize,
-    /// Its sentence-level score. The sentences shown are those where this differs most.
+    /// Its sentence-level score, where higher is better. The sentences shown are those where this differs most.
     pub score: f64,
     /// Which words it came from.
     pub alignment: Option<Alignment>,

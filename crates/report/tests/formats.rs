@@ -34,7 +34,8 @@ fn report(text: &str) -> Report {
             score,
             alignment: Some(alignment.clone()),
         };
-        let scores = vec![Score { metric, value, interval, p_value, signature }];
+        let scores =
+            vec![Score { metric, value, interval, p_value, signature, lower_is_better: false }];
         System { name: text.into(), scores, outputs: outputs.map(output).into() }
     };
     let systems = vec![
@@ -149,4 +150,13 @@ fn any_data_gives_a_well_formed_page() {
         assert!(attributes.all(|attribute| !attribute.value().contains("NaN")));
         assert!(!report.to_markdown().contains('\0') && !report.to_tsv().contains('\0'));
     }
+}
+
+#[test]
+fn a_higher_error_rate_is_worse() {
+    let mut report = report("TER");
+    let scores = report.test_sets[0].systems.iter_mut().flat_map(|system| &mut system.scores);
+    scores.for_each(|score| score.lower_is_better = true);
+    assert!(report.to_markdown().contains("**20.00**") && !report.to_markdown().contains("**23"));
+    assert!(report.to_html().contains("<td class='worse'>+3.50*"));
 }

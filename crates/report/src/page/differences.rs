@@ -29,7 +29,7 @@ pub(super) fn write(out: &mut String, set: &TestSet, examples: usize) -> fmt::Re
         "<h3>Where systems differ most</h3><p class='note'>Each system beside the first, on the \
          sentences whose scores are furthest apart. Words that only one has are <mark>marked</mark>.</p>"
     )?;
-    let score = |system: &System| system.scores.first().map_or(f64::MIN, |score| score.value);
+    let score = |system: &System| system.scores.first().map_or(f64::MIN, crate::Score::merit);
     let best = (0..others.len()).max_by(|&a, &b| score(others[a]).total_cmp(&score(others[b])));
     for (index, system) in others.into_iter().enumerate() {
         let gaps = gaps(baseline, system);

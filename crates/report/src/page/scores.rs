@@ -83,7 +83,7 @@ fn extent(score: &Score) -> [f64; 3] {
 /// The class that colours a difference from the baseline.
 fn verdict(set: &TestSet, score: &Score) -> &'static str {
     match set.gain(score).filter(|_| score.is_significant()) {
-        Some(gain) if gain > 0.0 => "better",
+        Some(gain) if (gain > 0.0) != score.lower_is_better => "better",
         Some(_) => "worse",
         None => "faint",
     }
