@@ -14,6 +14,9 @@ use german_english::GermanEnglish;
 use mynah_bleu::{Bleu, Scorer};
 use shared::{Cost, measure, peer, row, table, wanted};
 
+/// Expected BLEU with a polish, which is the default, and Och's search alone, which Moses runs.
+const METHODS: [&str; 2] = ["expected", "och"];
+
 fn main() {
     let scratch = tempfile::tempdir().expect("a scratch folder");
     let folder = scratch.path();
@@ -24,23 +27,28 @@ fn main() {
     for (name, data) in systems.into_iter().filter(|(name, _)| wanted(name, true)) {
         let training = measure(&mut data.train(&folder.join(name)), None, None).0;
         row(&format!("{name}: training"), training, &[String::new()]);
-        let (tuning, translating, score) = tune(data, &folder.join(name), 1);
-        row(&format!("{name}: tuning"), tuning, &[String::new()]);
-        row(&format!("{name}: translating"), translating, &[format!("{score:.2}")]);
+        for method in METHODS {
+            let (tuning, translating, score) = tune(data, &folder.join(name), method, 1);
+            row(&format!("{name}: tuning by `{method}`"), tuning, &[String::new()]);
+            row(&format!("{name}: translating"), translating, &[format!("{score:.2}")]);
+        }
     }
     if wanted("moses", true) {
         tune_moses(&tokenized, folder);
     }
     if wanted("seeds", false) {
         table("Five seeds", &["System", "Test BLEU", "Standard deviation"]);
-        systems.into_iter().for_each(|(name, data)| seeds(name, data, &folder.join(name)));
+        for (name, data) in systems {
+            METHODS.iter().for_each(|method| seeds(name, data, &folder.join(name), method));
+        }
     }
 }
 
 /// The cost of tuning a copy of the system, that of translating the test set, and its score.
-fn tune(data: &GermanEnglish, system: &Path, seed: u64) -> (Cost, Cost, f64) {
+fn tune(data: &GermanEnglish, system: &Path, method: &str, seed: u64) -> (Cost, Cost, f64) {
     let (mut tune, tuned) = (data.command("mynah-tune"), system.with_extension("tuned"));
     tune.arg("--system").arg(system).arg("--out").arg(&tuned).args(["--seed", &seed.to_string()]);
+    tune.args(["--method", method]);
     tune.arg("--source").arg(&data.dev[0]).arg("--reference").arg(&data.dev[1]);
     let tuning = measure(&mut tune, None, None).0;
     let (translating, score) =
@@ -58,15 +66,15 @@ fn tune_moses(data: &GermanEnglish, folder: &Path) -> Option<()> {
     Some(())
 }
 
-fn seeds(name: &str, data: &GermanEnglish, system: &Path) {
+fn seeds(name: &str, data: &GermanEnglish, system: &Path, method: &str) {
     if !system.exists() {
         measure(&mut data.train(system), None, None);
     }
-    let scores = [1, 2, 3, 4, 5].map(|seed| tune(data, system, seed).2);
+    let scores = [1, 2, 3, 4, 5].map(|seed| tune(data, system, method, seed).2);
     let mean = scores.iter().sum::<f64>() / 5.0;
     let variance = scores.iter().map(|score| (score - mean).powi(2)).sum::<f64>() / 4.0;
     let scores = scores.map(|score| format!("{score:.2}")).join(", ");
-    println!("| {name} | {scores} | {:.3} |", variance.sqrt());
+    println!("| {name}, `{method}` | {scores} | {:.3} |", variance.sqrt());
 }
 
 /// Translates the test set, and scores it as `sacrebleu -lc` does.

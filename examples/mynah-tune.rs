@@ -4,6 +4,7 @@ mod shared;
 mod system;
 
 use std::{
+    fs,
     io::{self, Write},
     path::{Path, PathBuf},
     process::ExitCode,
@@ -12,7 +13,7 @@ use std::{
 use anyhow::Result;
 use clap::Parser;
 use mynah_io::read_parallel_lines;
-use mynah_mert::{NbestLists, Options};
+use mynah_mert::{NbestLists, Options, Strategy};
 use shared::{Common, Memory, tell};
 use system::{Adaptation, Draft, SearchOptions, TuningSet, tune};
 
@@ -27,14 +28,17 @@ fn main() -> ExitCode {
 #[command(name = "mynah-tune", version)]
 struct Arguments {
     /// The folder of the system
-    #[arg(long, value_name = "DIR", required_unless_present = "nbest", requires = "source")]
+    #[arg(long, value_name = "DIR", required_unless_present = "nbest", requires = "sentences")]
     system: Option<PathBuf>,
     /// Source sentences, one to a line
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", group = "sentences")]
     source: Option<PathBuf>,
     /// Their translations: one file for each reference
-    #[arg(long, value_name = "FILE", num_args = 1.., required = true)]
+    #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present = "input")]
     reference: Vec<PathBuf>,
+    /// Both in one file: `source<TAB>target` or `source ||| target` lines, or TMX
+    #[arg(long, value_name = "FILE", group = "sentences", conflicts_with = "reference")]
+    input: Option<PathBuf>,
     /// Write the tuned system here, and leave the first as it is
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -52,8 +56,11 @@ struct Arguments {
     mix_lm: Option<PathBuf>,
     /// Lists in Moses' format, in place of a system; the weights go to standard output
     #[arg(long, value_name = "FILE", num_args = 1..)]
-    #[arg(conflicts_with_all = ["system", "source", "out", "add_lm", "replace_lm", "mix_lm", "SearchOptions"])]
+    #[arg(conflicts_with_all = ["system", "sentences", "out", "add_lm", "replace_lm", "mix_lm", "SearchOptions"])]
     nbest: Vec<PathBuf>,
+    /// `expected` climbs expected BLEU, and polishes with Och's search; `och` is Och's search alone
+    #[arg(long, value_name = "expected|och", default_value = "expected")]
+    method: Strategy,
     /// Fixes the random choices
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
@@ -72,35 +79,53 @@ fn run(arguments: Arguments) -> Result<()> {
     let options = Options {
         seed: arguments.seed,
         max_iterations: arguments.iterations,
+        strategy: arguments.method,
         ..Options::default()
     };
-    match (&arguments.system, &arguments.source) {
-        (Some(system), Some(source)) => tune_system(&arguments, system, source, &options),
-        _ => tune_lists(&arguments, &options),
+    match &arguments.system {
+        Some(system) => tune_system(&arguments, system, &options),
+        None => tune_lists(&arguments, &options),
     }
 }
 
-fn tune_system(arguments: &Arguments, path: &Path, source: &Path, options: &Options) -> Result<()> {
+fn tune_system(arguments: &Arguments, path: &Path, options: &Options) -> Result<()> {
     let &Arguments { common, tokenized, .. } = arguments;
     let out = arguments.out.as_deref().unwrap_or(path);
     let mut draft = Draft::copy_of(path, out, arguments.memory.bytes())?;
-    let set = TuningSet::read(common, source, &arguments.reference, tokenized)?;
+    let languages = [&*draft.manifest.text.source_lang, &draft.manifest.text.target_lang];
+    let set = match (&arguments.input, &arguments.source) {
+        (Some(pairs), _) => TuningSet::read_pairs(common, pairs, languages, tokenized)?,
+        (_, Some(source)) => TuningSet::read(common, source, &arguments.reference, tokenized)?,
+        _ => unreachable!("--system requires one of them"),
+    };
     // Only a system that was trained on raw text is sure of its languages.
     if draft.manifest.text.file.is_some() {
         set.check_languages(&draft.manifest.text)?;
     }
     // Here a wrong option is refused before the long work, and is not blamed on the manifest.
-    let (decoder, _) = system::open(&draft.preview()?, tokenized)?;
-    decoder.with_settings(arguments.search.over(draft.manifest.search))?;
+    let old = draft.preview()?;
+    system::open(&old, tokenized)?.0.with_settings(arguments.search.over(draft.manifest.search))?;
     for (how, texts) in [
         (Adaptation::Replace, arguments.replace_lm.as_slice()),
         (Adaptation::Mix, arguments.mix_lm.as_slice()),
         (Adaptation::Add, &arguments.add_lm),
     ] {
         texts.iter().try_for_each(|text| draft.adapt(how, common, &[text], &set))?;
+        if let (Adaptation::Replace, [text]) = (how, texts) {
+            draft.check_replacement(&old, text, &set)?;
+        }
     }
     draft.manifest.search = arguments.search.over(draft.manifest.search);
-    draft.tune(&set, &set.bleu()?, options)?;
+    if draft.tune(&set, &set.bleu()?, options)?.doubt.is_some() && !arguments.add_lm.is_empty() {
+        tell("so the added language model has no weight");
+        draft.manifest.search = arguments.search.over(old.manifest().search);
+    }
+    let is_in_place = fs::canonicalize(out)? == fs::canonicalize(path)?;
+    if is_in_place && (arguments.replace_lm.is_some() || arguments.mix_lm.is_some()) {
+        draft.check_against(&old, &set)?;
+    }
+    // Windows removes no file that is mapped.
+    drop(old);
     draft.commit()?;
     tell(format_args!("wrote the system to {}", out.display()));
     Ok(())
@@ -115,8 +140,7 @@ fn tune_lists(arguments: &Arguments, options: &Options) -> Result<()> {
         references.iter_mut().flatten().chain(lists.texts_mut()).for_each(tune::compose);
     }
     let metric = tune::bleu(&references, arguments.tokenized)?;
-    let best =
-        mynah_mert::optimize(&vec![0.0; lists.value_count()], &metric, options, lists.lists())?;
-    tell(format_args!("tuned from BLEU {:.2} to {:.2}", best.initial_score, best.score));
+    let best = lists.tune(&metric, options)?;
+    tune::tell_outcome(best.initial_score, best.score, best.doubt);
     Ok(io::stdout().write_all(lists.format_weights(&best.weights).as_bytes())?)
 }

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 /// A scratch folder with `train`, `dev` and `test` in both languages.
 fn sample(pairs: usize) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    for (part, count) in [("train", pairs), ("dev", 60), ("test", 100)] {
+    for (part, count) in [("train", pairs), ("dev", 200), ("test", 100)] {
         write_sample(part, count, folder.path());
     }
     folder
@@ -79,7 +79,7 @@ fn any_number_of_threads_gives_the_same_bytes() {
 fn the_saved_weights_give_the_score_that_tuning_reports() {
     let folder = trained(1500);
     let before = contents(&folder.path().join("system"));
-    let log = run(&folder, &format!("{TUNE} --add-lm test.en --mix-lm dev.en --out tuned"))
+    let log = run(&folder, &format!("{TUNE} --add-lm test.en --mix-lm train.en --out tuned"))
         .assert()
         .success();
     let log = String::from_utf8_lossy(&log.get_output().stderr);

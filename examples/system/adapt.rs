@@ -1,19 +1,29 @@
 //! Bringing a language model of in-domain text into a system.
 
-use std::{io::Cursor, path::Path};
+use std::{collections::HashSet, io::Cursor, path::Path};
 
-use anyhow::{Context, Result};
-use mynah_io::{FeatureKind, TextOptions, TextReader};
-use mynah_lm::{Model, Trainer};
-use mynah_vocab::LanguageModel;
+use anyhow::{Context, Result, ensure};
+use mynah_io::{FeatureKind, System, SystemManifest, TextOptions, TextReader};
+use mynah_lm::{Model, Score, Trainer};
+use mynah_vocab::{Corpus, LanguageModel};
 
-use super::{Draft, Pipeline, TuningSet};
+use super::{Draft, Pipeline, TuningSet, language::check_language};
 use crate::shared::{Common, progress, tell};
 
 const ADDED_LM_ORDER: usize = 5;
 /// Each language model makes a hypothesis dearer, and with an in-domain one a narrower search
 /// scores as well.
 const ADDED_LM_POP_LIMIT: usize = 30;
+
+/// With fewer, all of the references may be stock phrases that any text has.
+const MIN_LEAKED_REFERENCES: usize = 20;
+/// A word that a model lacks is taken for one of this many, as in IRSTLM. Otherwise the model with
+/// the fewest words would have the lowest perplexity.
+const POSSIBLE_WORDS: f64 = 1e7;
+/// How many times the old model's perplexity a replacement may have.
+const MAX_PERPLEXITY_RATIO: f64 = 2.0;
+/// Any model that does this well will serve, even beside one that has seen the references.
+const LOW_PERPLEXITY: f64 = 100.0;
 
 /// Where the new model goes.
 #[derive(serde::Deserialize, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,8 +48,23 @@ impl Draft {
     ) -> Result<()> {
         let system = self.preview()?;
         let pipeline = Pipeline::open(&system)?.tokenized(set.tokenized);
-        let read = |path| Ok(pipeline.read_target(Trainer::check_text(common.open(path)?)?)?);
+        let read = |path| {
+            Ok(pipeline.read_target(Trainer::check_text(common.open(path)?.check_one_side()?)?)?)
+        };
         let texts = files.iter().map(read).collect::<Result<Vec<_>>>()?;
+        // Only a system that was trained on raw text is sure of its languages.
+        for (text, path) in texts.iter().zip(files).filter(|_| self.manifest.text.file.is_some()) {
+            let (name, words) =
+                (path.to_string_lossy(), (0..text.len()).flat_map(|at| text.words(at)));
+            check_language(
+                &name,
+                &self.manifest.text.target_lang,
+                words,
+                "give text in the target language",
+            )?;
+        }
+        let references = read_references(&pipeline, set)?;
+        check_held_out(&references, &texts, files)?;
         if how == Adaptation::Add {
             if self.manifest.add_language_model(self.train_lm("lm", &texts, ADDED_LM_ORDER)?, 0.0) {
                 let search = &mut self.manifest.search;
@@ -47,25 +72,67 @@ impl Draft {
             }
             return Ok(());
         }
-        let old: Model = system.load(self.first_lm()?)?;
-        *self.first_lm()? = if how == Adaptation::Replace {
+        let old: Model = system.load(first_lm(&mut self.manifest)?)?;
+        *first_lm(&mut self.manifest)? = if how == Adaptation::Replace {
             self.train_lm("lm", &texts, old.order())?
         } else {
             let new = self.lm_trainer(&texts, old.order())?.build(&progress)?;
-            // Not from their file again, which may have been a pipe.
-            let references = Cursor::new(set.references[0].join("\n"));
-            let references = TextReader::new("the references", references, TextOptions::default())?;
-            let weights = Model::fit_mix(&[&old, &new], &pipeline.read_target(references)?)?;
+            let weights = Model::fit_mix(&[&old, &new], &references)?;
             tell(format_args!("the new text has a share of {:.2} in the mixture", weights[1]));
             self.folder.add("lm", &Model::mix(&[&old, &new], &weights, &progress)?)?
         };
         Ok(())
     }
 
-    fn first_lm(&mut self) -> Result<&mut String> {
-        let first = self.manifest.feature_mut(FeatureKind::LanguageModel);
-        first
-            .and_then(|lm| lm.file.as_mut())
-            .context("the system has no language model; use --add-lm")
+    /// Refuses a first language model that predicts the references far worse than that of `old`.
+    pub fn check_replacement(&self, old: &System, path: &Path, set: &TuningSet) -> Result<()> {
+        let references = read_references(&Pipeline::open(old)?.tokenized(set.tokenized), set)?;
+        let perplexity = |system: &System| -> Result<f64> {
+            let model: Model = system.load(first_lm(&mut system.manifest().clone())?)?;
+            let ids = |line| references.words(line).map(|word| model.id(word));
+            // Sentence by sentence, so that one long line does not decide.
+            let scores = model.score_sentences((0..references.len()).map(ids));
+            let log10 = |score: &Score| {
+                (score.log10 - score.unknown as f64 * POSSIBLE_WORDS.log10()) / score.tokens as f64
+            };
+            Ok(10_f64.powf(-scores.iter().map(log10).sum::<f64>() / scores.len() as f64))
+        };
+        let (old, new) = (perplexity(old)?, perplexity(&self.preview()?)?);
+        ensure!(
+            new <= LOW_PERPLEXITY.max(MAX_PERPLEXITY_RATIO * old),
+            "a model of {} is far worse than the one that it would replace, with a perplexity of \
+             {new:.0} on the references against {old:.0}; check the file, or use --add-lm",
+            path.display()
+        );
+        Ok(())
     }
+}
+
+fn first_lm(manifest: &mut SystemManifest) -> Result<&mut String> {
+    let first = manifest.feature_mut(FeatureKind::LanguageModel);
+    first.and_then(|lm| lm.file.as_mut()).context("the system has no language model; use --add-lm")
+}
+
+/// Not from their file again, which may have been a pipe.
+fn read_references(pipeline: &Pipeline, set: &TuningSet) -> Result<Corpus> {
+    let text = Cursor::new(set.references[0].join("\n"));
+    Ok(pipeline.read_target(TextReader::new("the references", text, TextOptions::default())?)?)
+}
+
+/// A model that has seen the references looks far better on them than it is on other text.
+fn check_held_out(references: &Corpus, texts: &[Corpus], files: &[&Path]) -> Result<()> {
+    let line = |corpus: &Corpus, at| corpus.words(at).collect::<Vec<_>>().join(" ");
+    let mut unseen: HashSet<_> = (0..references.len()).map(|at| line(references, at)).collect();
+    let all = unseen.len();
+    for (text, path) in texts.iter().zip(files) {
+        (0..text.len()).for_each(|at| _ = unseen.remove(&line(text, at)));
+        let leaked = all - unseen.len();
+        ensure!(
+            leaked < MIN_LEAKED_REFERENCES || 2 * leaked <= all,
+            "{} has {leaked} of the tuning set's {all} references, so tuning would trust it too \
+             much; take them out of it, or tune on other sentences",
+            path.display()
+        );
+    }
+    Ok(())
 }

@@ -2,18 +2,16 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
-use mynah_bleu::{Bleu, Scorer, Tokenizer};
+use anyhow::{Result, bail, ensure};
+use mynah_bleu::{Bleu, Measure, Pitfall, Scorer, Tokenizer};
 use mynah_decoder::{Decoder, Translator};
-use mynah_io::{TextSettings, read_parallel_lines};
-use mynah_mert::{Options, Tuned};
-use mynah_vocab::{Candidate, Metric, split_words};
+use mynah_io::{ParallelReader, System, TextSettings, read_parallel_lines};
+use mynah_mert::{Comparison, Doubt, Options, Tuned, tune_translator};
+use mynah_vocab::{Metric, Translation, split_words};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Draft, language::check_language};
 use crate::shared::{Common, progress, tell};
-
-const LIST_LENGTH: usize = 100;
 
 /// Source lines with one or more translations of each.
 pub struct TuningSet {
@@ -32,9 +30,30 @@ impl TuningSet {
     ) -> Result<Self> {
         let common = common.or_line_limit(super::MAX_LINE_BYTES);
         let paths = std::iter::once(source).chain(references.iter().map(AsRef::as_ref));
-        let mut references = read_parallel_lines(paths.map(|path| common.open(path)))?;
-        ensure!(!references[0].is_empty(), "{} has no lines", source.display());
-        let source = references.remove(0);
+        let mut references =
+            read_parallel_lines(paths.map(|path| common.open(path)?.check_one_side()))?;
+        Self::new(source, references.remove(0), references, tokenized)
+    }
+
+    /// Reads one file of pairs. A TMX file needs the `languages`.
+    pub fn read_pairs(
+        common: Common,
+        path: &Path,
+        languages: [&str; 2],
+        tokenized: bool,
+    ) -> Result<Self> {
+        let file = common.or_line_limit(super::MAX_LINE_BYTES).open(path)?;
+        let [source, reference] = ParallelReader::from_file(file, Some(languages))?.read_lines()?;
+        Self::new(path, source, vec![reference], tokenized)
+    }
+
+    pub fn new(
+        path: &Path,
+        source: Vec<String>,
+        mut references: Vec<Vec<String>>,
+        tokenized: bool,
+    ) -> Result<Self> {
+        ensure!(!source.is_empty(), "{} has no lines", path.display());
         if !tokenized {
             references.iter_mut().flatten().for_each(compose);
         }
@@ -67,14 +86,20 @@ pub fn compose(text: &mut String) {
     }
 }
 
-/// BLEU of tokenised text as it is, or of raw text as `sacrebleu -lc` scores it.
+/// BLEU of tokenised text as it is, or of raw text as `sacrebleu -lc` scores it: by characters if
+/// it has no spaces.
 pub fn bleu(references: &[Vec<String>], tokenized: bool) -> Result<Scorer> {
-    let tokenizer = if tokenized { Tokenizer::None } else { Tokenizer::default() };
+    let tokenizer = match Measure::from(Bleu::default()).pitfall(&references[0]) {
+        _ if tokenized => Tokenizer::None,
+        Some(Pitfall::Unspaced) => Tokenizer::Char,
+        _ => Tokenizer::default(),
+    };
     Ok(Scorer::new(Bleu { tokenizer, lowercase: !tokenized, ..Bleu::default() }, references)?)
 }
 
 impl Draft {
-    /// Sets the weights under which `metric` likes the translations of `set` best.
+    /// Sets the weights under which `metric` likes the translations of `set` best, if the set shows
+    /// that they are better than the old ones.
     pub fn tune(
         &mut self,
         set: &TuningSet,
@@ -83,22 +108,42 @@ impl Draft {
     ) -> Result<Tuned> {
         let (mut decoder, pipeline) = super::open(&self.preview()?, set.tokenized)?;
         let prepare = |line: &String| pipeline.prepare(line.as_str(), |word| decoder.knows(word));
-        let (prepared, initial): (Vec<_>, _) =
-            (set.source.iter().map(prepare).collect(), decoder.weights().to_vec());
-        let decode = |weights: &[f32]| {
-            decoder.set_weights(weights).expect("tuning keeps their number");
-            Decoder::map_with_scratch(&prepared, |sentence, scratch| {
-                let list = decoder.n_best(sentence.request(), LIST_LENGTH, scratch).into_iter();
-                list.map(|entry| Candidate {
-                    text: pipeline.finish_uncased(sentence, &entry),
-                    values: entry.values,
-                })
-                .collect()
-            })
-        };
-        let tuned = mynah_mert::tune(&initial, metric, options, decode, &progress)?;
-        tell(format_args!("tuned from BLEU {:.2} to {:.2}", tuned.history[0].score, tuned.score));
-        self.manifest.set_weights(&tuned.weights)?;
+        let prepared: Vec<_> = set.source.iter().map(prepare).collect();
+        let requests: Vec<_> = prepared.iter().map(|sentence| sentence.request()).collect();
+        let text = |at: usize, entry: &Translation| pipeline.finish_uncased(&prepared[at], entry);
+        let tuned = tune_translator(&mut decoder, &requests, text, metric, options, &progress)?;
+        tell_outcome(tuned.history[0].score, tuned.score, tuned.doubt);
+        self.manifest.set_weights(decoder.weights())?;
         Ok(tuned)
+    }
+
+    /// Refuses unless `set` shows that the draft is about as good as `old`, or better.
+    pub fn check_against(&self, old: &System, set: &TuningSet) -> Result<()> {
+        let translate = |system: &System| -> Result<Vec<String>> {
+            let (decoder, pipeline) = super::open(system, set.tokenized)?;
+            Ok(Decoder::map_with_scratch(&set.source, |line, scratch| {
+                pipeline.translate(&decoder, line.as_str(), scratch).text
+            }))
+        };
+        let compared =
+            Comparison::new(&set.bleu()?, &translate(old)?, &translate(&self.preview()?)?)?;
+        let Comparison { old, new, standard_error, flaw, .. } = compared;
+        let fall = (old - new > 2.0 * standard_error)
+            .then(|| format!("BLEU would fall from {old:.2} to {new:.2}"));
+        if let Some(reason) = flaw.map(|flaw| flaw.to_string()).or(fall) {
+            bail!(
+                "the old language model stays, because {reason}; --out writes the new system beside it"
+            );
+        }
+        Ok(())
+    }
+}
+
+pub fn tell_outcome(old: f64, new: f64, doubt: Option<Doubt>) {
+    match doubt {
+        Some(doubt) => {
+            tell(format_args!("kept the old weights, at BLEU {old:.2}, because {doubt}"))
+        }
+        None => tell(format_args!("tuned from BLEU {old:.2} to {new:.2}")),
     }
 }

@@ -83,6 +83,7 @@ pub const USES: &[Use] = &[
         "dev.f dev.e",
         &["mynah-translate --system out --tokenized < a.f"],
     ),
+    run("mynah-tune --system system --tokenized --input a.pairs --pop-limit 9 --out out"),
     Use { parallel: "a.nbest dev.en", ..run("mynah-tune --nbest a.nbest --reference dev.en") },
     stream("mynah-translate --system system < a.de"),
     stream("mynah-translate --system system --tokenized < a.f"),

@@ -36,4 +36,13 @@ pub enum Error {
     /// An initial weight is infinite or not a number.
     #[error("initial weight {0} is infinite or not a number")]
     Weight(usize),
+    /// A translator did not take weights of the number that it has.
+    #[error(transparent)]
+    WeightCount(#[from] mynah_vocab::WeightCountError),
+    /// Every choice of weights that was found ranks the lists worse than they came.
+    #[error(
+        "no weights rank the lists as well as they are ranked already; \
+         add the score that ranked them as a feature"
+    )]
+    BelowRanking,
 }

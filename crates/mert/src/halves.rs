@@ -6,7 +6,7 @@ use mynah_vocab::Metric;
 use crate::vector::{scaled, sum};
 
 /// Fewer sentences are too few to halve.
-const MIN_SENTENCES: usize = 40;
+pub(crate) const MIN_SENTENCES: usize = 40;
 
 /// The sentences of one half, or all of a small set.
 pub(crate) struct Half {

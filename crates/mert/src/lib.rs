@@ -1,25 +1,32 @@
 #![doc = include_str!("../README.md")]
 
 mod ascent;
+mod averaging;
+mod envelope;
 mod error;
+mod evidence;
 mod halves;
-mod line;
 mod matrix;
 #[cfg(feature = "nbest")]
 mod nbest;
+mod och;
 mod options;
 mod penalty;
 mod pool;
-mod search;
+#[cfg(feature = "nbest")]
+mod ranking;
 mod smooth;
 mod space;
+mod translator;
 mod tune;
 mod tuner;
 mod vector;
 
 pub use error::Error;
+pub use evidence::{Comparison, Doubt};
 #[cfg(feature = "nbest")]
 pub use nbest::{NbestFeature, NbestLists};
 pub use options::{Options, Strategy};
 pub use penalty::Penalized;
+pub use translator::tune_translator;
 pub use tune::{Iteration, Optimum, Stop, Tuned, optimize, tune};

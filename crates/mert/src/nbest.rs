@@ -5,7 +5,7 @@ use std::{collections::HashMap, fmt::Write, ops::Range};
 use mynah_io::{Error, Line, TextReader};
 use mynah_vocab::{Candidate, unescape};
 
-use crate::pool::MAX_VALUE;
+use crate::{pool::MAX_VALUE, ranking::Entry};
 
 /// Values are stored densely, which does not suit models with sparse features by the thousand.
 const MAX_VALUES: usize = 1000;
@@ -23,8 +23,9 @@ pub struct NbestFeature {
 
 /// The candidates of one or more n-best files, from any decoder.
 ///
-/// A line is `sentence ||| text ||| features`, with sentences counted from 0; later fields are
-/// ignored. Features are written `LM0= -7.5 TM0= -1 -2`, `lm: -7.5`, `lm=-7.5` or as bare numbers.
+/// A line is `sentence ||| text ||| features ||| total`, with sentences counted from 0; the total
+/// may be missing, and later fields are ignored.
+/// Features are written `LM0= -7.5 TM0= -1 -2`, `lm: -7.5`, `lm=-7.5` or as bare numbers.
 /// A feature that a line leaves out is 0.
 ///
 /// ```
@@ -44,6 +45,8 @@ pub struct NbestLists {
     features: Vec<NbestFeature>,
     by_name: HashMap<String, usize>,
     lists: Vec<Vec<Candidate>>,
+    /// For each pass of the decoder, the candidates that it listed.
+    pub(crate) runs: Vec<Vec<Entry>>,
 }
 
 impl NbestLists {
@@ -53,7 +56,8 @@ impl NbestLists {
         sentences: usize,
     ) -> Result<Self, Error> {
         let lists = vec![Vec::new(); sentences];
-        let mut nbest = Self { features: Vec::new(), by_name: HashMap::new(), lists };
+        let mut nbest =
+            Self { features: Vec::new(), by_name: HashMap::new(), lists, runs: Vec::new() };
         for file in files {
             nbest.read_file(file)?;
         }
@@ -97,6 +101,7 @@ impl NbestLists {
 
     fn read_file(&mut self, mut file: TextReader<'_>) -> Result<(), Error> {
         let (mut covered, sentences) = (0, self.lists.len());
+        self.runs.push(Vec::new());
         while let Some(line) = file.next_line()? {
             if !line.text.trim().is_empty() {
                 covered = covered.max(self.read_line(line)?.saturating_add(1));
@@ -130,6 +135,14 @@ impl NbestLists {
         let words: Vec<_> = text.split_ascii_whitespace().map(unescape).collect();
         // A reserved word is spelled behind a space.
         let words: Vec<_> = words.iter().map(|word| word.trim_start_matches(' ')).collect();
+        let total = fields.next().and_then(|total| parse_value(total.trim()).ok());
+        let previous = self.runs.last().and_then(|run| run.last()).map(|entry| entry.sentence);
+        // Several runs may have been joined into one file.
+        if sentence == 0 && self.lists.len() > 1 && previous == Some(self.lists.len() - 1) {
+            self.runs.push(Vec::new());
+        }
+        let entry = Entry { sentence, index: self.lists[sentence].len(), total };
+        self.runs.last_mut().expect("a file starts one").push(entry);
         self.lists[sentence].push(Candidate { text: words.join(" "), values });
         Ok(sentence)
     }

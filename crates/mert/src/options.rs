@@ -32,15 +32,27 @@ impl Default for Options {
     }
 }
 
-/// How weights are chosen for the lists at hand.
+/// How weights are chosen for the lists at hand. It parses from `expected` or `och`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Strategy {
-    /// Climbs the expected score, which is smooth, in damped steps. When they stop paying, it
-    /// restarts Och's search around the peak on halves of the sentences, and averages the results.
-    /// The weights depend little on the seed.
+    /// Minimum risk training: L-BFGS climbs the expected score, which is smooth, in damped steps.
+    /// When they stop paying, Och's search polishes the peak on halves of the sentences, and the
+    /// results are averaged. The weights depend little on the seed.
     #[default]
     Stable,
-    /// Och's procedure: searches on all sentences from the current weights and from random points,
+    /// Och's procedure, as in Moses: searches on all sentences from the current weights and from random points,
     /// and takes the highest peak. It fits the lists more closely, and takes longer.
     Classic,
+}
+
+impl std::str::FromStr for Strategy {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        match name {
+            "expected" => Ok(Self::Stable),
+            "och" => Ok(Self::Classic),
+            _ => Err("choose `expected` or `och`"),
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use mynah_vocab::{Candidate, Metric, OnProgress, Progress};
 
-use crate::{Error, Options, Strategy, tuner::Tuner};
+use crate::{Doubt, Error, Options, Strategy, tuner::Tuner};
 
 /// The result of [`tune`].
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +17,9 @@ pub struct Tuned {
     pub history: Vec<Iteration>,
     /// Why tuning ended.
     pub stop: Stop,
+    /// Why the tuning set does not show that these weights beat the initial ones on other text, if
+    /// it does not. [`tune_translator`](crate::tune_translator) then keeps the initial ones.
+    pub doubt: Option<Doubt>,
 }
 
 /// One pass of the decoder over the tuning set.
@@ -64,6 +67,8 @@ pub struct Optimum {
     pub score: f64,
     /// The same under the initial weights.
     pub initial_score: f64,
+    /// Why the lists do not show that tuning helps on other text, if they do not.
+    pub doubt: Option<Doubt>,
 }
 
 /// Tunes a decoder's weights: decodes, merges the lists with earlier ones, optimises, and repeats.
@@ -84,9 +89,16 @@ pub fn tune(
     let (mut history, mut best) = (Vec::<Iteration>::new(), 0);
     let (mut weights, mut is_final) = (initial.to_vec(), false);
     let total = options.max_iterations.max(1) as u64;
+    let mut first_output = Vec::new();
     let stop = loop {
         progress(Progress::Advance { stage: "tuning", done: history.len() as u64, total });
-        let score = tuner.add(&decode(&weights))?;
+        let lists = decode(&weights);
+        let score = tuner.add(&lists)?;
+        if history.is_empty() {
+            first_output
+                .extend(lists.iter().map(|list| list.first().cloned().unwrap_or_default().text));
+        }
+        drop(lists);
         let candidates = tuner.pool.candidates();
         let is_complete = history.last().is_some_and(|previous| previous.candidates == candidates);
         history.push(Iteration { weights: weights.clone(), score, candidates });
@@ -117,7 +129,9 @@ pub fn tune(
         weights = next;
     };
     progress(Progress::Advance { stage: "tuning", done: total, total });
-    Ok(Tuned { weights: history[best].weights.clone(), score: history[best].score, history, stop })
+    let (weights, score) = (history[best].weights.clone(), history[best].score);
+    let doubt = tuner.doubt(initial, &first_output, score - history[0].score);
+    Ok(Tuned { weights, score, history, stop, doubt })
 }
 
 /// Finds weights for fixed n-best lists, one for each sentence of `metric`, in any order.
@@ -134,8 +148,23 @@ pub fn optimize(
     tuner.add(lists)?;
     let weights = tuner.optimum(initial);
     let (score, initial_score) = (tuner.pool.score(&weights), tuner.pool.score(initial));
-    Ok(match score > initial_score || initial.iter().all(|&weight| weight == 0.0) {
-        true => Optimum { weights, score, initial_score },
-        false => Optimum { weights: initial.to_vec(), score: initial_score, initial_score },
-    })
+    let (weights, score) =
+        match score > initial_score || initial.iter().all(|&weight| weight == 0.0) {
+            true => (weights, score),
+            false => (initial.to_vec(), initial_score),
+        };
+    let doubt = tuner.doubt(initial, &winners(lists, initial), score - initial_score);
+    Ok(Optimum { weights, score, initial_score, doubt })
+}
+
+/// The texts that `weights` rank first. The earlier candidate wins a tie.
+pub(crate) fn winners<'a>(lists: &'a [Vec<Candidate>], weights: &[f32]) -> Vec<&'a str> {
+    let total = |candidate: &Candidate| -> f64 {
+        candidate.values.iter().zip(weights).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum()
+    };
+    let winner = |list: &'a Vec<Candidate>| {
+        let ranked = list.iter().map(|candidate| (total(candidate), &*candidate.text));
+        ranked.reduce(|a, b| if b.0 > a.0 { b } else { a }).map_or("", |(_, text)| text)
+    };
+    lists.iter().map(winner).collect()
 }

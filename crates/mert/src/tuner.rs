@@ -4,12 +4,14 @@ use fastrand::Rng;
 use mynah_vocab::{Candidate, Metric};
 
 use crate::{
-    Error, Options, Strategy,
+    Doubt, Error, Options, Strategy,
+    evidence::{Groups, Scored},
     halves::{self, Half},
+    och::Search,
     pool::Pool,
-    search::Search,
     smooth::Expectation,
     space::Space,
+    vector::length,
 };
 
 /// The halves over which the expected score is averaged.
@@ -17,6 +19,9 @@ const HALVES: usize = 64;
 /// What turning the weights by a right angle costs, in standard errors of the score. Lists tell
 /// little about weights far from those that made them, so a free step overshoots.
 const DAMPING: f64 = 6.0;
+/// With this many sentences chance costs little, and a gain is not cross-validated.
+const AMPLE_SENTENCES: usize = 400;
+const FOLDS: usize = 5;
 
 /// What lasts from one iteration to the next.
 pub(crate) struct Tuner<'a> {
@@ -53,13 +58,72 @@ impl<'a> Tuner<'a> {
         halves::standard_error(self.pool.metric, &self.halves, &self.pool.winners(weights))
     }
 
+    /// Why weights that gain this much on the lists may be no better than `initial` on other text.
+    /// `old` has the translations under `initial`.
+    pub(crate) fn doubt(
+        &self,
+        initial: &[f32],
+        old: &[impl AsRef<str> + Sync],
+        gain: f64,
+    ) -> Option<Doubt> {
+        let (metric, groups) = (self.pool.metric, Groups::of(old));
+        let flaw = Scored::new(metric, old).flaw(old, &groups);
+        let is_small = groups.count < AMPLE_SENTENCES;
+        flaw.or((gain <= 0.0).then_some(Doubt::NoGain))
+            .or_else(|| is_small.then(|| self.cross_validate(initial, &groups))?)
+    }
+
+    /// Ranks each fold by weights that were fitted to the others. The fewer sentences, the more a
+    /// mistake costs, so the gain must reach a bar that falls evenly with their number, from one
+    /// standard error above nothing to one below it.
+    fn cross_validate(&self, initial: &[f32], groups: &Groups) -> Option<Doubt> {
+        let (start, old) = (self.space.point(initial), self.pool.winners(initial));
+        let mut new = old.clone();
+        for fold in 0..FOLDS {
+            // Neighbours share a topic, so they stay together.
+            let (held_out, rest): (Vec<_>, Vec<_>) =
+                (0..old.len()).partition(|&at| groups.numbers[at] * FOLDS / groups.count == fold);
+            let mut winners = self.pool.winners(&self.space.weights(&self.fit(&rest, &start)));
+            held_out.iter().for_each(|&at| new[at] = std::mem::take(&mut winners[at]));
+        }
+        let [old, new] =
+            [old, new].map(|statistics| Scored::from_statistics(self.pool.metric, statistics));
+        let (gain, standard_error) =
+            (new.score() - old.score(), new.standard_error_against(&old, groups));
+        let bar = standard_error * (1.0 - 2.0 * groups.count as f64 / AMPLE_SENTENCES as f64);
+        (gain <= bar).then_some(Doubt::Chance { gain, standard_error })
+    }
+
+    /// About where tuning on these sentences alone would end.
+    fn fit(&self, sentences: &[usize], start: &[f64]) -> Vec<f64> {
+        let mut random = Rng::with_seed(0);
+        if self.options.strategy == Strategy::Classic {
+            let lists = Vec::from_iter(sentences.iter().map(|&at| &self.pool.lists[at]));
+            let search = Search { pool: &self.pool, space: &self.space, options: self.options };
+            return search.highest_peak(&lists, start, &mut random);
+        }
+        let mut halves = Half::draw(HALVES / 4, sentences.len(), &mut random);
+        for half in &mut halves {
+            half.share *= self.pool.lists.len() as f64 / sentences.len() as f64;
+            half.sentences.iter_mut().for_each(|at| *at = sentences[*at]);
+        }
+        let mut expectation = Expectation::new(&self.pool, &self.space, &halves);
+        if length(start) > 0.0 {
+            expectation.peak_near(start, 0.0)
+        } else {
+            expectation.peak(start)
+        }
+    }
+
     /// The best weights if the lists are all there is.
     pub(crate) fn optimum(&mut self, weights: &[f32]) -> Vec<f32> {
         let start = self.space.point(weights);
         let search = Search { pool: &self.pool, space: &self.space, options: self.options };
         let end = match self.options.strategy {
             _ if start.is_empty() => start,
-            Strategy::Classic => search.highest_peak(&start, &mut self.random),
+            Strategy::Classic => {
+                search.highest_peak(&Vec::from_iter(&self.pool.lists), &start, &mut self.random)
+            }
             Strategy::Stable => {
                 let peak = Expectation::new(&self.pool, &self.space, &self.halves).peak(&start);
                 search.average_of_peaks(&peak, &mut self.random)

@@ -1,8 +1,4 @@
-//! Och's exact line search.
-//!
-//! Along a line through weight space, each candidate's model score is linear in the step. A
-//! sentence's best candidate changes only at the corners of the upper envelope of those lines, so
-//! one sweep over all sentences' corners gives the metric at every step.
+//! The upper envelopes that [Och's search](crate::och) sweeps.
 
 use mynah_vocab::Metric;
 
@@ -11,24 +7,17 @@ use crate::{
     pool::List,
 };
 
-/// A narrower stretch may be an effect of rounding, and would not survive the next one.
-const MIN_WIDTH: f32 = 1e-5;
-/// How far a step goes into a wide stretch.
-const MAX_DEPTH: f32 = 0.5;
-/// Smaller relative gains are rounding in the running sums.
-const MIN_GAIN: f64 = 1e-10;
-
 /// The step at which a sentence's best row changes.
 #[derive(Clone, Copy)]
-struct Corner {
-    step: f32,
+pub(crate) struct Threshold {
+    pub(crate) step: f32,
     list: u32,
     from: u32,
     to: u32,
 }
 
-/// Line searches over some of the sentences.
-pub(crate) struct LineSearch<'a> {
+/// The envelopes of some of the sentences.
+pub(crate) struct Envelopes<'a> {
     metric: &'a dyn Metric,
     lists: Vec<&'a List>,
     /// What each sentence counts, so that the sums are those of a whole tuning set.
@@ -36,11 +25,11 @@ pub(crate) struct LineSearch<'a> {
     /// Each list's model scores at the current point.
     intercepts: Vec<Vec<Lanes>>,
     slopes: Vec<Lanes>,
-    corners: Vec<Corner>,
+    pub(crate) thresholds: Vec<Threshold>,
     envelope: Envelope,
 }
 
-impl<'a> LineSearch<'a> {
+impl<'a> Envelopes<'a> {
     pub(crate) fn new(metric: &'a dyn Metric, lists: Vec<&'a List>) -> Self {
         Self {
             metric,
@@ -48,7 +37,7 @@ impl<'a> LineSearch<'a> {
             intercepts: vec![Vec::new(); lists.len()],
             lists,
             slopes: Vec::new(),
-            corners: Vec::new(),
+            thresholds: Vec::new(),
             envelope: Envelope::default(),
         }
     }
@@ -59,59 +48,30 @@ impl<'a> LineSearch<'a> {
         lists.for_each(|(list, intercepts)| list.values.multiply(weights, intercepts));
     }
 
-    /// The best step within `reach` either way, and the score there. Of equally good steps it
-    /// takes the nearest, and 0 if staying is one of them.
-    pub(crate) fn best_step(&mut self, direction: &[f32], reach: f32) -> (f32, f64) {
-        let mut sums = self.find_corners(direction, reach);
-        let (mut best_step, mut best_score) = (0.0_f32, f64::NEG_INFINITY);
-        let mut start = -reach;
-        for corner in self.corners.iter().map(Some).chain([None]) {
-            let end = corner.map_or(reach, |corner| corner.step);
-            if end - start >= MIN_WIDTH {
-                let (step, score) = (step_within(start, end), self.metric.score(&sums));
-                let (gain, noise) = (score - best_score, MIN_GAIN * score.abs());
-                if gain > noise || (gain >= -noise && step.abs() < best_step.abs()) {
-                    (best_step, best_score) = (step, score);
-                }
-            }
-            if let Some(corner) = corner {
-                let list = self.lists[corner.list as usize];
-                list.add_statistics(corner.from as usize, -self.share, &mut sums);
-                list.add_statistics(corner.to as usize, self.share, &mut sums);
-            }
-            start = end;
-        }
-        (best_step, best_score)
+    /// Turns the summed statistics before a threshold point into those after it.
+    pub(crate) fn cross(&self, threshold: &Threshold, sums: &mut [f64]) {
+        let list = self.lists[threshold.list as usize];
+        list.add_statistics(threshold.from as usize, -self.share, sums);
+        list.add_statistics(threshold.to as usize, self.share, sums);
     }
 
-    /// Lists the corners in order, and returns the summed statistics before the first.
-    fn find_corners(&mut self, direction: &[f32], reach: f32) -> Vec<f64> {
+    /// Lists the threshold points in order, and returns the summed statistics before the first.
+    pub(crate) fn trace(&mut self, direction: &[f32], reach: f32) -> Vec<f64> {
         let mut sums = vec![0.0; self.metric.statistic_count()];
-        self.corners.clear();
+        self.thresholds.clear();
         for ((list, intercepts), index) in self.lists.iter().zip(&self.intercepts).zip(0..) {
             list.values.multiply(direction, &mut self.slopes);
             let pieces = self.envelope.trace(intercepts, &self.slopes, reach);
             list.add_statistics(pieces[0].row, self.share, &mut sums);
-            self.corners.extend(pieces.windows(2).map(|pair| Corner {
+            self.thresholds.extend(pieces.windows(2).map(|pair| Threshold {
                 step: pair[1].start,
                 list: index,
                 from: pair[0].row as u32,
                 to: pair[1].row as u32,
             }));
         }
-        self.corners.sort_by(|a, b| a.step.total_cmp(&b.step));
+        self.thresholds.sort_by(|a, b| a.step.total_cmp(&b.step));
         sums
-    }
-}
-
-/// A step that is safely inside a stretch of constant score.
-fn step_within(start: f32, end: f32) -> f32 {
-    let depth = ((end - start) / 2.0).min(MAX_DEPTH);
-    let margin = MIN_WIDTH / 2.0;
-    match (start > -margin, end < margin) {
-        (true, _) => start + depth,
-        (_, true) => end - depth,
-        _ => 0.0,
     }
 }
 
@@ -169,7 +129,7 @@ mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
-    use crate::pool::Pool;
+    use crate::{och::line_search, pool::Pool};
 
     /// A ratio of sums, so that no sentence can be optimised alone. Texts are `hits tries`.
     struct Precision(usize);
@@ -190,7 +150,7 @@ mod tests {
         }
     }
 
-    /// Small whole numbers make ties, parallel lines and shared corners common.
+    /// Small whole numbers make ties, parallel lines and shared thresholds common.
     fn numbers() -> impl Strategy<Value = Vec<f32>> {
         prop::collection::vec((-4..=4_i8).prop_map(f32::from), 3)
     }
@@ -231,11 +191,11 @@ mod tests {
             let metric = Precision(lists.len());
             let mut pool = Pool::new(&metric, 3).unwrap();
             pool.merge(&lists).unwrap();
-            let mut search = LineSearch::new(&metric, pool.lists.iter().collect());
+            let mut search = Envelopes::new(&metric, pool.lists.iter().collect());
             search.move_to(&point);
-            let (step, score) = search.best_step(&direction, 2.0);
+            let (step, score) = line_search(&metric, &mut search, &direction, 2.0);
 
-            // The offset keeps the grid off the corners, which are fractions.
+            // The offset keeps the grid off the thresholds, which are fractions.
             let grid = (-2000..2000).map(|at| (f64::from(at) + std::f64::consts::FRAC_1_PI) / 1000.0);
             let scores = grid.map(|step| score_at(&lists, &point, &direction, step));
             prop_assert_eq!(score, scores.fold(f64::MIN, f64::max));
