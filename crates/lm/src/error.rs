@@ -36,6 +36,12 @@ pub enum TrainError {
         .0.display()
     )]
     ArpaAsText(std::path::PathBuf),
+    /// The lines of this file are wrapped in `<s>` and `</s>`.
+    #[error(
+        "{}: its lines are wrapped in <s> and </s>, which would be learnt as words; remove them",
+        .0.display()
+    )]
+    Wrapped(std::path::PathBuf),
     /// There are more words, or n-grams of one order, than a model can hold.
     #[error(
         "the text has {count} different {order}-grams, but a model holds at most {limit} of one \

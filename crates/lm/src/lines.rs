@@ -20,7 +20,29 @@ pub(crate) fn notice_wrapped(lines: u64, progress: OnProgress<'_>) {
     }
 }
 
+pub(crate) fn refuse_arpa(mut reader: TextReader<'_>) -> Result<TextReader<'_>, TrainError> {
+    let start = reader.peek()?.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    let start: Vec<_> = start.take(100).collect();
+    match start.windows(2).any(|pair| pair[0] == b"\\data\\" && pair[1] == b"ngram") {
+        true => Err(TrainError::ArpaAsText(reader.path().to_owned())),
+        false => Ok(reader),
+    }
+}
+
 impl Trainer {
+    /// Checks text that reaches a trainer by another way than [`add_text`](Self::add_text).
+    ///
+    /// # Errors
+    /// If it is an ARPA file, or its first lines are all wrapped in `<s>` and `</s>`.
+    pub fn check_text(mut reader: TextReader<'_>) -> Result<TextReader<'_>, TrainError> {
+        let start = String::from_utf8_lossy(reader.peek()?).into_owned();
+        let mut lines = start.lines().filter(|line| !line.trim().is_empty()).take(5).peekable();
+        match lines.peek().is_some() && lines.all(|line| unwrap_sentence(line).is_some()) {
+            true => Err(TrainError::Wrapped(reader.path().to_owned())),
+            false => refuse_arpa(reader),
+        }
+    }
+
     /// Reads text into memory as [`add_text`](Self::add_text) takes it.
     ///
     /// # Errors
@@ -29,7 +51,7 @@ impl Trainer {
         reader: TextReader<'_>,
         progress: OnProgress<'_>,
     ) -> Result<Corpus, TrainError> {
-        let corpus = Self::check_text(reader)?.read_corpus()?;
+        let corpus = refuse_arpa(reader)?.read_corpus()?;
         if corpus.vocabulary().id("<s>").is_none() {
             return Ok(corpus);
         }
@@ -49,7 +71,7 @@ impl Trainer {
     /// If it cannot be read, or has no words.
     pub fn read_vocabulary(reader: TextReader<'_>) -> Result<Vocabulary, TrainError> {
         let path = reader.path().to_owned();
-        let lines = Self::check_text(reader)?.read_lines()?;
+        let lines = refuse_arpa(reader)?.read_lines()?;
         let is_numbered =
             lines.iter().all(|line| match split_words(line).collect::<Vec<_>>()[..] {
                 [_, number] => number.parse::<u64>().is_ok(),

@@ -17,7 +17,7 @@ use std::{fmt, io::Write, path::Path};
 use mynah_io::{Error, ModelWriter, Stored, Temporary, TextReader};
 use mynah_vocab::{Corpus, OnProgress, Progress, Vocabulary};
 
-use crate::{MAX_ORDER, Model, TrainError, arpa, model::Members};
+use crate::{MAX_ORDER, Model, TrainError, arpa, lines::refuse_arpa, model::Members};
 use budget::Budget;
 use kneser_ney::Discounts;
 use tables::Estimator;
@@ -112,18 +112,7 @@ impl Trainer {
         reader: TextReader<'_>,
         progress: OnProgress<'_>,
     ) -> Result<(), TrainError> {
-        Ok(self.text.add_text(Self::check_text(reader)?, progress)?)
-    }
-
-    /// Refuses an ARPA file in place of text, as [`add_text`](Self::add_text) does. Call it on
-    /// text that reaches the trainer by another way.
-    pub fn check_text(mut reader: TextReader<'_>) -> Result<TextReader<'_>, TrainError> {
-        let start = reader.peek()?.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-        let start: Vec<_> = start.take(100).collect();
-        match start.windows(2).any(|pair| pair[0] == b"\\data\\" && pair[1] == b"ngram") {
-            true => Err(TrainError::ArpaAsText(reader.path().to_owned())),
-            false => Ok(reader),
-        }
+        Ok(self.text.add_text(refuse_arpa(reader)?, progress)?)
     }
 
     /// Estimates the model in memory, where it comes on top of [`Options::memory`].

@@ -131,6 +131,8 @@ fn marks_around_a_line_are_its_boundaries() {
             to_arpa(&train(&Vec::from_iter(plain.lines()), &options))
         );
     }
+    assert!(matches!(Trainer::check_text(reader(wrapped)), Err(TrainError::Wrapped(_))));
+    assert!(Trainer::check_text(reader("<s> a </s>\nb")).is_ok());
     let model = train(&["a b"], &options);
     assert_eq!(model.score_line("<s> a b </s>"), model.score_line("a b"));
 }
