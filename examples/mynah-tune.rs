@@ -92,6 +92,7 @@ fn tune_system(arguments: &Arguments, path: &Path, options: &Options) -> Result<
     let &Arguments { common, tokenized, .. } = arguments;
     let out = arguments.out.as_deref().unwrap_or(path);
     let mut draft = Draft::copy_of(path, out, arguments.memory.bytes())?;
+    let is_in_place = fs::canonicalize(out)? == fs::canonicalize(path)?;
     let languages = [&*draft.manifest.text.source_lang, &draft.manifest.text.target_lang];
     let set = match (&arguments.input, &arguments.source) {
         (Some(pairs), _) => TuningSet::read_pairs(common, pairs, languages, tokenized)?,
@@ -112,7 +113,7 @@ fn tune_system(arguments: &Arguments, path: &Path, options: &Options) -> Result<
     ] {
         texts.iter().try_for_each(|text| draft.adapt(how, common, &[text], &set))?;
         if let (Adaptation::Replace, [text]) = (how, texts) {
-            draft.check_replacement(&old, text, &set)?;
+            draft.check_replacement(&old, text, &set, is_in_place)?;
         }
     }
     draft.manifest.search = arguments.search.over(draft.manifest.search);
@@ -120,7 +121,6 @@ fn tune_system(arguments: &Arguments, path: &Path, options: &Options) -> Result<
         tell("so the added language model has no weight");
         draft.manifest.search = arguments.search.over(old.manifest().search);
     }
-    let is_in_place = fs::canonicalize(out)? == fs::canonicalize(path)?;
     if is_in_place && (arguments.replace_lm.is_some() || arguments.mix_lm.is_some()) {
         draft.check_against(&old, &set)?;
     }

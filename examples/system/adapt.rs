@@ -20,8 +20,10 @@ const MIN_LEAKED_REFERENCES: usize = 20;
 /// A word that a model lacks is taken for one of this many, as in IRSTLM. Otherwise the model with
 /// the fewest words would have the lowest perplexity.
 const POSSIBLE_WORDS: f64 = 1e7;
-/// How many times the old model's perplexity a replacement may have.
+/// How many times the old model's perplexity a replacement may have, if the old one is deleted.
 const MAX_PERPLEXITY_RATIO: f64 = 2.0;
+/// The same if it is kept. A sound model of another domain than the references' stays below this.
+const MAX_PERPLEXITY_RATIO_OF_COPY: f64 = 30.0;
 /// Any model that does this well will serve, even beside one that has seen the references.
 const LOW_PERPLEXITY: f64 = 100.0;
 
@@ -85,7 +87,13 @@ impl Draft {
     }
 
     /// Refuses a first language model that predicts the references far worse than that of `old`.
-    pub fn check_replacement(&self, old: &System, path: &Path, set: &TuningSet) -> Result<()> {
+    pub fn check_replacement(
+        &self,
+        old: &System,
+        path: &Path,
+        set: &TuningSet,
+        is_in_place: bool,
+    ) -> Result<()> {
         let references = read_references(&Pipeline::open(old)?.tokenized(set.tokenized), set)?;
         let perplexity = |system: &System| -> Result<f64> {
             let model: Model = system.load(first_lm(&mut system.manifest().clone())?)?;
@@ -98,8 +106,9 @@ impl Draft {
             Ok(10_f64.powf(-scores.iter().map(log10).sum::<f64>() / scores.len() as f64))
         };
         let (old, new) = (perplexity(old)?, perplexity(&self.preview()?)?);
+        let ratio = if is_in_place { MAX_PERPLEXITY_RATIO } else { MAX_PERPLEXITY_RATIO_OF_COPY };
         ensure!(
-            new <= LOW_PERPLEXITY.max(MAX_PERPLEXITY_RATIO * old),
+            new <= LOW_PERPLEXITY.max(ratio * old),
             "a model of {} is far worse than the one that it would replace, with a perplexity of \
              {new:.0} on the references against {old:.0}; check the file, or use --add-lm",
             path.display()

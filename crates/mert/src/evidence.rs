@@ -14,7 +14,7 @@ use crate::{
 /// Translations are exchanged within runs of this many lines, so that a slip shows where it is.
 const WINDOW: usize = 32;
 /// The share of exchanges that may raise the score. It is a half for references of other sentences.
-const MAX_MISFITS: f64 = 0.15;
+const MAX_MISFITS: f64 = 0.1;
 
 /// Why a tuning set does not show that new weights are better.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +24,7 @@ pub enum Doubt {
     TooFew(usize),
     /// Many references suit the translation of another sentence as well as that of their own.
     Unrelated {
-        /// An estimate of their share, from 0 to 1.
+        /// A low estimate of their share, from 0 to 1.
         share: f64,
     },
     /// No weights scored higher on the set itself.
@@ -48,7 +48,7 @@ impl fmt::Display for Doubt {
             ),
             Self::Unrelated { share } => write!(
                 f,
-                "about {:.0}% of the references are unrelated to their sentences' translations; \
+                "{:.0}% or more of the references are unrelated to their sentences' translations; \
                  check that the files match line by line",
                 100.0 * share
             ),

@@ -3,7 +3,7 @@
 use mynah_vocab::{Candidate, Metric};
 
 use crate::{
-    Error, NbestLists, Optimum, Options,
+    Error, NbestLists, Optimum, Options, Strategy,
     evidence::Scored,
     optimize,
     tune::winners,
@@ -60,14 +60,27 @@ impl NbestLists {
         let mut tuner = Tuner::new(&start, metric, options)?;
         tuner.add(lists)?;
         let (new, _) = tuner.step(&start, tuner.standard_error(&start), true);
-        let score = Scored::new(metric, &winners(lists, &new)).score();
-        match (old, tuner.doubt(&start, &firsts(&run), score - initial_score)) {
-            (Some(weights), doubt @ Some(_)) => {
-                Ok(Optimum { weights, score: initial_score, initial_score, doubt })
-            }
-            _ if score < initial_score => Err(Error::BelowRanking),
-            _ => Ok(Optimum { weights: new, score, initial_score, doubt: None }),
+        let score_of = |weights: &[f32]| Scored::new(metric, &winners(lists, weights)).score();
+        let doubt = tuner.doubt(&start, &firsts(&run), score_of(&new) - initial_score);
+        let (start, doubt) = match old {
+            Some(old) if doubt.is_some() => (old, doubt),
+            _ => (new, None),
+        };
+        // Weights that were only inferred may miss a close call or two. They then move as little as
+        // will do towards the nearest peak.
+        let mut choices = vec![start.clone()];
+        if score_of(&start) < initial_score {
+            let climb = Options { strategy: Strategy::Classic, restarts: 0, ..options.clone() };
+            let peak = optimize(&start, metric, &climb, lists)?.weights;
+            let towards = |share: f32| {
+                start.iter().zip(&peak).map(|(from, to)| from + share * (to - from)).collect()
+            };
+            choices.extend((0..8).rev().map(|halvings| towards(0.5_f32.powi(halvings))));
         }
+        let mut scored = choices.into_iter().map(|weights| (score_of(&weights), weights));
+        let (score, weights) =
+            scored.find(|(score, _)| *score >= initial_score).ok_or(Error::BelowRanking)?;
+        Ok(Optimum { weights, score, initial_score, doubt })
     }
 
     fn run(&self, entries: &[Entry]) -> Run<'_> {

@@ -171,7 +171,7 @@ fn lists_never_end_below_the_best_ranking_that_they_came_in() {
             (optimum.initial_score - given).abs() < 1e-9 && optimum.score >= given,
             "{optimum:?}"
         );
-        assert!((score(&optimum.weights, 0..100) - optimum.score).abs() < 0.02, "{optimum:?}");
+        assert!((score(&optimum.weights, 0..100) - optimum.score).abs() < 0.005, "{optimum:?}");
         assert!(score(&optimum.weights, 1000..1500) > score(&TRUTH, 1000..1500) - 0.05);
     }
     assert!(step(&[poor], 100).unwrap().score > score(&POOR, 0..100) + 0.1);
