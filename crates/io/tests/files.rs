@@ -54,6 +54,9 @@ fn foreign_newer_truncated_and_damaged_files_are_refused() {
     assert_eq!(fault(path), ModelFault::Newer { found: 2, supported: 1 });
     counts(&[7, 8]).save(path).unwrap();
     let good = fs::read(path).unwrap();
+    let unaligned = [&[0], &good[..]].concat();
+    assert_eq!(*Counts::<1>::from_bytes(&unaligned[1..]).unwrap().1, [7, 8]);
+    assert!([0, 70].iter().all(|&len| Counts::<1>::from_bytes(&good[..len]).is_err()));
 
     for len in (8..good.len()).step_by(7) {
         put(path, &good[..len]);

@@ -50,6 +50,11 @@ pub trait Stored: Sized {
         ModelFile::open_unverified(path)?.load()
     }
 
+    /// Opens the bytes of a model file, such as those of `include_bytes!`.
+    fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        ModelFile::from_bytes(bytes)?.load()
+    }
+
     /// Saves the model. The path must be new or hold a model of the same kind, which stays
     /// intact until the new one is complete.
     fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {

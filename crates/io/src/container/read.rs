@@ -9,7 +9,7 @@ use std::{
 };
 
 use bytemuck::Pod;
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapMut};
 use mynah_vocab::{Shared, Vocabulary, VocabularyParts};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
@@ -49,17 +49,29 @@ impl ModelFile {
     /// [`verify`](Self::verify) on a clone in another thread to check the rest beside the work.
     pub fn open_unverified(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let fault = |fault| Error::Model { path: path.to_owned(), fault };
         if !fs::metadata(path).map_err(Error::at(path))?.is_file() {
-            return Err(fault(ModelFault::Foreign));
+            return Err(Error::Model { path: path.to_owned(), fault: ModelFault::Foreign });
         }
         let file = File::open(path).map_err(Error::at(path))?;
         // SAFETY: the mapping is read-only, and model files are replaced by renaming, never
         // changed in place, so its bytes stay the same for as long as it lives.
-        let map = Arc::new(unsafe { Mmap::map(&file) }.map_err(Error::at(path))?);
+        Self::over(path, unsafe { Mmap::map(&file) }.map_err(Error::at(path))?)
+    }
+
+    /// Copies a model file's bytes, which need no alignment, and [verifies](Self::verify) them.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let name = Path::new("the model's bytes");
+        let mut map = MmapMut::map_anon(bytes.len()).map_err(Error::at(name))?;
+        map.copy_from_slice(bytes);
+        let file = Self::over(name, map.make_read_only().map_err(Error::at(name))?)?;
+        file.verify().map(|()| file)
+    }
+
+    fn over(path: &Path, map: Mmap) -> Result<Self, Error> {
+        let fault = |fault| Error::Model { path: path.to_owned(), fault };
         let (header, mut sections) = read_layout(&map).map_err(fault)?;
         sections.sort_by_key(|section| section.len);
-        let file = Self { path: path.to_owned(), map, header, sections };
+        let file = Self { path: path.to_owned(), map: Arc::new(map), header, sections };
         let mut bytes = 0_u64;
         let is_early = |section: &&Section| {
             bytes = bytes.saturating_add(section.len);
@@ -179,6 +191,13 @@ impl ModelFile {
     }
 
     fn check(&self, section: &Section) -> Result<(), Error> {
+        // Only a hint: one call maps small pages sooner than their faults do.
+        #[cfg(target_os = "linux")]
+        let _ = self.map.advise_range(
+            memmap2::Advice::PopulateRead,
+            section.offset as usize,
+            section.len as usize,
+        );
         match xxh3_64(&self.map[range_of(section)]) == section.checksum {
             true => Ok(()),
             false => Err(self.damaged(format!("wrong checksum in `{}`", unpadded(&section.name)))),
