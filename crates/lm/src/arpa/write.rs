@@ -2,10 +2,11 @@
 
 use std::{
     io::{self, Write},
+    ops::Range,
     path::Path,
 };
 
-use mynah_io::{Error, Sorted, Sorter, TextWriter};
+use mynah_io::{Error, Sorter, TextWriter};
 use mynah_vocab::{OnProgress, Progress, WordId, Words, escape};
 use rayon::prelude::*;
 
@@ -28,10 +29,10 @@ pub(crate) fn create_if_named(path: &Path) -> Result<Option<TextWriter>, Error> 
     is_arpa.then(create).transpose()
 }
 
-/// The n-grams of one order are sorted in this many ranges of their first word.
-const PARTITIONS: usize = 256;
 /// What an n-gram takes while it is sorted and spelled.
 const LINE_BYTES: usize = 96;
+/// The n-grams that are sampled for each partition, to make them equally large.
+const SAMPLES: usize = 16;
 
 impl Model {
     /// Writes every n-gram as ARPA text, with as many digits as reading it back exactly takes.
@@ -113,61 +114,60 @@ struct Export<'a> {
 }
 
 impl Export<'_> {
+    /// A sample sort, whose partitions are spelled on every core and written in turn.
     fn section<const N: usize>(&self, packing: Packing, write: Lines<'_>) -> Result<(), Error> {
-        let records = self.distribute::<N>(&packing)?;
-        let mut workers = one_per_thread(<(usize, usize, Vec<Record<N>>, Vec<u8>)>::default);
-        let most_lines = (self.memory / 2 / workers.len() / LINE_BYTES).max(1 << 12);
-        share_in_order(
-            &mut workers,
-            0..PARTITIONS,
-            |(own, lines, buffer, text), partition| {
-                *own = partition;
-                buffer.clear();
-                if records.partition_len(partition) <= most_lines {
-                    records.take(partition, buffer)?;
-                }
-                *lines = self.spell(&packing, buffer, text);
-                Ok(())
-            },
-            |(partition, lines, buffer, text)| {
-                write(text, *lines)?;
-                // A partition that was too large to hold is spelled as it is written.
-                records.drain(*partition, buffer, most_lines * size_of::<Record<N>>(), |records| {
-                    let lines = self.spell(&packing, records, text);
-                    write(text, lines)
-                })
-            },
-        )
-    }
+        let pieces = || self.model.pieces(packing.order + 1);
+        let lines =
+            (self.memory / 4 / rayon::current_num_threads() / LINE_BYTES).clamp(1 << 12, 1 << 16);
+        let (mut sample, mut batch) = (Vec::new(), Batch::default());
+        // The order of a hash table is as good as random.
+        for at in pieces().flatten().step_by(lines / SAMPLES) {
+            sample.extend(self.records::<N>(&packing, at..at + 1, &mut batch));
+        }
+        sample.sort_unstable();
+        let bounds: Vec<_> = sample.into_iter().step_by(SAMPLES).skip(1).collect();
 
-    fn distribute<const N: usize>(&self, packing: &Packing) -> Result<Sorted<Record<N>>, Error> {
-        let (order, sorter) = (packing.order + 1, Sorter::new(PARTITIONS, self.memory / 2));
-        let words_each = self.ranks.len().div_ceil(PARTITIONS) as u32;
+        let sorter = Sorter::new(bounds.len() + 1, self.memory / 2);
         let mut workers = one_per_thread(|| (Batch::default(), sorter.input()));
-        share(&mut workers, self.model.pieces(order), |(batch, input), piece| {
-            self.model.list(order, piece, batch);
-            for word in &mut batch.words {
-                // A damaged file can hold any id.
-                *word = *self.ranks.get(word.index()).unwrap_or(&self.ranks[0]);
-            }
-            for (words, weights) in batch.iter(order) {
-                let mut record: Record<N> = packing.pack(words[order - 1], words);
-                record.0[N - 1] = bytemuck::cast(weights);
-                input.push((words[0].get() / words_each) as usize, record);
+        share(&mut workers, pieces(), |(batch, input), piece| {
+            for record in self.records::<N>(&packing, piece, batch) {
+                input.push(bounds.partition_point(|&bound| bound < record), record);
             }
             Ok::<_, Error>(())
         })?;
         workers.into_iter().try_for_each(|(_, input)| input.finish())?;
-        Ok(sorter.finish())
+        let sorted = sorter.finish();
+        share_in_order(
+            &mut one_per_thread(<(Vec<Record<N>>, Vec<u8>)>::default),
+            0..=bounds.len(),
+            |(records, text), partition| {
+                sorted.take(partition, records).map(|()| self.spell(&packing, records, text))
+            },
+            |(records, text)| write(text, records.len()),
+        )
     }
 
-    /// Sets `text` to the lines of `records`, and returns their number.
-    fn spell<const N: usize>(
+    /// The n-grams of a piece, by the ranks of their words.
+    fn records<const N: usize>(
         &self,
         packing: &Packing,
-        records: &[Record<N>],
-        text: &mut Vec<u8>,
-    ) -> usize {
+        piece: Range<usize>,
+        batch: &mut Batch,
+    ) -> impl Iterator<Item = Record<N>> {
+        self.model.list(packing.order + 1, piece, batch);
+        for word in &mut batch.words {
+            // A damaged file can hold any id.
+            *word = *self.ranks.get(word.index()).unwrap_or(&self.ranks[0]);
+        }
+        batch.iter(packing.order + 1).map(|(words, weights)| {
+            let mut record: Record<N> = packing.pack(words[packing.order], words);
+            record.0[N - 1] = bytemuck::cast(weights);
+            record
+        })
+    }
+
+    /// Sets `text` to the lines of `records`.
+    fn spell<const N: usize>(&self, packing: &Packing, records: &[Record<N>], text: &mut Vec<u8>) {
         text.clear();
         for record in records {
             let weights: Weights = bytemuck::cast(record.0[N - 1]);
@@ -182,7 +182,6 @@ impl Export<'_> {
             }
             text.push(b'\n');
         }
-        records.len()
     }
 }
 
