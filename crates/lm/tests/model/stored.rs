@@ -17,6 +17,8 @@ fn the_first_format_still_opens() {
     let model = Model::open(STORED).unwrap();
     let expected = kneser_ney(&STORED_TEXT.map(String::from), &Options::of_order(3));
     listing(&model).assert_close(&expected);
+    listing(&Model::from_bytes(include_bytes!("../data/version-1.lm")).unwrap())
+        .assert_close(&expected);
     assert_scores_as(&model, &expected, &STORED_TEXT);
     assert_scores_as(&model, &expected, &["a dog sat on the new cat"]);
 }
