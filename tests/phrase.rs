@@ -107,7 +107,7 @@ fn awkward_files_give_the_same_tables() {
     let message = phrases_of(&clean, CORPUS).assert().success().get_output().stderr.clone();
     assert!(message.starts_with(b"skipped 1 of 3 sentence pairs: an empty side"));
     let texts = [
-        "\u{feff}a  b\r\n \r\nb\ta\u{a0}c",
+        "\u{feff}a  b\r\n \r\nb\ta\x0cc",
         "x\u{2028}y\nx\nx\ry\n",
         "1-1 0-0 1-1\r\n\r\n1-0 0-1 ",
     ];

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, ops::Range};
 
 use mynah_text::{Case, Token, TokenKind, Tokenizer};
-use mynah_vocab::{Markup, split_words};
+use mynah_vocab::{Markup, is_separator, split_words};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{Change, Reason};
@@ -36,7 +36,8 @@ pub(crate) fn key_of(text: &str) -> Cow<'_, str> {
 
 /// With composed accents and single spaces.
 pub(crate) fn tidied(text: impl AsRef<str>) -> String {
-    split_words(text.as_ref()).collect::<Vec<_>>().join(" ").nfc().collect()
+    let words = text.as_ref().split(is_separator).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
 impl<'a> Piece<'a> {

@@ -370,8 +370,9 @@ fn changes_account_for_the_result_of_any_line() {
         \" :) 👍🏽 é e\u{301} İ ß Σ 中 http://a.org/b late.see $ 4 & - <s> \u{feff} \u{0} with love".split(' ').collect();
     let (mut random, scratch) = (fastrand::Rng::with_seed(1), &mut Scratch::default());
     let normalizer = ENGLISH.clone().without([Stage::LanguageFilter]);
-    let bare =
-        |text: &str| mynah_vocab::split_words(text).flat_map(|word| word.nfd()).collect::<String>();
+    let bare = |text: &str| {
+        text.split(mynah_vocab::is_separator).flat_map(|word| word.nfd()).collect::<String>()
+    };
     for round in 0..5000 {
         let line: String = (0..random.usize(..12))
             .flat_map(|_| [parts[random.usize(..parts.len())], [" ", " ", ""][random.usize(..3)]])

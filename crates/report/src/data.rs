@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mynah_vocab::{Link, split_words};
+use mynah_vocab::Link;
 
 /// The results of an experiment. Parts that are left empty are left out.
 #[derive(Clone, Debug, PartialEq)]
@@ -164,7 +164,9 @@ impl Alignment {
         offsets: impl IntoIterator<Item = (usize, usize)>,
     ) -> Self {
         let starts = |text: &str| -> Vec<_> {
-            split_words(text).map(|word| word.as_ptr().addr() - text.as_ptr().addr()).collect()
+            str::split_whitespace(text)
+                .map(|word| word.as_ptr().addr() - text.as_ptr().addr())
+                .collect()
         };
         let word_at = |starts: &[usize], offset| {
             starts.partition_point(|&start| start <= offset).saturating_sub(1) as u32
@@ -172,7 +174,7 @@ impl Alignment {
         let (sources, targets) = (starts(source), starts(target));
         let link = |(from, to)| Link::new(word_at(&sources, from), word_at(&targets, to));
         let links: BTreeSet<_> = offsets.into_iter().map(link).collect();
-        let words = |text| split_words(text).map(str::to_owned).collect();
+        let words = |text| str::split_whitespace(text).map(str::to_owned).collect();
         Self { source: words(source), target: words(target), links: links.into_iter().collect() }
     }
 }

@@ -1,4 +1,4 @@
-//! The one rule for what separates words, and a compact list of words.
+//! What separates words, and a compact list of words.
 
 use std::{
     fmt,
@@ -7,13 +7,14 @@ use std::{
 
 use crate::reserved::is_reserved;
 
-/// Whether `character` separates words: Unicode white space, or a stray byte order mark.
+/// Whether `character` separates words of raw text: Unicode white space, or a stray byte order mark.
 #[inline]
 pub fn is_separator(character: char) -> bool {
     character.is_whitespace() || character == '\u{feff}'
 }
 
-/// The words of tokenised text: what lies between [separators](is_separator).
+/// The words of tokenised text. As in Moses, KenLM and fast_align, ASCII white space separates them
+/// and a no-break space does not. U+2028, U+2029 and a stray byte order mark do too.
 #[inline]
 pub fn split_words(text: &str) -> SplitWords<'_> {
     SplitWords { text, at: 0 }
@@ -31,7 +32,7 @@ const MAY_SEPARATE: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0;
     while byte < 256 {
-        table[byte] = matches!(byte, 0x09..=0x0d | 0x20 | 0xc2 | 0xe1..=0xe3 | 0xef);
+        table[byte] = matches!(byte, 0x09..=0x0d | 0x20 | 0xe2 | 0xef);
         byte += 1;
     }
     table
@@ -52,7 +53,7 @@ impl<'a> Iterator for SplitWords<'a> {
             let character = if byte == b' ' { ' ' } else { self.text[at..].chars().next()? };
             let end = at;
             at += character.len_utf8();
-            if is_separator(character) {
+            if matches!(character, '\t'..='\r' | ' ' | '\u{2028}' | '\u{2029}' | '\u{feff}') {
                 if start < end {
                     self.at = at;
                     return Some(&self.text[start..end]);

@@ -5,8 +5,6 @@ use std::{
     fmt::{self, Write},
 };
 
-use mynah_vocab::split_words;
-
 use crate::{
     Alignment, Output, System, TestSet,
     escape::{Xml, shortened},
@@ -102,10 +100,10 @@ fn write_sentence(
 
 /// Writes the text as it is, with the words that `other` lacks marked.
 fn write_marked(out: &mut String, output: &Output, other: &Output) -> fmt::Result {
-    let shared: HashSet<_> = split_words(&other.text).collect();
+    let shared: HashSet<_> = other.text.split_whitespace().collect();
     write!(out, "<p dir='auto'>")?;
-    for piece in output.text.split_inclusive(mynah_vocab::is_separator) {
-        let (word, space) = piece.split_at(split_words(piece).next().map_or(0, str::len));
+    for piece in output.text.split_inclusive(char::is_whitespace) {
+        let (word, space) = piece.split_at(piece.trim_end().len());
         match word.is_empty() || shared.contains(word) {
             true => write!(out, "{}", Xml(piece))?,
             false => write!(out, "<mark>{}</mark>{}", Xml(word), Xml(space))?,
