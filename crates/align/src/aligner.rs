@@ -3,16 +3,16 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fearless_simd::Level;
-use mynah_vocab::{Corpus, Link, OnProgress, Progress, Rows};
+use mynah_vocab::{Corpus, Link, OnProgress, Progress, Rows, Vocabulary};
 use rayon::prelude::*;
 
 use crate::decode::Decoder;
-use crate::error::check_parallel;
+use crate::error::check_lengths;
 use crate::expect::RUN;
 use crate::lattice::Parameters;
 use crate::spelling::{Unit, Units};
-use crate::train::train;
-use crate::{Error, Linking, SIDES, SOURCE, TARGET, TrainOptions};
+use crate::train::{train, train_further};
+use crate::{Alignment, Error, Linking, SIDES, SOURCE, TARGET, TrainOptions};
 
 /// A model of both directions between two languages. Cloning is cheap.
 ///
@@ -30,9 +30,9 @@ pub struct Aligner {
 #[derive(Clone, Debug, Default)]
 pub struct Scratch {
     /// The pair, as each lexicon's units.
-    units: Vec<[Vec<Unit>; 2]>,
+    pub(crate) units: Vec<[Vec<Unit>; 2]>,
     prefix: String,
-    decoder: Decoder,
+    pub(crate) decoder: Decoder,
 }
 
 impl Scratch {
@@ -44,16 +44,46 @@ impl Scratch {
 
 impl Aligner {
     /// Trains on parallel text, on every thread of the current Rayon pool. A notice tells how many
-    /// pairs were left out for an empty side or for their length.
+    /// pairs were left out for an empty side or for their length. It takes the text as it is:
+    /// [`check_parallel`](crate::check_parallel) says whether that is parallel.
+    ///
+    /// # Errors
+    /// Sides of different lengths, or an option that is out of range.
     pub fn train(
         source: &Corpus,
         target: &Corpus,
         options: &TrainOptions,
         progress: OnProgress<'_>,
     ) -> Result<Self, Error> {
-        check_parallel(source, target)?;
+        check_lengths(source, target)?;
         options.check()?;
         Ok(train([source, target], options, Level::new(), progress))
+    }
+
+    /// A model that has learnt from more pairs, without the text that this one was trained on.
+    /// Its counts are the prior of a few iterations on the new pairs, whose new words it takes in.
+    ///
+    /// ```
+    /// # use mynah_align::{Aligner, Corpus, TrainOptions};
+    /// # let [german, english] = [["das haus", "das buch"], ["the house", "the book"]].map(Corpus::from_lines);
+    /// let aligner = Aligner::train(&german, &english, &TrainOptions::default(), &|_| {})?;
+    /// let [german, english] = [["das boot"], ["the boat"]].map(Corpus::from_lines);
+    /// let aligner = aligner.train_further(&german, &english, &|_| {})?;
+    /// assert_eq!(aligner.translations("boot")[0].0, "boat");
+    /// assert_eq!(aligner.translations("haus")[0].0, "house");
+    /// # Ok::<_, mynah_align::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Sides of different lengths.
+    pub fn train_further(
+        &self,
+        source: &Corpus,
+        target: &Corpus,
+        progress: OnProgress<'_>,
+    ) -> Result<Self, Error> {
+        check_lengths(source, target)?;
+        Ok(train_further(self, [source, target], progress))
     }
 
     /// How it makes links.
@@ -74,52 +104,123 @@ impl Aligner {
         target: impl IntoIterator<Item = impl AsRef<str>>,
         scratch: &'s mut Scratch,
     ) -> &'s [Link] {
-        scratch.clear(self.units.len());
-        source.into_iter().for_each(|word| self.push_word(SOURCE, word.as_ref(), scratch));
-        target.into_iter().for_each(|word| self.push_word(TARGET, word.as_ref(), scratch));
+        self.load(source, target, scratch);
         scratch.decoder.align(self, &scratch.units)
+    }
+
+    /// The same links as [`align`](Self::align), with their probabilities and the pair's score.
+    pub fn score(
+        &self,
+        source: impl IntoIterator<Item = impl AsRef<str>>,
+        target: impl IntoIterator<Item = impl AsRef<str>>,
+        scratch: &mut Scratch,
+    ) -> Alignment {
+        self.load(source, target, scratch);
+        scratch.decoder.score(self, &scratch.units)
     }
 
     /// The links of every pair, as [`align`](Self::align) gives them, on every thread. A pair with
     /// an empty side has an empty row.
+    ///
+    /// # Errors
+    /// Sides of different lengths.
     pub fn align_corpus(
         &self,
         source: &Corpus,
         target: &Corpus,
         progress: OnProgress<'_>,
     ) -> Result<Rows<Link>, Error> {
-        check_parallel(source, target)?;
-        let (corpora, pairs) = ([source, target], source.len());
-        let by_id =
-            |units: &[Units; 2]| SIDES.map(|side| units[side].by_id(corpora[side].vocabulary()));
-        let by_id: Vec<_> = self.units.par_iter().map(by_id).collect();
-        let done = AtomicU64::new(0);
-        let align_run = |scratch: &mut Scratch, first: usize| {
-            let mut rows = Rows::new();
-            for pair in first..pairs.min(first + RUN) {
-                scratch.clear(by_id.len());
-                for (units, by_id) in scratch.units.iter_mut().zip(&by_id) {
-                    for side in SIDES {
-                        let words = corpora[side].sentences()[pair].iter();
-                        units[side].extend(words.map(|word| by_id[side][word.index()]));
-                    }
-                }
-                rows.push(scratch.decoder.align(self, &scratch.units).iter().copied());
-            }
-            let done = done.fetch_add(rows.len() as u64, Relaxed) + rows.len() as u64;
-            progress(Progress::Advance { stage: "aligning", done, total: pairs as u64 });
-            rows
-        };
-        let runs: Vec<_> =
-            (0..pairs).into_par_iter().step_by(RUN).map_init(Scratch::default, align_run).collect();
+        let runs = self.map_runs(source, target, progress, |rows: &mut Rows<_>, scratch| {
+            rows.push(scratch.decoder.align(self, &scratch.units).iter().copied());
+        })?;
         let mut links = Rows::new();
         runs.into_iter().for_each(|run| links.append(run));
         Ok(links)
     }
 
-    fn push_word(&self, side: usize, word: &str, scratch: &mut Scratch) {
-        for (units, known) in scratch.units.iter_mut().zip(&self.units) {
-            units[side].push(known[side].unit(word, &mut scratch.prefix));
+    /// Every pair as [`score`](Self::score) gives it, on every thread.
+    ///
+    /// # Errors
+    /// Sides of different lengths.
+    pub fn score_corpus(
+        &self,
+        source: &Corpus,
+        target: &Corpus,
+        progress: OnProgress<'_>,
+    ) -> Result<Vec<Alignment>, Error> {
+        let runs = self.map_runs(source, target, progress, |run: &mut Vec<_>, scratch| {
+            run.push(scratch.decoder.score(self, &scratch.units));
+        })?;
+        Ok(runs.into_iter().flatten().collect())
+    }
+
+    pub(crate) fn words(&self, side: usize) -> &Vocabulary {
+        &self.units[self.units.len() - 1][side].vocabulary
+    }
+
+    /// Calls `add` with each pair loaded, and with the result of that pair's run.
+    fn map_runs<T: Default + Send>(
+        &self,
+        source: &Corpus,
+        target: &Corpus,
+        progress: OnProgress<'_>,
+        add: impl Fn(&mut T, &mut Scratch) + Sync,
+    ) -> Result<Vec<T>, Error> {
+        check_lengths(source, target)?;
+        let (text, pairs) = (Encoded::new(self, [source, target]), source.len());
+        let done = AtomicU64::new(0);
+        let map_run = |scratch: &mut Scratch, first: usize| {
+            let (mut result, count) = (T::default(), RUN.min(pairs - first));
+            for pair in first..first + count {
+                text.load([pair; 2], scratch);
+                add(&mut result, scratch);
+            }
+            let done = done.fetch_add(count as u64, Relaxed) + count as u64;
+            progress(Progress::Advance { stage: "aligning", done, total: pairs as u64 });
+            result
+        };
+        Ok((0..pairs).into_par_iter().step_by(RUN).map_init(Scratch::default, map_run).collect())
+    }
+
+    fn load(
+        &self,
+        source: impl IntoIterator<Item = impl AsRef<str>>,
+        target: impl IntoIterator<Item = impl AsRef<str>>,
+        scratch: &mut Scratch,
+    ) {
+        scratch.clear(self.units.len());
+        let mut push = |side: usize, word: &str| {
+            for (units, known) in scratch.units.iter_mut().zip(&self.units) {
+                units[side].push(known[side].unit(word, &mut scratch.prefix));
+            }
+        };
+        source.into_iter().for_each(|word| push(SOURCE, word.as_ref()));
+        target.into_iter().for_each(|word| push(TARGET, word.as_ref()));
+    }
+}
+
+/// Parallel text with the units that one aligner has for its words.
+pub(crate) struct Encoded<'a> {
+    corpora: [&'a Corpus; 2],
+    /// For each lexicon.
+    by_id: Vec<[Vec<Unit>; 2]>,
+}
+
+impl<'a> Encoded<'a> {
+    pub(crate) fn new(aligner: &Aligner, corpora: [&'a Corpus; 2]) -> Self {
+        let by_id =
+            |units: &[Units; 2]| SIDES.map(|side| units[side].by_id(corpora[side].vocabulary()));
+        Self { corpora, by_id: aligner.units.par_iter().map(by_id).collect() }
+    }
+
+    /// Loads the source and the target sentence that have these numbers.
+    pub(crate) fn load(&self, sentences: [usize; 2], scratch: &mut Scratch) {
+        scratch.clear(self.by_id.len());
+        for (units, by_id) in scratch.units.iter_mut().zip(&self.by_id) {
+            for side in SIDES {
+                let words = self.corpora[side].sentences()[sentences[side]].iter();
+                units[side].extend(words.map(|word| by_id[side][word.index()]));
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Expected counts of word pairs. They are integers, so the order of adding does not matter.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use mynah_io::{prefetch, prefetch_far};
@@ -100,12 +101,43 @@ impl Shard {
     }
 }
 
-/// The counts that all threads add to.
-pub(crate) struct PairCounts(Vec<Mutex<Shard>>);
+/// How many different pairs an iteration may count. Whether it runs out does not depend on the
+/// order in which threads take from it.
+pub(crate) struct Budget {
+    limit: usize,
+    taken: AtomicUsize,
+    /// How many times as likely as usual a pair has to be, to be counted.
+    pub(crate) bar: f32,
+}
 
-impl PairCounts {
-    pub(crate) fn new() -> Self {
-        Self((0..SHARDS).map(|_| Mutex::default()).collect())
+impl Budget {
+    /// Runs `count` with a higher and higher bar, until it stays within `limit`.
+    pub(crate) fn keep_within<T>(limit: usize, count: impl Fn(&Self) -> T) -> T {
+        let mut budget = Self { limit, taken: 0.into(), bar: 1.0 };
+        loop {
+            let counted = count(&budget);
+            if !budget.is_spent() {
+                return counted;
+            }
+            budget = Self { limit, taken: 0.into(), bar: 2.0 * budget.bar };
+        }
+    }
+
+    pub(crate) fn take(&self, pairs: usize) {
+        self.taken.fetch_add(pairs, Relaxed);
+    }
+
+    pub(crate) fn is_spent(&self) -> bool {
+        self.taken.load(Relaxed) > self.limit
+    }
+}
+
+/// The counts that all threads add to.
+pub(crate) struct PairCounts<'a>(Vec<Mutex<Shard>>, &'a Budget);
+
+impl<'a> PairCounts<'a> {
+    pub(crate) fn new(budget: &'a Budget) -> Self {
+        Self((0..SHARDS).map(|_| Mutex::default()).collect(), budget)
     }
 
     /// Each shard's pairs, sorted.
@@ -124,12 +156,12 @@ impl PairCounts {
 
 /// One thread's way into [`PairCounts`]. Dropping it adds what it still holds.
 pub(crate) struct PairCounter<'a> {
-    counts: &'a PairCounts,
+    counts: &'a PairCounts<'a>,
     batches: Vec<Vec<(u64, [f32; 2])>>,
 }
 
 impl<'a> PairCounter<'a> {
-    pub(crate) fn new(counts: &'a PairCounts) -> Self {
+    pub(crate) fn new(counts: &'a PairCounts<'a>) -> Self {
         Self { counts, batches: vec![Vec::new(); SHARDS] }
     }
 
@@ -149,7 +181,11 @@ impl<'a> PairCounter<'a> {
     fn flush(&mut self, shard: usize) {
         let batch = &mut self.batches[shard];
         if !batch.is_empty() {
-            self.counts.0[shard].lock().unwrap_or_else(PoisonError::into_inner).add(batch);
+            let PairCounts(shards, budget) = self.counts;
+            let mut shard = shards[shard].lock().unwrap_or_else(PoisonError::into_inner);
+            let used = shard.used;
+            shard.add(batch);
+            budget.take(shard.used - used);
             batch.clear();
         }
     }

@@ -6,9 +6,10 @@ use fearless_simd::dispatch;
 use mynah_vocab::{Link, Placeholder, WordId};
 
 use crate::lattice::{Lattice, LikelyLink, Parameters};
+use crate::score::Tally;
 use crate::spelling::Unit;
 use crate::symmetrize::Symmetrizer;
-use crate::{Aligner, Decoding, SIDES, SOURCE, TARGET};
+use crate::{Aligner, Alignment, Decoding, SIDES, SOURCE, TARGET};
 
 /// The least window, which leaves room for a quarter of it to be finished in each round.
 const MIN_WINDOW: usize = 16;
@@ -25,9 +26,49 @@ pub(crate) struct Decoder {
 }
 
 impl Decoder {
-    /// Aligns a pair that is given as each lexicon's units. A long one is aligned through a window
-    /// that follows the links found so far, in time that is linear in its length.
+    /// The links of a pair that is given as each lexicon's units.
     pub(crate) fn align(&mut self, aligner: &Aligner, units: &[[Vec<Unit>; 2]]) -> &[Link] {
+        self.align_windows(aligner, units, |_, _, _| {});
+        &self.links
+    }
+
+    /// The same links, with their probabilities and the pair's score.
+    pub(crate) fn score(&mut self, aligner: &Aligner, units: &[[Vec<Unit>; 2]]) -> Alignment {
+        let (mut tally, mut posteriors) = (Tally::default(), Vec::new());
+        self.align_windows(aligner, units, |lattice, start, links| {
+            if aligner.linking.decoding == Decoding::Viterbi {
+                lattice.hmm_posteriors(&aligner.model);
+            }
+            tally.add(lattice, &aligner.model);
+            let [forward, reverse] = lattice.directions.each_ref().map(|hmm| &hmm.posteriors);
+            posteriors.extend(links.iter().map(|&link| {
+                let (i, j) =
+                    (link.source as usize - start[SOURCE], link.target as usize - start[TARGET]);
+                (link, (forward.values(j)[i] + reverse.values(i)[j]) / 2.0)
+            }));
+        });
+        let probability = |link: &Link| match posteriors.binary_search_by_key(link, |entry| entry.0)
+        {
+            Ok(at) if !is_placeholder(&units[0][SOURCE][link.source as usize]) => {
+                posteriors[at].1.min(1.0)
+            }
+            _ => 1.0,
+        };
+        Alignment {
+            probabilities: self.links.iter().map(probability).collect(),
+            links: self.links.clone(),
+            score: tally.score(units[0].each_ref().map(Vec::len), &aligner.model),
+        }
+    }
+
+    /// A long pair is aligned through a window that follows the links found so far, in time that is
+    /// linear in its length. `observe` gets each window with its start and the links that it adds.
+    fn align_windows(
+        &mut self,
+        aligner: &Aligner,
+        units: &[[Vec<Unit>; 2]],
+        mut observe: impl FnMut(&mut Lattice, [usize; 2], &[Link]),
+    ) {
         self.links.clear();
         let (lengths, limit) =
             (units[0].each_ref().map(Vec::len), aligner.max_length.max(MIN_WINDOW));
@@ -47,11 +88,12 @@ impl Decoder {
             let moved = |link: &Link| {
                 Link::new(link.source + start[SOURCE] as u32, link.target + start[TARGET] as u32)
             };
+            let earlier = self.links.len();
             self.links.extend(settled.map(moved));
+            observe(&mut self.lattice, start, &self.links[earlier..]);
             start = SIDES.map(|side| start[side] + cut[side]);
         }
         link_placeholders(&units[0], &mut self.links);
-        &self.links
     }
 
     fn load(&mut self, units: &[[Vec<Unit>; 2]], window: [Range<usize>; 2]) {
@@ -122,9 +164,12 @@ fn cut_point(links: &[Link], size: [usize; 2]) -> [usize; 2] {
         .unwrap_or(size.map(|size| size / 2))
 }
 
+fn is_placeholder(unit: &Unit) -> bool {
+    Placeholder::from_id(WordId::new(unit.id)).is_some()
+}
+
 /// Links each placeholder to the same one on the other side, in order, and to nothing else.
 fn link_placeholders(units: &[Vec<Unit>; 2], links: &mut Vec<Link>) {
-    let is_placeholder = |unit: &Unit| Placeholder::from_id(WordId::new(unit.id)).is_some();
     if !units.iter().flatten().any(is_placeholder) {
         return;
     }

@@ -6,12 +6,12 @@ use fearless_simd::{dispatch, prelude::*};
 use mynah_vocab::{Rows, WordId};
 use rayon::prelude::*;
 
-use crate::counts::{PairCounter, PairCounts, add_up, to_fixed};
+use crate::counts::{Budget, PairCounter, PairCounts, add_up, to_fixed};
 use crate::jumps::JumpCounts;
 use crate::lattice::{Lattice, LikelyLink, Parameters};
 use crate::lexicon::Evidence;
 use crate::spelling::View;
-use crate::{SIDES, SOURCE, TARGET};
+use crate::{SIDES, SOURCE, TARGET, model1};
 
 /// How many pairs a thread takes at once.
 pub(crate) const RUN: usize = 256;
@@ -54,17 +54,18 @@ pub(crate) fn count_links(
     text: Text<'_>,
     pairs: &[u32],
     step: Step,
+    budget: &Budget,
     advance: &(dyn Fn(usize) + Sync),
 ) -> Vec<Evidence> {
-    let counts: Vec<_> = text.views.iter().map(|_| PairCounts::new()).collect();
+    let counts: Vec<_> = text.views.iter().map(|_| PairCounts::new(budget)).collect();
     let done = AtomicUsize::new(0);
     let unlinked = sum_over_threads(pairs, |runs| {
         let mut counter = LinkCounter::new(text.views, &counts);
         let (mut lattice, mut links) = (Lattice::default(), Vec::new());
         for run in runs {
-            for &pair in run {
+            for &pair in run.iter().take_while(|_| !budget.is_spent()) {
                 text.load(pair, &mut lattice);
-                dispatch!(model.simd, simd => expected_links(simd, model, step, &mut lattice, &mut links));
+                dispatch!(model.simd, simd => expected_links(simd, model, step, budget.bar, &mut lattice, &mut links));
                 counter.add(&lattice, &links);
             }
             advance(done.fetch_add(run.len(), Relaxed) + run.len());
@@ -80,6 +81,7 @@ fn expected_links<S: Simd>(
     simd: S,
     model: &Parameters,
     step: Step,
+    bar: f32,
     lattice: &mut Lattice,
     links: &mut Vec<LikelyLink>,
 ) {
@@ -88,11 +90,11 @@ fn expected_links<S: Simd>(
     } else {
         lattice.set_emissions(model);
         for direction in &mut lattice.directions {
-            direction.model1(simd);
+            model1::set_posteriors(simd, direction);
         }
     }
     let least = if step.agreement && !step.is_hmm { MIN_MODEL1_PRODUCT } else { MIN_POSTERIOR };
-    lattice.likely_links(simd, step.agreement, least, links);
+    lattice.likely_links(simd, step.agreement, least * bar, links);
     // Under Model 1, agreement only prunes: products would settle choices that need positions.
     if step.agreement && step.is_hmm {
         for LikelyLink { posteriors, .. } in links {
@@ -151,7 +153,7 @@ struct LinkCounter<'a> {
 }
 
 impl<'a> LinkCounter<'a> {
-    fn new(views: &[View], counts: &'a [PairCounts]) -> Self {
+    fn new(views: &[View], counts: &'a [PairCounts<'a>]) -> Self {
         let zeros = |view: &View| view.frequencies.each_ref().map(|side| vec![0; side.len()]);
         Self {
             pairs: counts.iter().map(PairCounter::new).collect(),

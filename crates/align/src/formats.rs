@@ -1,8 +1,11 @@
 //! Other aligners' text formats: pairs on one line, and links.
 
+use std::fmt::Write;
+
 use mynah_io::{Error, ParallelReader, TextReader, check_same_length};
 use mynah_vocab::{Corpus, Link, Rows};
 
+use crate::Alignment;
 use crate::symmetrize::{Symmetrization, Symmetrizer};
 
 /// Reads tokenised `source ||| target` or `source<TAB>target` lines, as fast_align takes them.
@@ -48,6 +51,14 @@ pub fn write_links(links: &[Link], out: &mut String) {
         push_number(link.source, out);
         out.push('-');
         push_number(link.target, out);
+    }
+    out.push('\n');
+}
+
+/// Appends a line of links with their probabilities, such as `0-0:0.998 1-2:0.610`.
+pub fn write_probabilities(alignment: &Alignment, out: &mut String) {
+    for (index, (link, p)) in alignment.links.iter().zip(&alignment.probabilities).enumerate() {
+        let _ = write!(out, "{}{link}:{p:.3}", if index > 0 { " " } else { "" });
     }
     out.push('\n');
 }

@@ -20,11 +20,18 @@ pub(crate) struct Parameters {
     pub(crate) simd: Level,
 }
 
+impl Parameters {
+    /// The lexicon of whole words.
+    pub(crate) fn words(&self) -> &Lexicon {
+        &self.lexicons[self.lexicons.len() - 1]
+    }
+}
+
 /// A sentence as one lexicon's units.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sentence {
     pub(crate) ids: Vec<u32>,
-    spellings: Vec<u32>,
+    pub(crate) spellings: Vec<u32>,
 }
 
 impl Sentence {

@@ -5,12 +5,12 @@
 
 use bytemuck::{Pod, Zeroable};
 use mynah_io::prefetch;
-use mynah_vocab::Shared;
+use mynah_vocab::{Shared, WordId};
 use rayon::prelude::*;
 
 use crate::counts::{PairCount, from_fixed};
 use crate::table::{PairTable, TablePart};
-use crate::{SIDES, SOURCE};
+use crate::{SIDES, SOURCE, TARGET};
 
 /// Pairs whose probability is below this in both directions are dropped.
 const MIN_PROBABILITY: f32 = 0.001;
@@ -29,7 +29,7 @@ pub(crate) struct Smoothing {
 }
 
 /// What a lexicon knows about one unit.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct UnitStats {
     /// Turns a count into a probability, given this unit.
@@ -44,12 +44,18 @@ pub(crate) struct UnitStats {
     pub(crate) null_backoff: f32,
 }
 
-// SAFETY: `repr(C)` floats, so there is no padding and every bit pattern is valid.
-unsafe impl Zeroable for UnitStats {}
-// SAFETY: as for `Zeroable`.
-unsafe impl Pod for UnitStats {}
+/// The sums behind [`UnitStats`], to which more text can add.
+struct UnitCounts {
+    /// Its count where it is given, with the strength of the back-off.
+    total: f32,
+    /// The part of that which goes to the back-off.
+    backoff: f32,
+    frequency: f32,
+    /// How often it was unlinked, over the rate at which all units were.
+    unlinked: f32,
+}
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Lexicon {
     pub(crate) table: PairTable,
     pub(crate) stats: [Shared<UnitStats>; 2],
@@ -65,22 +71,29 @@ pub(crate) struct Evidence {
 }
 
 impl Lexicon {
-    /// The M step. `frequencies` says how often each unit occurs.
-    pub(crate) fn estimate(
+    /// The M step: this lexicon's counts, which may be none, plus those of `evidence`.
+    /// `frequencies` says how often each unit occurs in the text that gave the evidence.
+    pub(crate) fn plus(
+        &self,
         evidence: Evidence,
         frequencies: &[Vec<u64>; 2],
         smoothing: Smoothing,
     ) -> Self {
         let Evidence { mut pairs, unlinked } = evidence;
+        let prior = |side: usize, id: usize| self.unit_counts(side, id, smoothing.strength);
         let totals = sum_by_unit(&pairs, frequencies);
         pairs.par_iter_mut().for_each(|shard| {
             shard.retain_mut(|pair| {
-                let kept = 1.0 - smoothing.leave_out * pair.own_share.min(1.0);
+                let (old, new) = (self.table.counts(pair.ids)[SOURCE], pair.counts[SOURCE]);
+                let new_share = if old > 0.0 { new / (old + new) } else { 1.0 };
+                let kept = 1.0 - smoothing.leave_out * pair.own_share.min(1.0) * new_share;
                 pair.counts = pair.counts.map(|count| count * kept);
-                SIDES.iter().any(|&side| {
-                    let total = totals[side][pair.ids[side] as usize] as f32;
-                    pair.counts[side] > MIN_PROBABILITY * (total + smoothing.strength)
-                })
+                let is_likely = |side: usize| {
+                    let id = pair.ids[side] as usize;
+                    let total = totals[side][id] as f32 + prior(side, id).total;
+                    pair.counts[side] > MIN_PROBABILITY * total
+                };
+                old > 0.0 || SIDES.into_iter().any(is_likely)
             });
         });
         let kept = sum_by_unit(&pairs, frequencies);
@@ -88,23 +101,68 @@ impl Lexicon {
         let stats = SIDES.map(|side| {
             let tokens = frequencies[side].iter().sum::<u64>().max(1) as f32;
             let null_rate = (from_fixed(unlinked[side].iter().sum()) + 1.0) / (tokens + 1.0);
+            let tokens = tokens + self.tokens(side);
             let stats = frequencies[side].iter().enumerate().map(|(id, &frequency)| {
-                let scale = 1.0 / (totals[side][id] as f32 + smoothing.strength);
+                let prior = prior(side, id);
+                let scale = 1.0 / (totals[side][id] as f32 + prior.total);
                 let freed = (totals[side][id] - kept[side][id]) as f32;
-                let null_scale = 1.0 / (frequency as f32 + NULL_STRENGTH);
+                let frequency = frequency as f32 + prior.frequency;
+                let null_scale = 1.0 / (frequency + NULL_STRENGTH);
                 UnitStats {
                     scale,
-                    backoff: (freed * smoothing.leave_out + smoothing.strength) * scale,
-                    rarity: tokens / frequency.max(1) as f32,
-                    null: from_fixed(unlinked[side][id]) / null_rate * null_scale,
+                    backoff: (freed * smoothing.leave_out + prior.backoff) * scale,
+                    rarity: tokens / frequency.max(1.0),
+                    null: (from_fixed(unlinked[side][id]) / null_rate + prior.unlinked)
+                        * null_scale,
                     null_backoff: NULL_STRENGTH * null_scale,
                 }
             });
             stats.collect::<Vec<_>>().into()
         });
-        let parts = pairs.into_par_iter().map(|shard| table_part(&shard)).collect();
-        let table = PairTable::new(frequencies[SOURCE].len(), parts);
+        let parts: Vec<_> = pairs.into_par_iter().map(|shard| self.table_part(&shard)).collect();
+        let table = self.table.with_rows(frequencies[SOURCE].len(), &parts);
         Self { table, stats, same_spelling: smoothing.same_spelling }
+    }
+
+    /// The number of words on one side of its training text.
+    pub(crate) fn tokens(&self, side: usize) -> f32 {
+        // The unknown word is taken to occur once.
+        self.stats(side, WordId::UNKNOWN.get()).rarity
+    }
+
+    fn unit_counts(&self, side: usize, id: usize, strength: f32) -> UnitCounts {
+        let Some(stats) = self.stats[side].get(id) else {
+            return UnitCounts {
+                total: strength,
+                backoff: strength,
+                frequency: 0.0,
+                unlinked: 0.0,
+            };
+        };
+        let occurrences = NULL_STRENGTH / stats.null_backoff;
+        UnitCounts {
+            total: 1.0 / stats.scale,
+            backoff: stats.backoff / stats.scale,
+            frequency: (occurrences - NULL_STRENGTH).round(),
+            unlinked: stats.null * occurrences,
+        }
+    }
+
+    /// The rows of the source ids of `pairs`, with those pairs added.
+    fn table_part(&self, pairs: &[PairCount]) -> TablePart {
+        let (mut part, mut entries) = (TablePart::default(), Vec::new());
+        for row in pairs.chunk_by(|a, b| a.ids[SOURCE] == b.ids[SOURCE]) {
+            entries.clear();
+            entries.extend(row.iter().map(|pair| (pair.ids[TARGET], pair.counts)));
+            for (target, counts) in self.table.row(row[0].ids[SOURCE]) {
+                match row.binary_search_by_key(&target, |pair| pair.ids[TARGET]) {
+                    Ok(at) => entries[at].1 = SIDES.map(|side| entries[at].1[side] + counts[side]),
+                    Err(_) => entries.push((target, counts)),
+                }
+            }
+            part.push(row[0].ids[SOURCE], &entries);
+        }
+        part
     }
 
     /// Asks for what it knows about these units to be brought into the cache.
@@ -116,9 +174,11 @@ impl Lexicon {
         }
     }
 
+    /// A unit that is newer than the lexicon is the unknown one, which comes first.
     #[inline(always)]
     pub(crate) fn stats(&self, side: usize, id: u32) -> UnitStats {
-        self.stats[side].get(id as usize).copied().unwrap_or_default()
+        let stats = &*self.stats[side];
+        stats.get(id as usize).or(stats.first()).copied().unwrap_or_default()
     }
 }
 
@@ -132,14 +192,4 @@ fn sum_by_unit(pairs: &[Vec<PairCount>], frequencies: &[Vec<u64>; 2]) -> [Vec<f6
         totals
     };
     rayon::join(|| sum(0), || sum(1)).into()
-}
-
-fn table_part(pairs: &[PairCount]) -> TablePart {
-    let (mut part, mut entries) = (TablePart::default(), Vec::new());
-    for row in pairs.chunk_by(|a, b| a.ids[SOURCE] == b.ids[SOURCE]) {
-        entries.clear();
-        entries.extend(row.iter().map(|pair| (pair.ids[1], pair.counts)));
-        part.push(row[0].ids[SOURCE], &entries);
-    }
-    part
 }

@@ -15,14 +15,9 @@ macro_rules! each_lane {
 }
 
 /// One vector's worth of a row.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(crate) struct Block(pub(crate) [f32; LANES]);
-
-// SAFETY: sixteen floats fill its 64 bytes, and every bit pattern is a float.
-unsafe impl Zeroable for Block {}
-// SAFETY: as for `Zeroable`.
-unsafe impl Pod for Block {}
 
 impl Block {
     #[inline(always)]

@@ -26,8 +26,8 @@ fn random_hmm(words: usize, steps: usize, random: &mut fastrand::Rng) -> Hmm {
     hmm
 }
 
-/// Every path with its probability. A step of `words` is the empty word.
-fn all_paths(hmm: &Hmm, words: usize) -> Vec<(Vec<usize>, f64)> {
+/// Every path with its posterior, and the sum of their weights. A step of `words` is the empty word.
+fn all_paths(hmm: &Hmm, words: usize) -> (Vec<(Vec<usize>, f64)>, f64) {
     let steps = hmm.null.len() as u32;
     let jump = |from: usize, to: usize| f64::from(hmm.transitions.values(from)[to]);
     let path = |number: usize| {
@@ -46,7 +46,7 @@ fn all_paths(hmm: &Hmm, words: usize) -> Vec<(Vec<usize>, f64)> {
     };
     let paths: Vec<_> = (0..(words + 1).pow(steps)).map(path).collect();
     let total: f64 = paths.iter().map(|path| path.1).sum();
-    paths.into_iter().map(|(path, weight)| (path, weight / total)).collect()
+    (paths.into_iter().map(|(path, weight)| (path, weight / total)).collect(), total)
 }
 
 #[test]
@@ -54,12 +54,14 @@ fn inference_matches_a_list_of_all_paths() {
     let mut random = fastrand::Rng::with_seed(1);
     for (words, steps) in [(1, 1), (1, 5), (3, 6), (5, 5), (15, 3), (16, 3), (33, 3), (81, 2)] {
         let mut hmm = random_hmm(words, steps, &mut random);
-        let paths = all_paths(&hmm, words);
+        let (paths, total) = all_paths(&hmm, words);
         for state in 0..=words {
             assert!((hmm.transitions.values(state).iter().sum::<f32>() - 1.0).abs() < 1e-5);
         }
 
         dispatch!(Level::new(), simd => hmm.forward_backward(simd));
+        let likelihood = total / f64::from(1.0 + NULL_ODDS).powi(steps as i32);
+        assert!((f64::from(hmm.log_likelihood()) - likelihood.ln()).abs() < 1e-4);
         for (step, word) in (0..steps).flat_map(|step| (0..words).map(move |word| (step, word))) {
             let expected: f64 =
                 paths.iter().filter(|path| path.0[step] == word).map(|path| path.1).sum();
@@ -93,7 +95,7 @@ fn the_table_finds_its_pairs_and_no_others() {
         expected.extend(row.iter().map(|&(target, counts)| ((source, target), counts)));
         part.push(source, &row);
     }
-    let table = PairTable::new(8, vec![part]);
+    let table = PairTable::default().with_rows(8, &[part]);
     let (mut places, mut packed) = (Matrix::default(), Matrix::default());
     packed.reshape(sources.len(), targets.len());
     dispatch!(Level::new(), simd => table.look_up(simd, &sources, &targets, &mut places, &mut packed));
@@ -101,6 +103,7 @@ fn the_table_finds_its_pairs_and_no_others() {
         for (&target, cell) in targets.iter().zip(packed.values(source as usize)) {
             let found = [cell.to_bits() << 16, cell.to_bits() >> 16 << 16].map(f32::from_bits);
             assert_eq!(found, expected.get(&(source, target)).copied().unwrap_or_default());
+            assert_eq!(found, table.counts([source, target]));
         }
     }
 }

@@ -9,7 +9,7 @@ use mynah_io::prefetch_far;
 use mynah_vocab::{Rows, WordId};
 use rayon::prelude::*;
 
-use crate::counts::{PairCount, SHARDS, from_fixed, to_fixed};
+use crate::counts::{Budget, PairCount, SHARDS, from_fixed, to_fixed};
 use crate::lexicon::Evidence;
 use crate::spelling::View;
 use crate::{SIDES, SOURCE, TARGET};
@@ -20,20 +20,30 @@ const MIN_SHARE: f32 = 0.05;
 const MIN_COUNT: f32 = 1.0;
 
 /// Counts the sentence pairs that have these numbers.
-pub(crate) fn seed(sentences: [&Rows<WordId>; 2], pairs: &[u32], view: &View) -> Evidence {
+pub(crate) fn seed(
+    sentences: [&Rows<WordId>; 2],
+    pairs: &[u32],
+    view: &View,
+    budget: &Budget,
+) -> Evidence {
     let index = Index::new(sentences, pairs, view);
     let scratch = || (vec![[0; 2]; view.frequencies[TARGET].len()], Vec::new());
     let shards = (0..SHARDS).into_par_iter().map_init(scratch, |(sums, met), shard| {
         let mut kept = Vec::new();
-        for source in (shard..index.occurrences.len()).step_by(SHARDS) {
+        for source in
+            (shard..index.occurrences.len()).step_by(SHARDS).take_while(|_| !budget.is_spent())
+        {
+            let earlier = kept.len();
             index.count(source, sums, met);
             for target in met.drain(..) {
                 let ids = [source as u32, target];
                 let counts = std::mem::take(&mut sums[target as usize]).map(from_fixed);
-                if SIDES.iter().any(|&side| counts[side] >= index.least[side][ids[side] as usize]) {
+                let least = |side: usize| budget.bar * index.least[side][ids[side] as usize];
+                if SIDES.iter().any(|&side| counts[side] >= least(side)) {
                     kept.push(PairCount { ids, counts, own_share: 0.0 });
                 }
             }
+            budget.take(kept.len() - earlier);
         }
         kept
     });

@@ -49,6 +49,13 @@ impl Units {
         Self { prefix_length, vocabulary: sorted.into_iter().map(|(_, prefix)| prefix).collect() }
     }
 
+    /// The same units with the same ids, and after them those that are new in `corpus`.
+    pub(crate) fn extended(&self, corpus: &Corpus) -> Self {
+        let more = Self::of(corpus, self.prefix_length);
+        let all = self.vocabulary.words().chain(more.vocabulary.words());
+        Self { vocabulary: all.map(|(_, unit)| unit).collect(), ..more }
+    }
+
     pub(crate) fn unit(&self, word: &str, buffer: &mut String) -> Unit {
         let text = cut(word, self.prefix_length, buffer);
         let id = self.vocabulary.id(text).unwrap_or(WordId::UNKNOWN).get();

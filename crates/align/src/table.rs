@@ -1,5 +1,7 @@
 //! The counts of word pairs, laid out so that a look-up reads one cache line and never branches.
 
+use std::ops::Range;
+
 use fearless_simd::{f32x16, i32x16, prelude::*, u32x8, u32x16};
 use mynah_io::{LargeArray, prefetch_far};
 use mynah_vocab::{Shared, WordId};
@@ -22,19 +24,39 @@ pub(crate) struct PairTable {
 }
 
 impl PairTable {
-    pub(crate) fn new(source_ids: usize, parts: Vec<TablePart>) -> Self {
-        // The first bucket stays free, for the ids that have no row.
-        let len = 1 + parts.iter().map(|part| part.buckets.len()).sum::<usize>();
-        let (mut rows, mut buckets) = (vec![[0; 2]; source_ids], LargeArray::zeroed(len));
-        let mut offset = 1;
+    /// The rows of `parts`, and for every other id its row in this table.
+    pub(crate) fn with_rows(&self, source_ids: usize, parts: &[TablePart]) -> Self {
+        let mut rows: Vec<_> = (0..source_ids as u32).map(|id| self.buckets_of(id)).collect();
         for part in parts {
-            buckets[offset..][..part.buckets.len()].copy_from_slice(&part.buckets);
-            for (source, [first, count]) in part.rows {
-                rows[source as usize] = [first + offset as u32, count];
-            }
-            offset += part.buckets.len();
+            part.rows.iter().for_each(|(id, row)| rows[*id as usize] = &part.buckets[row.clone()]);
         }
+        // The first bucket stays free, for the ids that have no row.
+        let (len, mut next) = (1 + rows.iter().map(|row| row.len()).sum::<usize>(), 1);
+        let mut buckets = LargeArray::zeroed(len);
+        let place = |row: &[Bucket]| {
+            buckets[next..][..row.len()].copy_from_slice(row);
+            next += row.len();
+            if row.is_empty() { [0; 2] } else { [(next - row.len()) as u32, row.len() as u32] }
+        };
+        let rows: Vec<_> = rows.into_iter().map(place).collect();
         Self { rows: rows.into(), buckets: buckets.into_shared(len) }
+    }
+
+    /// The target ids that have counts with `source`, and those counts.
+    pub(crate) fn row(&self, source: u32) -> impl Iterator<Item = (u32, [f32; 2])> {
+        self.buckets_of(source).iter().flat_map(entries)
+    }
+
+    /// The counts of one pair.
+    pub(crate) fn counts(&self, [source, target]: [u32; 2]) -> [f32; 2] {
+        let row = self.buckets_of(source);
+        let mut found = row.get(bucket_of(target, row.len())).into_iter().flat_map(entries);
+        found.find(|entry| entry.0 == target).map_or([0.0; 2], |entry| entry.1)
+    }
+
+    fn buckets_of(&self, source: u32) -> &[Bucket] {
+        let [first, count] = self.rows.get(source as usize).copied().unwrap_or_default();
+        self.buckets.get(first as usize..first as usize + count as usize).unwrap_or_default()
     }
 
     /// Fills `packed` with the counts of each of `sources` with each of `targets`, or 0 where there
@@ -87,7 +109,7 @@ impl PairTable {
 /// Some of a table's rows, which one thread builds.
 #[derive(Default)]
 pub(crate) struct TablePart {
-    rows: Vec<(u32, [u32; 2])>,
+    rows: Vec<(u32, Range<usize>)>,
     buckets: Vec<Bucket>,
     loads: Vec<usize>,
 }
@@ -108,7 +130,7 @@ impl TablePart {
             let [ids, packed] = &mut self.buckets[first + bucket];
             (ids[self.loads[bucket]], packed[self.loads[bucket]]) = (target, pack(counts));
         }
-        self.rows.push((source, [first as u32, count as u32]));
+        self.rows.push((source, first..first + count));
     }
 
     fn fits(&mut self, entries: &[(u32, [f32; 2])], buckets: usize) -> bool {
@@ -141,6 +163,11 @@ fn place_of(target: u32) -> [f32; 2] {
 fn bucket_of(target: u32, buckets: usize) -> usize {
     let ((ordered, hashed), [in_order, fraction]) = (split(buckets), place_of(target));
     (if in_order < ordered { in_order } else { fraction * hashed + ordered }) as usize
+}
+
+fn entries([ids, packed]: &Bucket) -> impl Iterator<Item = (u32, [f32; 2])> {
+    let used = ids.iter().zip(packed).filter(|slot| *slot.1 != 0);
+    used.map(|(&id, bits)| (id, [bits << 16, bits & 0xffff_0000].map(f32::from_bits)))
 }
 
 /// The upper halves of two floats, rounded.

@@ -5,6 +5,7 @@ use fearless_simd::Level;
 use mynah_vocab::{Corpus, OnProgress, Progress, Rows, WordId};
 use rayon::prelude::*;
 
+use crate::counts::Budget;
 use crate::expect::{Step, Text, count_jumps, count_links};
 use crate::jumps::Jumps;
 use crate::lattice::Parameters;
@@ -17,6 +18,11 @@ use crate::{Aligner, SOURCE, TARGET, TrainOptions};
 const LARGE_CORPUS: usize = 1_000_000;
 /// There are few jump parameters, and about this many words are enough to estimate them.
 const JUMP_SAMPLE: usize = 120_000;
+/// An iteration counts this many word pairs at most, and one more for every two words of the text.
+/// Natural text stays well below that; text in which few words recur would need many times more.
+const BASE_PAIRS: usize = 1_000_000;
+/// Iterations of the HMM on text that is added to a larger one.
+const FURTHER_ITERATIONS: usize = 2;
 
 /// See [`Smoothing`].
 const PRIORS: Smoothing = Smoothing { strength: 1.0, leave_out: 0.9, same_spelling: 1.0 };
@@ -31,12 +37,39 @@ pub(crate) fn train(
     simd: Level,
     progress: OnProgress<'_>,
 ) -> Aligner {
-    let sentences = corpora.map(Corpus::sentences);
-    let pairs = usable_pairs(sentences, options.max_length, progress);
-    let units: Vec<_> = Units::prefix_lengths(options.prefix_length)
+    let units = Units::prefix_lengths(options.prefix_length)
         .par_iter()
         .map(|&length| corpora.map(|corpus| Units::of(corpus, length)))
         .collect();
+    let jumps = [Jumps::initial(), Jumps::initial()];
+    run(corpora, units, Parameters { lexicons: Vec::new(), jumps, simd }, options, progress)
+}
+
+pub(crate) fn train_further(
+    old: &Aligner,
+    corpora: [&Corpus; 2],
+    progress: OnProgress<'_>,
+) -> Aligner {
+    let extend = |units: &[Units; 2]| {
+        let side = |side: usize| units[side].extended(corpora[side]);
+        rayon::join(|| side(SOURCE), || side(TARGET)).into()
+    };
+    let has_priors = old.model.words().same_spelling > 0.0;
+    let preset = if has_priors { TrainOptions::default() } else { TrainOptions::textbook() };
+    let options = TrainOptions { max_length: old.max_length, linking: old.linking, ..preset };
+    run(corpora, old.units.par_iter().map(extend).collect(), old.model.clone(), &options, progress)
+}
+
+/// Trains from `model`, to whose counts, if it has any, every iteration adds its own.
+fn run(
+    corpora: [&Corpus; 2],
+    units: Vec<[Units; 2]>,
+    model: Parameters,
+    options: &TrainOptions,
+    progress: OnProgress<'_>,
+) -> Aligner {
+    let sentences = corpora.map(Corpus::sentences);
+    let pairs = usable_pairs(sentences, options.max_length, progress);
     let views: Vec<_> = units.par_iter().map(|units| View::new(corpora, &pairs, units)).collect();
     let stride = sentences[SOURCE].items().len() / JUMP_SAMPLE;
     let mut trainer = Trainer {
@@ -44,12 +77,11 @@ pub(crate) fn train(
         jump_sample: pairs.iter().copied().step_by(stride.max(1)).collect(),
         pairs,
         options,
-        model: Parameters {
-            lexicons: Vec::new(),
-            jumps: [Jumps::initial(), Jumps::initial()],
-            simd,
-        },
+        priors: model.lexicons.clone(),
+        model,
     };
+    // Whole words wait for the last iteration.
+    trainer.model.lexicons.truncate(1);
     trainer.run(progress);
     Aligner {
         units,
@@ -86,7 +118,7 @@ fn usable_pairs(
     if let Some(first) = long.first() {
         progress(Progress::Notice(&format!(
             "the aligner did not train on {} of {all} pairs (the first is line {first}): a side has \
-             over {max_length} words; they are aligned in windows, unless you raise --max-length",
+             over {max_length} words; they are aligned in windows, unless you raise the maximum length",
             long.len()
         )));
     }
@@ -99,6 +131,8 @@ struct Trainer<'a> {
     /// Some of the pairs, spread evenly.
     jump_sample: Vec<u32>,
     options: &'a TrainOptions,
+    /// The lexicons of the model that is trained further, or none.
+    priors: Vec<Lexicon>,
     model: Parameters,
 }
 
@@ -122,17 +156,24 @@ impl Trainer<'_> {
             }
             let with_words = iteration + 1 == iterations;
             let views = &self.text.views[..if with_words { self.text.views.len() } else { 1 }];
-            let text = Text { views, ..self.text };
-            let evidence = if iteration == 0 {
-                views.iter().map(|view| seed(text.sentences, &self.pairs, view)).collect()
-            } else {
+            let (text, pairs) = (Text { views, ..self.text }, &self.pairs);
+            let evidence = Budget::keep_within(self.most_pairs(), |budget| {
+                if self.model.lexicons.is_empty() {
+                    return views
+                        .iter()
+                        .map(|view| seed(text.sentences, pairs, view, budget))
+                        .collect();
+                }
                 let step = Step { is_hmm, agreement: self.options.agreement };
-                count_links(&self.model, text, &self.pairs, step, &|done| advance(iteration, done))
-            };
+                count_links(&self.model, text, pairs, step, budget, &|done| {
+                    advance(iteration, done)
+                })
+            });
             self.model.lexicons.clear();
             for (level, (evidence, view)) in evidence.into_iter().zip(views).enumerate() {
-                let smoothing = self.smoothing(level);
-                self.model.lexicons.push(Lexicon::estimate(evidence, &view.frequencies, smoothing));
+                let prior = self.priors.get(level).cloned().unwrap_or_default();
+                let lexicon = prior.plus(evidence, &view.frequencies, self.smoothing(level));
+                self.model.lexicons.push(lexicon);
             }
         }
         if hmm > 0 {
@@ -141,8 +182,23 @@ impl Trainer<'_> {
         advance(iterations, 0);
     }
 
+    fn most_pairs(&self) -> usize {
+        let words: usize = self.text.sentences.iter().map(|side| side.items().len()).sum();
+        // Without agreement, far more links are likely enough to be counted.
+        (BASE_PAIRS + words / 2) * if self.options.agreement { 1 } else { 4 }
+    }
+
+    /// Whether the model that is trained further has seen more text than it gets now.
+    fn prior_prevails(&self) -> bool {
+        let words = self.text.sentences[SOURCE].items().len() as f32;
+        self.priors.first().is_some_and(|prior| prior.tokens(SOURCE) > words)
+    }
+
     /// Of Model 1 and of the HMM. The more text there is, the fewer it takes to converge.
     fn iterations(&self) -> (usize, usize) {
+        if self.prior_prevails() {
+            return (0, FURTHER_ITERATIONS);
+        }
         let is_large = self.text.sentences[SOURCE].items().len() > LARGE_CORPUS;
         let (model1, hmm) = if is_large { (2, 3) } else { (5, 4) };
         (
@@ -152,6 +208,10 @@ impl Trainer<'_> {
     }
 
     fn estimate_jumps(&mut self) {
+        // A model keeps no counts of its jumps, so those of the larger text stand.
+        if self.prior_prevails() {
+            return;
+        }
         let counts = count_jumps(&self.model, self.text, &self.jump_sample);
         self.model.jumps = counts.map(|counts| Jumps::estimate(&counts, self.options.word_jumps));
     }

@@ -150,7 +150,7 @@ fn empty_and_long_pairs_keep_their_place_and_are_reported() {
     };
     let aligner = Aligner::train(&source, &target, &TrainOptions::default(), &listen).unwrap();
     let notices = notices.into_inner().unwrap();
-    for part in ["2 of 601 pairs: a side is empty", "line 601", "256 words", "--max-length"] {
+    for part in ["2 of 601 pairs: a side is empty", "line 601", "256 words", "maximum length"] {
         assert!(notices.contains(part), "{notices}");
     }
     let found = text.align(&aligner);
@@ -217,6 +217,11 @@ fn the_first_format_still_opens() {
     let (aligner, mut scratch) = (Aligner::open(STORED).unwrap(), Scratch::default());
     assert_eq!(aligner.align(["das", "buch"], ["the", "book"], &mut scratch), links("0-0 1-1"));
     assert_eq!(aligner.align(["haus"], ["a", "book", "house"], &mut scratch), links("0-2"));
+
+    let embedded = Aligner::from_bytes(include_bytes!("data/version-1.aligner")).unwrap();
+    let [source, target] = [["das boot"], ["the boat"]].map(Corpus::from_lines);
+    let further = embedded.train_further(&source, &target, &|_| {}).unwrap();
+    assert_eq!(["haus", "boot"].map(|word| further.translations(word)[0].0), ["house", "boat"]);
 }
 
 /// Opening checks only part of a large file, so damage can get past the checksums.
@@ -261,6 +266,8 @@ fn damaged_content_never_panics() {
         for aligner in [aligner, viterbi] {
             let links = aligner.align(["das", "neue", "haus"], ["the", "house"], &mut scratch);
             assert!(links.iter().all(|link| link.source < 3 && link.target < 2));
+            assert!(!aligner.score(["das"], ["the"], &mut scratch).score.is_nan());
+            assert!(aligner.dictionary().len() < 100);
         }
     }
     assert!(opened > sections.len());

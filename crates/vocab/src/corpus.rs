@@ -58,6 +58,13 @@ impl Corpus {
         self.sentences[sentence].iter().map(|&id| self.vocabulary.word(id))
     }
 
+    /// A corpus of the sentences that have these numbers, in this order.
+    pub fn subset(&self, sentences: impl IntoIterator<Item = usize>) -> Self {
+        let mut builder = CorpusBuilder::default();
+        builder.extend_from(self, sentences);
+        builder.finish()
+    }
+
     /// How often each word occurs, by id.
     pub fn counts(&self) -> Vec<u64> {
         let mut counts = vec![0; self.vocabulary.len()];
