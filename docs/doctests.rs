@@ -3,3 +3,7 @@
 #[cfg(doctest)]
 #[doc = include_str!("crates.md")]
 struct UsingTheCrates;
+
+#[cfg(doctest)]
+#[doc = include_str!("recipes.md")]
+struct Recipes;

@@ -8,14 +8,15 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{ArgGroup, Parser};
 use mynah_align::{
     Aligner, Decoding, Gold, Linking, Scratch, Symmetrization, TrainOptions, write_links,
+    write_probabilities,
 };
-use mynah_io::{Stored, Unit, read_parallel_corpora};
+use mynah_io::{Error, Stored, TextWriter, Unit};
 use mynah_vocab::{Corpus, Link, Rows, split_words};
-use shared::{Common, progress, tell};
+use shared::{Common, ParallelText, progress, refusal, tell};
 
 fn main() -> ExitCode {
     shared::main(Arguments::run)
@@ -24,24 +25,24 @@ fn main() -> ExitCode {
 /// Aligns the words of tokenised parallel text, and writes a line of 0-based `source-target` links
 /// for each pair
 #[derive(Parser)]
-#[command(version, group(ArgGroup::new("text").required(true).args(["source", "input", "links"])))]
+#[command(version, group(ArgGroup::new("text").args(["source", "input", "links"])))]
+#[command(group(ArgGroup::new("work").required(true).multiple(true).args(["source", "input", "links", "model"])))]
 struct Arguments {
-    /// Source sentences, one on each line
-    #[arg(long, value_name = "FILE", requires = "target")]
-    source: Option<PathBuf>,
-    /// Their translations
-    #[arg(long, value_name = "FILE", requires = "source", conflicts_with_all = ["input", "links"])]
-    target: Option<PathBuf>,
-    /// Lines of `source ||| target`; `-` is standard input
-    #[arg(short, long, value_name = "FILE")]
-    input: Option<PathBuf>,
+    #[command(flatten)]
+    text: ParallelText,
     /// Take another aligner's links: one file to score, or forward and reverse to symmetrise
     #[arg(long, value_name = "FILE", num_args = 1..=2, action = clap::ArgAction::Set,
-          conflicts_with_all = ["model", "Training", "threshold", "viterbi"])]
+          conflicts_with_all = ["target", "model", "save", "Training", "Outputs", "threshold", "viterbi"])]
     links: Vec<PathBuf>,
     /// Align with a saved model, without training
     #[arg(long, value_name = "FILE", conflicts_with = "Training")]
     model: Option<PathBuf>,
+    /// Train that model further on the text first
+    #[arg(long, requires = "model", requires = "text")]
+    train_further: bool,
+    /// Save the model
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     /// intersect, union, grow-diag, grow-diag-final, grow-diag-final-and [default], forward or reverse
     #[arg(long, value_name = "NAME", alias = "symmetrise")]
     symmetrize: Option<Symmetrization>,
@@ -55,17 +56,33 @@ struct Arguments {
     #[arg(long, value_name = "FILE")]
     gold: Option<PathBuf>,
     #[command(flatten)]
+    outputs: Outputs,
+    #[command(flatten)]
     training: Training,
     #[command(flatten)]
     common: Common,
 }
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "More output")]
+struct Outputs {
+    /// Write a score for each pair: above 0 for most translations, below for most other pairs
+    #[arg(long, value_name = "FILE", requires = "text")]
+    scores: Option<PathBuf>,
+    /// Write each link with its probability, as `0-1:0.987`
+    #[arg(long)]
+    probabilities: bool,
+    /// Write `target source probability` lines, from which Marian builds a shortlist
+    #[arg(long, value_name = "FILE")]
+    lexical_table: Option<PathBuf>,
+    /// Write the well-attested translations as `source<TAB>target<TAB>probability` lines
+    #[arg(long, value_name = "FILE")]
+    dictionary: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
 #[command(next_help_heading = "Training")]
 struct Training {
-    /// Save the model
-    #[arg(long, value_name = "FILE")]
-    save: Option<PathBuf>,
     /// Plain Model 1 and HMM in each direction, with Viterbi links
     #[arg(long)]
     textbook: bool,
@@ -88,35 +105,72 @@ impl Arguments {
         let gold =
             self.gold.as_ref().map(|path| Gold::read(self.common.open(path)?)).transpose()?;
 
+        if !self.links.is_empty() {
+            return print_links(&self.read_links(gold.as_ref())?, gold);
+        }
+        let Outputs { scores, probabilities, lexical_table, dictionary } = &self.outputs;
+        let mut files = [
+            create(scores, "a file of scores", '\t', [1, 4])?,
+            create(lexical_table, "a lexical table", ' ', [3, 7])?,
+            create(dictionary, "a dictionary", '\t', [3, 4])?,
+        ];
+        let trains = self.model.is_none() || self.train_further;
+        ensure!(trains || self.save.is_none(), "--save needs --train-further beside --model");
+        self.save.iter().try_for_each(Aligner::check_destination)?;
         let saved = self.model.as_deref().map(|path| self.open_model(path)).transpose()?;
-        if let (Some(model), None) = (&saved, &gold)
-            && self.input.as_deref() == Some("-".as_ref())
-        {
-            return self.common.stream(Unit::Line, "\n", |line, scratch: &mut Scratch, out| {
-                let (source, target) = mynah_align::split_pair(&line)?;
-                write_links(model.align(split_words(source), split_words(target), scratch), out);
-                Ok(())
-            });
+        if files.iter().all(Option::is_none) {
+            ensure!(
+                !self.text.files().is_empty(),
+                "name the text with --input, or --source and --target"
+            );
+            if let (Some(model), None, false) = (&saved, &gold, trains)
+                && self.text.input.as_deref() == Some("-".as_ref())
+            {
+                return self.stream(model);
+            }
         }
-        let links = if self.links.is_empty() {
-            let (source, target) = self.read_text()?;
-            gold.iter().try_for_each(|gold| gold.check(&source, &target))?;
-            let model = saved.map_or_else(|| self.train(&source, &target), Ok)?;
-            model.align_corpus(&source, &target, &progress)?
-        } else {
-            self.read_links(gold.as_ref())?
-        };
-        gold.inspect(|gold| {
-            tell(format_args!("{} pairs: {}", gold.len(), gold.accuracy(links.iter())))
-        });
 
-        let (mut output, mut line) = (io::BufWriter::new(io::stdout().lock()), String::new());
-        for row in links.iter() {
-            line.clear();
-            write_links(row, &mut line);
-            output.write_all(line.as_bytes())?;
+        let (source, target) = self.read_text()?;
+        gold.iter().try_for_each(|gold| gold.check(&source, &target))?;
+        let model = match saved {
+            Some(model) if trains => model.train_further(&source, &target, &progress)?,
+            Some(model) => model,
+            None => Aligner::train(&source, &target, &self.options(), &progress)?,
+        };
+        let is_scored = scores.is_some() || *probabilities;
+        let scored =
+            is_scored.then(|| model.score_corpus(&source, &target, &progress)).transpose()?;
+        let mut pairs = scored.iter().flatten();
+        let [to_scores, to_table, to_dictionary] = &mut files;
+        fill(to_scores, scores, |out| {
+            pairs.try_for_each(|pair| writeln!(out, "{:.4}", pair.score))
+        })?;
+        fill(to_table, lexical_table, |out| model.write_lexical_table(out))?;
+        fill(to_dictionary, dictionary, |out| model.write_dictionary(out))?;
+        self.save.iter().try_for_each(|path| model.save(path))?;
+        TextWriter::commit_together(files.into_iter().flatten())?;
+
+        match scored {
+            Some(scored) => {
+                report(gold, scored.iter().map(|pair| &pair.links[..]));
+                print(&scored, |pair, line| match probabilities {
+                    true => write_probabilities(pair, line),
+                    false => write_links(&pair.links, line),
+                })
+            }
+            None => print_links(&model.align_corpus(&source, &target, &progress)?, gold),
         }
-        Ok(output.flush()?)
+    }
+
+    fn stream(&self, model: &Aligner) -> Result<()> {
+        self.common.stream(Unit::Line, "\n", |line, scratch: &mut Scratch, out| {
+            let [source, target] = <[_; 2]>::from(mynah_align::split_pair(&line)?).map(split_words);
+            match self.outputs.probabilities {
+                true => write_probabilities(&model.score(source, target, scratch), out),
+                false => write_links(model.align(source, target, scratch), out),
+            }
+            Ok(())
+        })
     }
 
     fn linking(&self, base: Linking) -> Linking {
@@ -135,29 +189,32 @@ impl Arguments {
         Ok(model.with_linking(linking)?)
     }
 
+    /// Scoring is for text that may not be parallel, so only a model to be kept needs a check.
     fn read_text(&self) -> Result<(Corpus, Corpus)> {
-        let (Some(source), Some(target)) = (&self.source, &self.target) else {
-            let input = self.input.as_ref().expect("clap requires some text");
-            return Ok(mynah_align::read_pairs(self.common.open(input)?)?);
-        };
-        Ok(read_parallel_corpora(self.common.open(source)?, self.common.open(target)?)?)
+        let files = self.text.files();
+        if files.is_empty() {
+            return Ok(Default::default());
+        }
+        let text = self.common.open_parallel(&files, None)?;
+        let name = text.name().to_owned();
+        let (source, target) = text.read_corpora()?;
+        if self.save.is_some() && !self.text.unchecked {
+            mynah_align::check_parallel(&source, &target).map_err(|cause| refusal(&name, cause))?;
+        }
+        Ok((source, target))
     }
 
-    fn train(&self, source: &Corpus, target: &Corpus) -> Result<Aligner> {
+    fn options(&self) -> TrainOptions {
         let given = &self.training;
         let base = if given.textbook { TrainOptions::textbook() } else { TrainOptions::default() };
-        let options = TrainOptions {
+        TrainOptions {
             model1_iterations: given.model1_iterations.or(base.model1_iterations),
             hmm_iterations: given.hmm_iterations.or(base.hmm_iterations),
             prefix_length: given.prefix_length.unwrap_or(base.prefix_length),
             max_length: given.max_length.unwrap_or(base.max_length),
             linking: self.linking(base.linking),
             ..base
-        };
-        given.save.iter().try_for_each(Aligner::check_destination)?;
-        let model = Aligner::train(source, target, &options, &progress)?;
-        given.save.iter().try_for_each(|path| model.save(path))?;
-        Ok(model)
+        }
     }
 
     fn read_links(&self, gold: Option<&Gold>) -> Result<Rows<Link>> {
@@ -170,4 +227,49 @@ impl Arguments {
         gold.iter().try_for_each(|gold| gold.check_len(&self.links[0], links.len()))?;
         Ok(links)
     }
+}
+
+/// Starts an output file. It replaces only one whose lines have as many fields, and end in a number
+/// with as many decimals.
+fn create(
+    path: &Option<PathBuf>,
+    what: &str,
+    separator: char,
+    [fields, decimals]: [usize; 2],
+) -> Result<Option<TextWriter>, Error> {
+    let is_same_kind = |line: &str| {
+        let last = line.rsplit(separator).next().filter(|last| last.parse::<f32>().is_ok());
+        let fraction = last.and_then(|number| number.split_once('.'));
+        line.split(separator).count() == fields && fraction.is_some_and(|f| f.1.len() == decimals)
+    };
+    path.as_ref().map(|path| TextWriter::create(path, what, is_same_kind)).transpose()
+}
+
+fn fill(
+    file: &mut Option<TextWriter>,
+    path: &Option<PathBuf>,
+    write: impl FnOnce(&mut TextWriter) -> io::Result<()>,
+) -> Result<(), Error> {
+    file.as_mut()
+        .zip(path.as_ref())
+        .map_or(Ok(()), |(file, path)| write(file).map_err(Error::at(path)))
+}
+
+fn report<'a>(gold: Option<Gold>, links: impl Iterator<Item = &'a [Link]>) {
+    gold.inspect(|gold| tell(format_args!("{} pairs: {}", gold.len(), gold.accuracy(links))));
+}
+
+fn print_links(links: &Rows<Link>, gold: Option<Gold>) -> Result<()> {
+    report(gold, links.iter());
+    print(links.iter(), write_links)
+}
+
+fn print<T>(rows: impl IntoIterator<Item = T>, write: impl Fn(T, &mut String)) -> Result<()> {
+    let (mut output, mut line) = (io::BufWriter::new(io::stdout().lock()), String::new());
+    for row in rows {
+        line.clear();
+        write(row, &mut line);
+        output.write_all(line.as_bytes())?;
+    }
+    Ok(output.flush()?)
 }

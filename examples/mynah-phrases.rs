@@ -2,16 +2,16 @@
 
 mod shared;
 
-use std::{fs, ops::Range, path::Path, path::PathBuf, process::ExitCode};
+use std::{ops::Range, path::Path, path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, ensure};
-use clap::Parser;
-use mynah_io::{Error, FolderWriter, Manifest, TextWriter, read_parallel_corpora};
+use clap::{ArgGroup, Parser};
+use mynah_io::{Error, FolderWriter, Manifest, OutputFolder, TextWriter};
 use mynah_phrase::{InDomain, PhraseOptions, PhraseTrainer, Smoothing};
 use mynah_reorder::ReorderingTrainer;
 use mynah_vocab::PhraseSource;
 use serde::{Deserialize, Serialize};
-use shared::{Common, Memory, progress, tell};
+use shared::{Common, Memory, ParallelText, progress, refusal, tell};
 
 fn main() -> ExitCode {
     shared::main(run)
@@ -22,13 +22,10 @@ fn main() -> ExitCode {
 /// Without options it trains the textbook model, as Moses does.
 #[derive(Parser)]
 #[command(name = "mynah-phrases", version)]
+#[command(group(ArgGroup::new("text").required(true).args(["source", "input"])))]
 struct Arguments {
-    /// Source sentences, one to a line
-    #[arg(long, value_name = "FILE")]
-    source: PathBuf,
-    /// Their translations
-    #[arg(long, value_name = "FILE")]
-    target: PathBuf,
+    #[command(flatten)]
+    text: ParallelText,
     /// Their word links, as source-target positions from 0
     #[arg(long, value_name = "FILE")]
     links: PathBuf,
@@ -81,11 +78,15 @@ impl Manifest for Tables {
 
 fn run(arguments: Arguments) -> Result<()> {
     let Arguments { common, out, .. } = &arguments;
-    let (source, target) =
-        read_parallel_corpora(common.open(&arguments.source)?, common.open(&arguments.target)?)?;
+    let text = common.open_parallel(&arguments.text.files(), None)?;
+    let name = text.name().to_owned();
+    let (source, target) = text.read_corpora()?;
     let links = common.open(&arguments.links)?.read_links(&source, &target)?;
     let file = arguments.links.display();
     ensure!(!links.items().is_empty(), "{file} has no links, so no phrase pair; check the path");
+    if !arguments.text.unchecked {
+        mynah_align::check_parallel(&source, &target).map_err(|cause| refusal(&name, cause))?;
+    }
 
     let options = arguments.options();
     let trainer = PhraseTrainer::new(&source, &target, &links, options)?.on_progress(&progress);
@@ -111,7 +112,7 @@ fn write_text(trainer: &PhraseTrainer<'_>, out: &Path) -> Result<usize> {
     if out.is_file() {
         return Err(Error::Occupied { path: out.into(), expected: "a folder".into() }.into());
     }
-    fs::create_dir_all(out).map_err(Error::at(out))?;
+    let _folder = OutputFolder::create(out)?;
     let create =
         |name| TextWriter::create(out.join(name), "a Moses table", |l| l.contains(" ||| "));
     let (mut phrases, mut reordering) = (create("phrase-table")?, create("reordering-table")?);

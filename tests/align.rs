@@ -58,6 +58,65 @@ fn two_files_one_file_and_a_saved_model_agree() {
 }
 
 #[test]
+fn tabs_separate_the_sides_as_bars_do() {
+    let folder = Folder::new();
+    let pairs: String =
+        SOURCE.lines().zip(TARGET.lines()).map(|(a, b)| format!("{a}\t{b}\n")).collect();
+    assert_eq!(output_of(folder.align("-i - --save model").write_stdin(&*pairs)), LINKS);
+    assert_eq!(output_of(folder.align("-i - --model model").write_stdin(&*pairs)), LINKS);
+}
+
+#[test]
+fn scores_probabilities_and_tables_come_beside_the_links() {
+    let folder = Folder::new();
+    let read = |name| fs::read_to_string(folder.0.path().join(name)).unwrap();
+    assert_eq!(
+        output_of(&mut folder.align(&format!("{FILES} --save model --scores scores"))),
+        LINKS
+    );
+    let scores: Vec<f32> = read("scores").lines().map(|line| line.parse().unwrap()).collect();
+    assert!(
+        scores.iter().map(|&score| score > -1.0).eq([true, true, false, true, true]),
+        "{scores:?}"
+    );
+
+    let mut stream = folder.align("--model model -i - --probabilities");
+    let line = output_of(stream.write_stdin("ein haus\ta house"));
+    assert!(line.starts_with("0-0:0.9") && line.contains(" 1-1:0.9"), "{line}");
+
+    folder.write("more", "das boot\tthe boat\nein boot\ta boat\n");
+    output_of(&mut folder.align("--model model --train-further -i more --save model"));
+    // The second run replaces the files of the first.
+    for _ in 0..2 {
+        let tables = "--model model --lexical-table table --dictionary words";
+        assert_eq!(output_of(&mut folder.align(tables)), "");
+    }
+    assert!(read("table").contains("boat boot ") && read("table").contains("house haus "));
+    assert!(read("words").contains("boot\tboat\t") && !read("words").contains("grünes"));
+    folder.refuses(&format!("{FILES} --scores table"), &["already holds"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn text_in_which_no_word_recurs_stays_within_the_memory_bound() {
+    use wait4::Wait4;
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(1));
+    for side in ["source", "target"] {
+        let letter = |at| match at % 450 {
+            449 => '\n',
+            at if at % 9 == 8 => ' ',
+            _ => random.lowercase(),
+        };
+        folder.write(side, (0..2000 * 450).map(letter).collect::<String>());
+    }
+    let mut align = std::process::Command::new(shared::command_path("mynah-align"));
+    align.current_dir(folder.0.path()).args(FILES.split(' ')).args(["--threads", "2"]);
+    let usage =
+        align.stdout(std::process::Stdio::null()).spawn().and_then(|child| child.wait4()).unwrap();
+    assert!(usage.status.success() && usage.rusage.maxrss < 160_000_000, "{}", usage.rusage.maxrss);
+}
+
+#[test]
 fn gold_links_give_scores_and_other_links_are_joined() {
     let folder = Folder::new();
     folder
@@ -93,7 +152,7 @@ fn faults_are_named() {
     folder.refuses(&format!("{FILES} --gold gold"), &["gold, line 2", "2-0"]);
     folder.refuses(&format!("{FILES} --symmetrize both"), &["grow-diag-final-and"]);
     folder.refuses(&format!("{FILES} --threshold 2"), &["from 0 to 1"]);
-    folder.refuses(&format!("{FILES} --model a --save b"), &["cannot be used with"]);
+    folder.refuses(&format!("{FILES} --model a --save b"), &["--train-further"]);
 }
 
 /// Opens a file of the outside data, whether or not it is gzipped there.

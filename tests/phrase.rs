@@ -106,11 +106,8 @@ fn awkward_files_give_the_same_tables() {
     let (clean, awkward) = (TempDir::new().unwrap(), TempDir::new().unwrap());
     let message = phrases_of(&clean, CORPUS).assert().success().get_output().stderr.clone();
     assert!(message.starts_with(b"skipped 1 of 3 sentence pairs: an empty side"));
-    let texts = [
-        "\u{feff}a  b\r\n \r\nb\ta\x0cc",
-        "x\u{2028}y\nx\nx\ry\n",
-        "1-1 0-0 1-1\r\n\r\n1-0 0-1 ",
-    ];
+    let texts =
+        ["\u{feff}a  b\r\n \r\nb\ta\x0cc", "x\u{2028}y\nx\nx\ry\n", "1-1 0-0 1-1\r\n\r\n1-0 0-1 "];
     output_of(phrases_of(&awkward, texts).args(["--threads", "3"]));
     assert!(files_in(&clean.path().join("out")) == files_in(&awkward.path().join("out")));
 }

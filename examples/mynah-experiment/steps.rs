@@ -10,7 +10,7 @@ use anyhow::Result;
 use mynah_decoder::Decoder;
 use mynah_io::{StepKey, Steps, System};
 use mynah_mert::Penalized;
-use mynah_text::{Fit, Output, TrainingText};
+use mynah_text::{Fit, Output};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
@@ -71,8 +71,10 @@ impl Runner<'_> {
         let key = key.files(in_domain.into_iter().flatten())?;
         let step = self.step(variant, key, |out| {
             let mut draft = Draft::new(out, self.memory)?;
-            let text = TrainingText::raw(recipe.preparation());
-            draft.train(&recipe, Material::read(self.common, text, general, in_domain)?)?;
+            let open = |files: [&Path; 2]| self.common.open_parallel(&files, None);
+            let (general, in_domain) = (open(general)?, in_domain.map(open).transpose()?);
+            draft
+                .train(&recipe, Material::read(&recipe, Default::default(), general, in_domain)?)?;
             draft.commit()
         });
         Ok(step?.0)

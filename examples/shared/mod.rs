@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each command uses a part of this module")]
 
+mod parallel;
+
 use std::{
     env,
     ffi::OsString,
@@ -24,6 +26,9 @@ use mynah_io::{
 };
 use mynah_vocab::Progress;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
+
+#[allow(unused_imports, reason = "not every command reads parallel text")]
+pub use parallel::{ParallelText, refusal};
 
 /// The options that every command takes.
 #[derive(clap::Args, Clone, Copy)]

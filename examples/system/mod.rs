@@ -5,6 +5,7 @@
 mod adapt;
 mod draft;
 mod language;
+mod material;
 mod recipe;
 mod train;
 pub mod tune;
@@ -18,8 +19,8 @@ use mynah_reorder::ReorderingTable;
 pub use self::{
     adapt::Adaptation,
     draft::Draft,
+    material::{Material, Reading},
     recipe::{Extra, Recipe},
-    train::Material,
     tune::TuningSet,
 };
 

@@ -1,104 +1,80 @@
 //! Training: each component in turn, into a draft.
 
-use std::{ops::Range, path::Path};
-
 use anyhow::{Result, ensure};
 use mynah_align::Aligner;
 use mynah_lm::{Classes, Trainer};
 use mynah_phrase::PhraseTrainer;
 use mynah_reorder::ReorderingTrainer;
-use mynah_text::{TrainingCorpora, TrainingText};
-use mynah_vocab::{Corpus, CorpusBuilder, Link, PhraseSource, Rows};
+use mynah_text::{Language, TrainingCorpora};
+use mynah_vocab::PhraseSource;
 
-use super::{Draft, Extra, Recipe, language::check_language};
-use crate::shared::{Common, progress};
+use super::{Draft, Extra, Material, Recipe};
+use crate::shared::progress;
 
+/// The code that ISO 639 has for an unknown language.
+const UNDETERMINED: &str = "und";
 const CASING_LM_ORDER: usize = 3;
 const WORD_CLASSES: usize = 200;
 const CLASS_LM_ORDER: usize = 7;
 
-/// What a system is trained on.
-pub struct Material {
-    pub corpora: TrainingCorpora,
-    /// The pairs that are like the text to be translated.
-    pub in_domain: Option<Range<usize>>,
-    /// More target text for the language model.
-    pub lm_texts: Vec<Corpus>,
-    /// Word links to use in place of the aligner's.
-    pub links: Option<Rows<Link>>,
-}
-
-impl Material {
-    /// Prepares a source and a target file, and those of an in-domain corpus.
-    pub fn read(
-        common: Common,
-        mut text: TrainingText,
-        general: [&Path; 2],
-        in_domain: Option<[&Path; 2]>,
-    ) -> Result<Self> {
-        let mut add = |[source, target]: [&Path; 2]| {
-            text.add_files(common.open(source)?, common.open(target)?, &progress)
-        };
-        add(general)?;
-        let in_domain = in_domain.map(add).transpose()?;
-        let has_pairs = in_domain.iter().all(|pairs| !pairs.is_empty());
-        ensure!(has_pairs, "the in-domain corpus has no pair to train on; check its paths");
-        Ok(Self { in_domain, ..text.finish(&progress).into() })
-    }
-}
-
-impl From<TrainingCorpora> for Material {
-    fn from(corpora: TrainingCorpora) -> Self {
-        Self { corpora, in_domain: None, lm_texts: Vec::new(), links: None }
-    }
-}
-
 impl Draft {
     /// Trains every model of the recipe. The weights are Moses' starting ones.
     pub fn train(&mut self, recipe: &Recipe, material: Material) -> Result<()> {
-        let Material { corpora, in_domain, lm_texts, links } = material;
-        let TrainingCorpora { source, target, cased, model, .. } = corpora;
+        let Material { corpora, in_domain, wrong, lm_texts, links } = material;
+        let TrainingCorpora { mut source, target, cased, model, .. } = corpora;
         ensure!(
             !source.sentences().items().is_empty(),
-            "there is no sentence pair to train on; give two files with one sentence on each line"
+            "there is no sentence pair to train on; check the paths"
         );
-        if model.is_some() {
-            let remedy =
-                "check the files, or name the languages with --source-lang and --target-lang";
-            for (what, code, side) in [
-                ("the source text", &recipe.source_lang, &source),
-                ("the target text", &recipe.target_lang, &target),
+        self.manifest = recipe.manifest();
+        if let Some(preparation) = model.as_ref().map(|model| model.preparation()) {
+            let text = &mut self.manifest.text;
+            for (code, language) in [
+                (&mut text.source_lang, preparation.source),
+                (&mut text.target_lang, preparation.target),
             ] {
-                check_language(what, code, (0..side.len()).flat_map(|i| side.words(i)), remedy)?;
+                if Language::from_code(code) != language {
+                    *code = UNDETERMINED.into();
+                }
             }
         }
-        self.manifest = recipe.manifest();
         self.manifest.text.file =
             model.as_ref().map(|model| self.folder.add("text", model)).transpose()?;
         self.manifest.text.casing_file =
             cased.map(|cased| self.train_lm("casing", &[cased], CASING_LM_ORDER)).transpose()?;
 
+        // A wrong pair's target is still good text for the language models.
+        let right = || (0..target.len()).filter(|pair| wrong.binary_search(pair).is_err());
+        let filtered = (!wrong.is_empty()).then(|| {
+            source = source.subset(right());
+            target.subset(right())
+        });
+        let translations = filtered.as_ref().unwrap_or(&target);
+        let moved = |pair: usize| pair - wrong.partition_point(|&other| other < pair);
         let align = || {
-            Aligner::train(&source, &target, &recipe.alignment(), &progress)?
-                .align_corpus(&source, &target, &progress)
+            Aligner::train(&source, translations, &recipe.alignment(), &progress)?.align_corpus(
+                &source,
+                translations,
+                &progress,
+            )
         };
         let links = links.map_or_else(align, Ok)?;
         ensure!(!links.items().is_empty(), "no words are linked, so there is no phrase pair");
-        let options = recipe.tables(in_domain.clone(), self.memory);
-        let mut trainer = PhraseTrainer::new(&source, &target, &links, options)?;
+        let weighted = in_domain.as_ref().map(|pairs| moved(pairs.start)..moved(pairs.end));
+        let options = recipe.tables(weighted, self.memory);
+        let mut trainer = PhraseTrainer::new(&source, translations, &links, options)?;
         if let Some(text) = model.filter(|text| text.preparation().meaning) {
             trainer = trainer.conserving(|w| text.source_meaning(w), |w| text.target_meaning(w));
         }
         self.train_tables(trainer.on_progress(&progress))?;
-        drop((source, links));
+        drop((source, filtered, links));
 
         let texts: Vec<_> = std::iter::once(target).chain(lm_texts).collect();
         let (target, order) = (&texts[0], recipe.lm_order.into());
         self.manifest.add_language_model(self.train_lm("lm", &texts, order)?, 0.5);
         if let Some(sentences) = in_domain {
-            let mut text = CorpusBuilder::default();
-            text.extend_from(target, sentences);
-            self.manifest.add_language_model(self.train_lm("lm", &[text.finish()], order)?, 0.2);
+            let text = target.subset(sentences);
+            self.manifest.add_language_model(self.train_lm("lm", &[text], order)?, 0.2);
         }
         if recipe.has(Extra::WordClasses) {
             let classes = Classes::cluster(target, WORD_CLASSES, &progress)?;

@@ -62,6 +62,11 @@ pub const USES: &[Use] = &[
         TRANSLATE,
     ),
     train(
+        "mynah-train --input a.tmx --in-domain b.tabs --tune-input dev.tabs --out out",
+        "",
+        TRANSLATE,
+    ),
+    train(
         "mynah-train --tokenized --source a.f --target a.e --lm-text more.e --out out",
         "a.f a.e",
         &[TRANSLATE_TOKENS],
@@ -104,18 +109,16 @@ pub const USES: &[Use] = &[
             &[],
         )
     },
-    Use { output: Output::Lines, ..train("mynah-align --input a.pairs", "", &[]) },
+    Use { output: Output::Lines, ..train("mynah-align --input a.pairs --scores out", "", &[]) },
+    train("mynah-align --input a.pairs --lexical-table out", "", &[]),
+    train("mynah-align --model aligner --train-further --input a.pairs --dictionary out", "", &[]),
     stream("mynah-align --model aligner --input - < a.pairs"),
     Use {
         output: Output::Lines,
         parallel: "a.links b.links gold.links",
         ..run("mynah-align --links a.links b.links --gold gold.links")
     },
-    train(
-        "mynah-phrases --source a.f --target a.e --links a.links --out out",
-        "a.f a.e a.links",
-        &[],
-    ),
+    train("mynah-phrases --input a.pairs --links a.links --out out", "a.links", &[]),
     train(
         "mynah-phrases --source a.f --target a.e --links a.links --moses --out out",
         "a.f a.e a.links",
@@ -128,6 +131,10 @@ pub const USES: &[Use] = &[
     train("mynah-lm build --classes 2 --out out a.e", "", QUERY),
     train("mynah-lm build --out out.arpa a.e", "", &["mynah-lm query out.arpa < a.e"]),
     stream("mynah-lm query lm < a.e"),
+    stream("mynah-lm query lm --perplexity < a.e"),
+    stream("mynah-lm predict lm < a.e"),
+    run("mynah-lm sample lm"),
+    run("mynah-lm words lm --prefix h"),
     stream("mynah-lm query a.arpa < a.e"),
     Use { then: QUERY, ..run("mynah-lm convert a.arpa out") },
     run("mynah-lm convert lm out.arpa.gz"),

@@ -36,7 +36,7 @@ pub fn kind(name: &str) -> Option<Kind> {
         _ if name.starts_with("out") => None,
         "de" | "en" => Some(Kind::Raw),
         "f" | "e" | "links" | "pairs" => Some(Kind::Tokenized),
-        "tsv" | "tags" => Some(Kind::Columns),
+        "tsv" | "tags" | "tabs" | "tmx" => Some(Kind::Columns),
         "arpa" | "ini" | "toml" | "nbest" | "table" | "orientations" | "tokens" => {
             Some(Kind::Other)
         }
@@ -85,6 +85,17 @@ pub fn text(name: &str, pairs: &[Pair<'_>]) -> String {
         (_, "pairs") => {
             lines(&|_, (de, en)| [de, en].map(|side| side.replace("|||", "||")).join(" ||| "))
         }
+        (_, "tabs") => lines(&|_, (de, en)| format!("{de}\t{en}")),
+        (_, "tmx") => {
+            let variant = |code, text: &str| {
+                let text = text.replace('&', "&amp;").replace('<', "&lt;");
+                format!("<tuv xml:lang='{code}'><seg>{text}</seg></tuv>")
+            };
+            let unit = |_, (de, en): Pair<'_>| {
+                format!("<tu>{}{}</tu>", variant("en", en), variant("de-DE", de))
+            };
+            format!("<tmx version='1.4'><body>\n{}</body></tmx>\n", lines(&unit))
+        }
         (_, "links") => lines(&|_, pair| {
             let links = (0..words(pair).count()).map(|at| format!("{at}-{at}"));
             links.collect::<Vec<_>>().join(" ")
@@ -120,5 +131,5 @@ pub fn text(name: &str, pairs: &[Pair<'_>]) -> String {
 }
 
 fn words((de, en): Pair<'_>) -> impl Iterator<Item = Pair<'_>> {
-    de.split_whitespace().zip(en.split_whitespace())
+    de.split_ascii_whitespace().zip(en.split_ascii_whitespace())
 }

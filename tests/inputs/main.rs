@@ -4,6 +4,7 @@
 
 mod commands;
 mod files;
+mod parallel;
 mod run;
 #[path = "../shared/mod.rs"]
 mod shared;
@@ -97,7 +98,10 @@ const WAYS: [(&str, Way); 8] = [
         _ => text.into(),
     }),
     ("a lone CR and U+2028", |text, kind| separated(text, kind, &["\r", "\u{2028}"])),
-    ("other spaces", |text, kind| separated(text, kind, &["  ", "\t", "\u{a0}", "\u{3000}"])),
+    ("other spaces", |text, kind| match kind {
+        Kind::Raw => separated(text, kind, &["  ", "\t", "\u{a0}", "\u{3000}"]),
+        _ => separated(text, kind, &["  ", "\t", "\x0c", " "]),
+    }),
 ];
 
 fn separated(text: &str, kind: Kind, separators: &[&str]) -> Vec<u8> {
@@ -161,8 +165,11 @@ fn with_bad_line(one: &Use, name: &str, bytes: &[u8]) -> Folder {
 }
 
 /// Bytes that spoil a line, an option under which they do, and the remedy.
-const BAD_LINES: [(&[u8], &str, &str); 2] =
-    [(b"gr\xfcn", "", "--encoding"), (&[b'a'; 300], " --max-line-bytes 200", "--max-line-bytes")];
+const BAD_LINES: [(&[u8], &str, &str); 3] = [
+    (b"a\0b", "", "NUL byte"),
+    (b"gr\xfcn", "", "--encoding"),
+    (&[b'a'; 300], " --max-line-bytes 200", "--max-line-bytes"),
+];
 
 #[test]
 fn a_line_that_cannot_be_read_is_named_with_the_remedy() {
@@ -180,6 +187,70 @@ fn a_line_that_cannot_be_read_is_named_with_the_remedy() {
         }
         Ok(())
     });
+}
+
+#[test]
+fn a_file_that_is_no_lines_of_text_is_named_with_the_cause() {
+    for_each_use(reads_text, |one| {
+        for name in one.texts() {
+            let folder = one.folder(&PAIRS);
+            folder.write(name, files::text(name, &PAIRS).replace('\n', "\r"));
+            folder.run(one.line).refused(&[one.name_of(name), "lone CR"])?;
+            folder.write(name, b"mmap lm http://kheafield.com/code format version 5\n\0");
+            // In place of an ARPA file it is read as the model that it claims to be.
+            let cause = if name.ends_with(".arpa") { "truncated" } else { "KenLM" };
+            folder.run(one.line).refused(&[one.name_of(name), cause])?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn no_message_has_a_control_character() {
+    for_each_use(reads_text, |one| {
+        for name in one.texts() {
+            let folder = with_bad_line(one, name, b"\x1b[2J\x07 ");
+            let absent = one.line.replace(&format!(" {name} "), " '\x1b[2J' ");
+            for run in [one.line, &absent.replace("< '\x1b[2J'", &format!("< {name}"))]
+                .map(|line| folder.run(line))
+            {
+                require!(!run.stderr.contains(['\x1b', '\x07']), "{name}: {:?}", run.stderr);
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_no_break_space_stays_inside_a_word_of_tokenised_text() {
+    const WORD: &str = "5\u{a0}k\u{3000}m";
+    for_each_use(
+        |one| {
+            reads_text(one)
+                && one
+                    .texts()
+                    .iter()
+                    .all(|name| !matches!(files::kind(name), Some(Kind::Raw | Kind::Columns)))
+                && !["mynah-bleu", "mynah-normalize"]
+                    .iter()
+                    .any(|own_rules| one.line.starts_with(own_rules))
+        },
+        |one| {
+            let shown = |word: &str| {
+                let pairs = with(&[(word, "a"), ("ein", word)]);
+                let folder = one.folder(&pairs);
+                let mut run = folder.run(one.line).succeeded()?;
+                for line in one.then {
+                    folder.add_texts(line.split(' ').chain(["a.arpa"]), &pairs);
+                    run = folder.run(line).succeeded()?;
+                }
+                Ok::<_, String>(run.stdout.replace(word, "WORD"))
+            };
+            let (found, expected) = (shown(WORD)?, shown("5xkxm")?);
+            require!(found == expected, "{found}, not {expected}");
+            Ok(())
+        },
+    );
 }
 
 #[test]
@@ -267,8 +338,11 @@ fn words_that_look_like_markup_are_ordinary_text() {
             words.map(|word| mynah_vocab::unescape(word).trim().to_lowercase()).collect::<String>()
         };
         let (awkward, plain) = (shown(AWKWARD)?, shown(PLAIN)?);
+        // Detokenising undoes Moses' escapes.
+        let expected =
+            AWKWARD.replace("&amp;", if one.line.contains("--detokenize") { "&" } else { "&amp;" });
         match squeezed(&plain).contains(&squeezed(PLAIN)) {
-            true => require!(squeezed(&awkward).contains(&squeezed(AWKWARD)), "{awkward}"),
+            true => require!(squeezed(&awkward).contains(&squeezed(&expected)), "{awkward}"),
             false => require!(awkward == plain && !plain.is_empty(), "{awkward}, not {plain}"),
         }
         Ok(())

@@ -19,6 +19,9 @@ use crate::{Error, TextReader, pairs::Delimiter};
 pub struct ParallelReader<'a> {
     name: String,
     form: Form<'a>,
+    is_reversed: bool,
+    /// Pairs that were looked at and are still to be read, in the order of the file's sides.
+    peeked: [Words; 2],
 }
 
 enum Form<'a> {
@@ -36,7 +39,7 @@ impl<'a> ParallelReader<'a> {
     pub fn from_files(source: TextReader<'a>, target: TextReader<'a>) -> Result<Self, Error> {
         let name = format!("{} and {}", source.path().display(), target.path().display());
         let (source, target) = rayon::join(|| source.check_one_side(), || target.check_one_side());
-        Ok(Self { name, form: Form::Sides([source?, target?]) })
+        Ok(Self::new(name, Form::Sides([source?, target?])))
     }
 
     /// Reads one file of `source<TAB>target` or `source ||| target` lines, whichever its first
@@ -59,7 +62,16 @@ impl<'a> ParallelReader<'a> {
                 return Err(Error::Format { path: name.into(), line: 1, message: message.into() });
             }
         };
-        Ok(Self { name, form })
+        Ok(Self::new(name, form))
+    }
+
+    fn new(name: String, form: Form<'a>) -> Self {
+        Self { name, form, is_reversed: false, peeked: Default::default() }
+    }
+
+    /// The same text with source and target exchanged.
+    pub fn reversed(self) -> Self {
+        Self { is_reversed: !self.is_reversed, ..self }
     }
 
     /// The file or the two files, for messages.
@@ -82,11 +94,31 @@ impl<'a> ParallelReader<'a> {
     /// [`Error::DifferentLengths`] when one of two files ends first, and [`Error::Format`] for a
     /// line that is no pair.
     pub fn next_pairs(&mut self, count: usize) -> Result<[Words; 2], Error> {
-        let [mut sources, mut targets] = [Words::new(), Words::new()];
+        self.fill(count)?;
+        let sides = self.peeked.each_mut().map(|side| {
+            let rest = side.iter().skip(count).collect();
+            let all = std::mem::replace(side, rest);
+            if all.len() > count { all.iter().take(count).collect() } else { all }
+        });
+        Ok(oriented(sides, self.is_reversed))
+    }
+
+    /// The same as [`next_pairs`](Self::next_pairs), but the pairs stay to be read.
+    pub fn peek(&mut self, count: usize) -> Result<[Words; 2], Error> {
+        self.fill(count)?;
+        let sides = self.peeked.each_ref().map(|side| side.iter().take(count).collect());
+        Ok(oriented(sides, self.is_reversed))
+    }
+
+    fn fill(&mut self, count: usize) -> Result<(), Error> {
+        let [sources, targets] = &mut self.peeked;
         match &mut self.form {
             Form::Sides([source, target]) => {
-                let read = rayon::join(|| next_lines(source, count), || next_lines(target, count));
-                (sources, targets) = (read.0?, read.1?);
+                let read = rayon::join(
+                    || fill_side(source, sources, count),
+                    || fill_side(target, targets, count),
+                );
+                read.0.and(read.1)?;
                 if sources.len() != targets.len() {
                     while source.next_block()?.is_some() || target.next_block()?.is_some() {}
                     let [source, target] =
@@ -113,7 +145,7 @@ impl<'a> ParallelReader<'a> {
                 }
             }
         }
-        Ok([sources, targets])
+        Ok(())
     }
 
     /// The sources and the targets of all remaining pairs.
@@ -122,14 +154,31 @@ impl<'a> ParallelReader<'a> {
     }
 
     /// All remaining pairs as tokenised text, on every core.
-    pub fn read_corpora(self) -> Result<(Corpus, Corpus), Error> {
-        match self.form {
+    pub fn read_corpora(mut self) -> Result<(Corpus, Corpus), Error> {
+        #[cfg(feature = "tmx")]
+        if let Form::Tmx(_) = self.form {
+            self.fill(usize::MAX)?;
+        }
+        let first = std::mem::take(&mut self.peeked).map(|side| Corpus::from_lines(side.iter()));
+        let ([sources, targets], rest) = (first, self.form.read_corpora()?);
+        let join = |first: Corpus, rest| {
+            if first.is_empty() { rest } else { concatenate(vec![first, rest]) }
+        };
+        let sides = rayon::join(|| join(sources, rest.0), || join(targets, rest.1));
+        Ok(oriented(sides.into(), self.is_reversed).into())
+    }
+}
+
+impl Form<'_> {
+    fn read_corpora(self) -> Result<(Corpus, Corpus), Error> {
+        match self {
             Form::Sides([source, target]) => {
-                let paths = [source.path().to_owned(), target.path().to_owned()];
+                let starts = [&source, &target]
+                    .map(|side| (side.path().to_owned(), side.lines_read() as usize));
                 let (source, target) =
                     rayon::join(|| source.read_corpus(), || target.read_corpus());
-                let (source, target) = (source?, target?);
-                check_same_length((&paths[0], source.len()), (&paths[1], target.len()))?;
+                let ((source, target), [a, b]) = ((source?, target?), &starts);
+                check_same_length((&a.0, a.1 + source.len()), (&b.0, b.1 + target.len()))?;
                 Ok((source, target))
             }
             Form::Pairs(mut file, delimiter) => {
@@ -146,7 +195,7 @@ impl<'a> ParallelReader<'a> {
                 Ok(rayon::join(|| concatenate(sources), || concatenate(targets)))
             }
             #[cfg(feature = "tmx")]
-            Form::Tmx(_) => Ok(self.read_lines()?.map(Corpus::from_lines).into()),
+            Form::Tmx(_) => Ok(Default::default()),
         }
     }
 }
@@ -176,14 +225,17 @@ fn is_tmx(start: &str) -> bool {
         || (start.starts_with("<?") || start.starts_with("<!")) && start.contains("<tmx")
 }
 
-fn next_lines(reader: &mut TextReader<'_>, count: usize) -> Result<Words, Error> {
-    let mut lines = Words::new();
+fn oriented<T>([first, second]: [T; 2], is_reversed: bool) -> [T; 2] {
+    if is_reversed { [second, first] } else { [first, second] }
+}
+
+fn fill_side(reader: &mut TextReader<'_>, lines: &mut Words, count: usize) -> Result<(), Error> {
     while lines.len() < count
         && let Some(line) = reader.next_line()?
     {
         lines.push(line.text);
     }
-    Ok(lines)
+    Ok(())
 }
 
 fn concatenate(parts: Vec<Corpus>) -> Corpus {

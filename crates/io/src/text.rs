@@ -137,8 +137,8 @@ impl<'a> TextReader<'a> {
             return Err(Error::Model { path: path.to_owned(), fault: ModelFault::ReadAsText });
         }
         if input.buffer().starts_with(KENLM_MARK) {
-            let message = "a binary KenLM model, not text; give the text or the ARPA file that it \
-                           was made from";
+            let message = "a binary KenLM model, which is not text and cannot be packed or piped; \
+                           name the plain file where a language model is expected";
             return Err(Error::Format { path: path.to_owned(), line: 1, message: message.into() });
         }
         if let Some(format) = unpack::packing(input.buffer()) {

@@ -111,3 +111,26 @@ fn zstd_xz_and_bzip2_are_read_whole_or_refused() {
         assert!(read(&damaged).is_err());
     }
 }
+
+#[test]
+fn peeking_loses_no_pair_in_either_direction() {
+    let unit = |n| {
+        format!(
+            r#"<tu><tuv lang="de"><seg>s{n}</seg></tuv><tuv lang="en"><seg>t{n}</seg></tuv></tu>"#
+        )
+    };
+    let tmx = format!("<tmx>{}</tmx>", (1..5).map(unit).collect::<String>());
+    for mut pairs in [
+        ParallelReader::from_files(reader("s1\ns2\ns3\ns4"), reader("t1\nt2\nt3\nt4")),
+        ParallelReader::from_file(reader("s1\tt1\ns2\tt2\ns3\tt3\ns4\tt4"), None),
+        ParallelReader::from_file(reader(&tmx), Some(DE_EN)),
+    ]
+    .map(|pairs| pairs.unwrap().reversed())
+    {
+        assert_eq!(pairs.peek(3).unwrap().map(|side| side.to_string()), ["t1 t2 t3", "s1 s2 s3"]);
+        assert_eq!(pairs.next_pairs(1).unwrap().map(|side| side.to_string()), ["t1", "s1"]);
+        let (targets, sources) = pairs.read_corpora().unwrap();
+        assert!((0..targets.len()).flat_map(|line| targets.words(line)).eq(["t2", "t3", "t4"]));
+        assert!(sources.words(2).eq(["s4"]));
+    }
+}

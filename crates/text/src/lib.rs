@@ -23,6 +23,7 @@ pub use detokenize::detokenize;
 pub use entity::entities;
 pub use language::Language;
 pub use learn::{PairLimits, Skipped, TextModel, TrainingCorpora, TrainingText};
+pub use learn::{Part, belongs_to_other, looks_untokenized};
 pub use length::{Count, Fit, LengthLimit};
 pub use pipeline::{Alignment, Output, Pipeline};
 pub use preparation::Preparation;

@@ -3,9 +3,11 @@
 mod encode;
 mod lexicon;
 mod model;
+mod recognize;
 mod training;
 
 pub(crate) use encode::read_target;
 pub(crate) use lexicon::{Entry, Lexicon, log2};
 pub use model::TextModel;
-pub use training::{PairLimits, Skipped, TrainingCorpora, TrainingText};
+pub use recognize::{belongs_to_other, looks_untokenized};
+pub use training::{PairLimits, Part, Skipped, TrainingCorpora, TrainingText};

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::OnceLock};
 
-use mynah_io::{Error, TextReader, check_same_length};
+use mynah_io::{Error, ParallelReader, TextReader};
 use mynah_vocab::{
     Corpus, CorpusBuilder, OnProgress, Progress, VocabularyBuilder, WordId, Words, split_words,
 };
@@ -94,6 +94,38 @@ pub struct TrainingText {
     skipped: Skipped,
 }
 
+/// The pairs of one file, or of two, among all those of a [`TrainingText`].
+#[derive(Clone, Debug)]
+pub struct Part {
+    name: String,
+    unit: &'static str,
+    pairs: Range<usize>,
+    /// For each pair that was skipped, how many of the part's were kept before it.
+    gaps: Vec<usize>,
+}
+
+impl Part {
+    /// See [`ParallelReader::name`].
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// See [`ParallelReader::unit`].
+    pub fn unit(&self) -> &'static str {
+        self.unit
+    }
+
+    /// Where in the corpora its pairs are.
+    pub fn pairs(&self) -> Range<usize> {
+        self.pairs.clone()
+    }
+
+    /// Where in the file the part's pair of this number stands. Both count from 0.
+    pub fn position(&self, pair: usize) -> usize {
+        pair + self.gaps.partition_point(|&gap| gap <= pair)
+    }
+}
+
 /// What [`TrainingText`] gives.
 #[derive(Clone, Debug)]
 pub struct TrainingCorpora {
@@ -127,33 +159,34 @@ impl TrainingText {
     }
 
     /// Adds two files that match line by line, and returns where in the corpora their pairs are.
-    pub fn add_files(
+    pub fn add_files<'a>(
         &mut self,
-        mut source: TextReader<'_>,
-        mut target: TextReader<'_>,
+        source: TextReader<'a>,
+        target: TextReader<'a>,
         progress: OnProgress<'_>,
     ) -> Result<Range<usize>, Error> {
-        let (start, count) = (self.kept, round_len());
-        let mut round = [Words::new(), Words::new()];
+        Ok(self.add_parallel(ParallelReader::from_files(source, target)?, progress)?.pairs)
+    }
+
+    /// Adds parallel text in any of its forms.
+    pub fn add_parallel(
+        &mut self,
+        mut reader: ParallelReader<'_>,
+        progress: OnProgress<'_>,
+    ) -> Result<Part, Error> {
+        let (start, mut gaps, mut round) = (self.kept, Vec::new(), Default::default());
         loop {
-            let read = || {
-                rayon::join(|| next_lines(&mut source, count), || next_lines(&mut target, count))
-            };
-            let ((sources, targets), ()) = rayon::join(read, || self.add_round(&round));
-            round = [sources?, targets?];
-            if round[0].len() != round[1].len() || round[0].is_empty() {
+            let (next, more) =
+                rayon::join(|| reader.next_pairs(round_len()), || self.add_round(&round));
+            gaps.extend(more.into_iter().map(|gap| gap - start));
+            round = next?;
+            if round[0].is_empty() {
                 break;
             }
-            progress(Progress::Advance { stage: STAGE, done: source.lines_read(), total: 0 });
+            progress(Progress::Advance { stage: STAGE, done: self.kept as u64, total: 0 });
         }
-        while source.next_block()?.is_some() || target.next_block()?.is_some() {}
-        let [source_lines, target_lines] = [source.lines_read(), target.lines_read()];
-        check_same_length(
-            (source.path(), source_lines as usize),
-            (target.path(), target_lines as usize),
-        )?;
         progress(Progress::Advance { stage: STAGE, done: 1, total: 1 });
-        Ok(start..self.kept)
+        Ok(Part { name: reader.name().into(), unit: reader.unit(), pairs: start..self.kept, gaps })
     }
 
     /// Adds pairs of source and target text, and returns where in the corpora they are.
@@ -193,12 +226,15 @@ impl TrainingText {
         TrainingCorpora { source, target: lower, cased: Some(cased), model, skipped }
     }
 
-    fn add_round(&mut self, lines: &[Words; 2]) {
+    /// Returns, for each pair that it skips, how many were kept before it.
+    fn add_round(&mut self, lines: &[Words; 2]) -> Vec<usize> {
         let chunk =
             |index: usize| index * CHUNK_PAIRS..lines[0].len().min((index + 1) * CHUNK_PAIRS);
         let chunks = (0..lines[0].len().div_ceil(CHUNK_PAIRS)).into_par_iter();
         let encoded: Vec<_> = chunks.map(|index| self.encode(lines, chunk(index))).collect();
-        for (source, target, skipped) in encoded {
+        let mut gaps = Vec::new();
+        for (source, target, skipped, more) in encoded {
+            gaps.extend(more.iter().map(|gap| self.kept + gap));
             self.source.extend_from(&source, 0..source.len());
             self.target.extend_from(&target, 0..target.len());
             self.kept += source.len();
@@ -206,16 +242,28 @@ impl TrainingText {
             self.skipped.too_long += skipped.too_long;
             self.skipped.unequal += skipped.unequal;
         }
+        gaps
     }
 
-    fn encode(&self, lines: &[Words; 2], pairs: Range<usize>) -> (Corpus, Corpus, Skipped) {
+    fn encode(
+        &self,
+        lines: &[Words; 2],
+        pairs: Range<usize>,
+    ) -> (Corpus, Corpus, Skipped, Vec<usize>) {
         let (mut sources, mut targets) = (CorpusBuilder::default(), CorpusBuilder::default());
         let (mut source_forms, mut target_forms, mut skipped) =
             (vec![], vec![], Skipped::default());
-        for (source, target) in pairs.map(|pair| (&lines[0][pair], &lines[1][pair])) {
+        let mut gaps = Vec::new();
+        for (at, pair) in pairs.enumerate() {
+            let (source, target) = (&lines[0][pair], &lines[1][pair]);
+            let mut admits = |source, target| {
+                let is_fit = skipped.admits(self.limits, source, target);
+                gaps.extend((!is_fit).then_some(at - gaps.len()));
+                is_fit
+            };
             let Some(preparation) = self.preparation else {
                 let (source, target) = (split_words(source), split_words(target));
-                if skipped.admits(self.limits, source.clone().count(), target.clone().count()) {
+                if admits(source.clone().count(), target.clone().count()) {
                     sources.push(source);
                     targets.push(target);
                 }
@@ -223,7 +271,7 @@ impl TrainingText {
             };
             preparation.push_forms(preparation.source, source, 0..source.len(), &mut source_forms);
             preparation.push_forms(preparation.target, target, 0..target.len(), &mut target_forms);
-            if skipped.admits(self.limits, source_forms.len(), target_forms.len()) {
+            if admits(source_forms.len(), target_forms.len()) {
                 if preparation.placeholders {
                     put_placeholders(&mut source_forms, &mut target_forms);
                 }
@@ -233,23 +281,13 @@ impl TrainingText {
             source_forms.clear();
             target_forms.clear();
         }
-        (sources.finish(), targets.finish(), skipped)
+        (sources.finish(), targets.finish(), skipped, gaps)
     }
 }
 
 /// Whole chunks, so that word ids do not depend on the number of threads.
 fn round_len() -> usize {
     2 * rayon::current_num_threads() * CHUNK_PAIRS
-}
-
-fn next_lines(reader: &mut TextReader<'_>, count: usize) -> Result<Words, Error> {
-    let mut lines = Words::new();
-    while lines.len() < count
-        && let Some(line) = reader.next_line()?
-    {
-        lines.push(line.text);
-    }
-    Ok(lines)
 }
 
 fn split_and_lowercased(corpus: &Corpus, lexicon: Option<&Lexicon>) -> Corpus {
@@ -295,8 +333,6 @@ fn truecased(corpus: &Corpus) -> Corpus {
         }
     }
     // Copying leaves behind the spellings that only ever started a sentence.
-    let (all, mut used) =
-        (CorpusBuilder::from_ids(vocabulary, sentences).finish(), CorpusBuilder::default());
-    used.extend_from(&all, 0..all.len());
-    used.finish()
+    let all = CorpusBuilder::from_ids(vocabulary, sentences).finish();
+    all.subset(0..all.len())
 }
