@@ -84,9 +84,8 @@ impl Lexicon {
         let totals = sum_by_unit(&pairs, frequencies);
         pairs.par_iter_mut().for_each(|shard| {
             shard.retain_mut(|pair| {
-                let (old, new) = (self.table.counts(pair.ids)[SOURCE], pair.counts[SOURCE]);
-                let new_share = if old > 0.0 { new / (old + new) } else { 1.0 };
-                let kept = 1.0 - smoothing.leave_out * pair.own_share.min(1.0) * new_share;
+                let old = self.table.counts(pair.ids)[SOURCE];
+                let kept = 1.0 - smoothing.leave_out * left_out(pair, old, smoothing.leave_out);
                 pair.counts = pair.counts.map(|count| count * kept);
                 let is_likely = |side: usize| {
                     let id = pair.ids[side] as usize;
@@ -180,6 +179,17 @@ impl Lexicon {
         let stats = &*self.stats[side];
         stats.get(id as usize).or(stats.first()).copied().unwrap_or_default()
     }
+}
+
+/// The share of a pair's new counts from which to leave out. One typical link is left out of a
+/// pair's whole count, and its `old` count has lost one already.
+fn left_out(pair: &PairCount, old: f32, leave_out: f32) -> f32 {
+    let (own_share, new) = (pair.own_share.min(1.0), pair.counts[SOURCE]);
+    if old == 0.0 {
+        return own_share;
+    }
+    let old_link = (old / (1.0 - leave_out)).min(1.0);
+    ((own_share * new - old_link) / (old + leave_out * old_link + new)).max(0.0)
 }
 
 /// Each unit's count in the direction in which it is given.

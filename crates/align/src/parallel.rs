@@ -1,7 +1,7 @@
 //! Whether a text is parallel, and which of its pairs are wrong.
 //!
 //! A [`Judge`] scores the pairs, and sentences that are mismatched on purpose. A pair is suspect if
-//! it does no better than nine in ten of those. So nine in ten shuffled pairs are suspect, whatever
+//! it does no better than nine in ten of those, or than its neighbours. So nine in ten shuffled pairs are suspect, whatever
 //! the languages and however little text there is, and few true ones.
 
 use std::{collections::HashSet, ops::Range};

@@ -188,16 +188,17 @@ impl Trainer<'_> {
         (BASE_PAIRS + words / 2) * if self.options.agreement { 1 } else { 4 }
     }
 
-    /// Whether the model that is trained further has seen more text than it gets now.
-    fn prior_prevails(&self) -> bool {
+    /// How many times as much text as it gets now the model has seen before.
+    fn prior_weight(&self) -> f32 {
         let words = self.text.sentences[SOURCE].items().len() as f32;
-        self.priors.first().is_some_and(|prior| prior.tokens(SOURCE) > words)
+        self.priors.first().map_or(0.0, |prior| prior.tokens(SOURCE) / words)
     }
 
     /// Of Model 1 and of the HMM. The more text there is, the fewer it takes to converge.
     fn iterations(&self) -> (usize, usize) {
-        if self.prior_prevails() {
-            return (0, FURTHER_ITERATIONS);
+        if self.prior_weight() > 1.0 {
+            // Model 1 finds new words wherever they stand, but only blurs a model that has seen much.
+            return (usize::from(self.prior_weight() < 10.0), FURTHER_ITERATIONS);
         }
         let is_large = self.text.sentences[SOURCE].items().len() > LARGE_CORPUS;
         let (model1, hmm) = if is_large { (2, 3) } else { (5, 4) };
@@ -209,7 +210,7 @@ impl Trainer<'_> {
 
     fn estimate_jumps(&mut self) {
         // A model keeps no counts of its jumps, so those of the larger text stand.
-        if self.prior_prevails() {
+        if self.prior_weight() > 1.0 {
             return;
         }
         let counts = count_jumps(&self.model, self.text, &self.jump_sample);
