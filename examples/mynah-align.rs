@@ -114,7 +114,7 @@ impl Arguments {
             create(lexical_table, "a lexical table", ' ', [3, 7])?,
             create(dictionary, "a dictionary", '\t', [3, 4])?,
         ];
-        let trains = self.model.is_none() || self.train_further;
+        let trains = self.trains();
         ensure!(trains || self.save.is_none(), "--save needs --train-further beside --model");
         self.save.iter().try_for_each(Aligner::check_destination)?;
         let saved = self.model.as_deref().map(|path| self.open_model(path)).transpose()?;
@@ -162,6 +162,10 @@ impl Arguments {
         }
     }
 
+    fn trains(&self) -> bool {
+        self.model.is_none() || self.train_further
+    }
+
     fn stream(&self, model: &Aligner) -> Result<()> {
         self.common.stream(Unit::Line, "\n", |line, scratch: &mut Scratch, out| {
             let [source, target] = <[_; 2]>::from(mynah_align::split_pair(&line)?).map(split_words);
@@ -198,7 +202,8 @@ impl Arguments {
         let text = self.common.open_parallel(&files, None)?;
         let name = text.name().to_owned();
         let (source, target) = text.read_corpora()?;
-        if self.save.is_some() && !self.text.unchecked {
+        let kept = [&self.save, &self.outputs.lexical_table, &self.outputs.dictionary];
+        if self.trains() && kept.iter().any(|path| path.is_some()) && !self.text.unchecked {
             mynah_align::check_parallel(&source, &target).map_err(|cause| refusal(&name, cause))?;
         }
         Ok((source, target))

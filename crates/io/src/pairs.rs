@@ -1,5 +1,7 @@
 //! A sentence pair on one line: `source ||| target`, or `source<TAB>target`.
 
+use std::borrow::Cow;
+
 use mynah_vocab::is_separator;
 
 use crate::{Error, Line};
@@ -16,7 +18,7 @@ pub(crate) enum Delimiter {
 impl Delimiter {
     /// The one that splits most of `lines` in two. A tab is white space where there are bars, and
     /// bars are a word where there are tabs, so one line alone can mislead.
-    pub(crate) fn of<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> Self {
+    fn of<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> Self {
         let fitting = |delimiter: Self| lines.clone().filter(|l| delimiter.count(l) == 1).count();
         let has_bars = lines.clone().any(|line| Self::Bars.count(line) > 0);
         if has_bars && fitting(Self::Bars) >= fitting(Self::Tab) { Self::Bars } else { Self::Tab }
@@ -47,7 +49,7 @@ impl Delimiter {
         }
     }
 
-    pub(crate) fn split<'a>(self, line: &Line<'a>) -> Result<(&'a str, &'a str), Error> {
+    fn split<'a>(self, line: &Line<'a>) -> Result<(&'a str, &'a str), Error> {
         let (sides, is_ambiguous) = match self {
             Self::Bars => {
                 let mut splits = around_bars(line.text);
@@ -72,6 +74,43 @@ impl Delimiter {
             ))),
         }
     }
+}
+
+/// How the lines of one file hold their pairs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Layout {
+    delimiter: Delimiter,
+    /// Every field stands in quotation marks that are not its own.
+    is_quoted: bool,
+}
+
+impl Layout {
+    pub(crate) fn of(start: &str) -> Self {
+        let fields =
+            start.lines().flat_map(|line| line.split('\t')).filter(|field| !field.is_empty());
+        let is_quoted =
+            fields.clone().count() > 2 && fields.map(inside_quotes).all(|inside| inside.is_some());
+        Self { delimiter: Delimiter::of(start.lines()), is_quoted }
+    }
+
+    pub(crate) fn split<'a>(self, line: &Line<'a>) -> Result<[Cow<'a, str>; 2], Error> {
+        let unquoted = |field: &'a str| match inside_quotes(field.trim_end_matches('\t')) {
+            // A CSV writer that quotes only where it must gives itself away by the doubled marks.
+            Some(inside)
+                if self.delimiter == Delimiter::Tab && (self.is_quoted || inside.contains('"')) =>
+            {
+                inside.replace("\"\"", "\"").into()
+            }
+            _ => field.into(),
+        };
+        Ok(<[_; 2]>::from(self.delimiter.split(line)?).map(unquoted))
+    }
+}
+
+/// What a field holds if it is quoted as in CSV, where the marks inside are doubled.
+fn inside_quotes(field: &str) -> Option<&str> {
+    let inside = field.strip_prefix('"')?.strip_suffix('"')?;
+    inside.split("\"\"").all(|part| !part.contains('"')).then_some(inside)
 }
 
 /// The text before and after each `|||` that is a word of its own.

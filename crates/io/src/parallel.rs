@@ -4,7 +4,10 @@ use std::{fmt, path::Path};
 
 use mynah_vocab::{Corpus, CorpusBuilder, Words, split_words};
 
-use crate::{Error, TextReader, pairs::Delimiter};
+use crate::{
+    Error, TextReader,
+    pairs::{Delimiter, Layout},
+};
 
 /// Reads sentence pairs from two files, or from one.
 ///
@@ -26,7 +29,7 @@ pub struct ParallelReader<'a> {
 
 enum Form<'a> {
     Sides([TextReader<'a>; 2]),
-    Pairs(TextReader<'a>, Delimiter),
+    Pairs(TextReader<'a>, Layout),
     #[cfg(feature = "tmx")]
     Tmx(Box<crate::tmx::Tmx<'a>>),
 }
@@ -54,7 +57,7 @@ impl<'a> ParallelReader<'a> {
     ) -> Result<Self, Error> {
         let (name, start) = (file.path().display().to_string(), file.look_ahead()?);
         let form = match languages {
-            _ if !is_tmx(&start) => Form::Pairs(file, Delimiter::of(start.lines())),
+            _ if !is_tmx(&start) => Form::Pairs(file, Layout::of(&start)),
             #[cfg(feature = "tmx")]
             Some(languages) => Form::Tmx(Box::new(crate::tmx::Tmx::new(file, languages))),
             _ => {
@@ -126,11 +129,11 @@ impl<'a> ParallelReader<'a> {
                     check_same_length(source, target)?;
                 }
             }
-            Form::Pairs(file, delimiter) => {
+            Form::Pairs(file, layout) => {
                 while sources.len() < count
                     && let Some(line) = file.next_line()?
                 {
-                    let (source, target) = delimiter.split(&line)?;
+                    let [source, target] = &layout.split(&line)?;
                     sources.push(source);
                     targets.push(target);
                 }
@@ -181,11 +184,11 @@ impl Form<'_> {
                 check_same_length((&a.0, a.1 + source.len()), (&b.0, b.1 + target.len()))?;
                 Ok((source, target))
             }
-            Form::Pairs(mut file, delimiter) => {
+            Form::Pairs(mut file, layout) => {
                 let blocks = file.map_blocks(|block| {
                     let [mut sources, mut targets] = <[CorpusBuilder; 2]>::default();
                     for line in block.lines() {
-                        let (source, target) = delimiter.split(&line)?;
+                        let [source, target] = &layout.split(&line)?;
                         sources.push(split_words(source));
                         targets.push(split_words(target));
                     }

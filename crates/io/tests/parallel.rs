@@ -37,6 +37,14 @@ fn the_first_lines_decide_between_tabs_and_bars() {
 }
 
 #[test]
+fn only_the_quotation_marks_of_a_csv_writer_are_removed() {
+    let everywhere = "\"a\"\t\"b\"\n\"\"\"c\"\" d\"\t\"\"\n";
+    assert_eq!(pairs(everywhere, DE_EN).unwrap(), ["a = b", r#""c" d = "#]);
+    let mixed = "\"a\"\t\"b\" or \"c\"\nd\t\"say \"\"e\"\"\"\n";
+    assert_eq!(pairs(mixed, DE_EN).unwrap(), [r#""a" = "b" or "c""#, r#"d = say "e""#]);
+}
+
+#[test]
 fn a_line_that_is_no_pair_is_named() {
     for (text, cause) in [
         ("a\tb\nc\n", "line 2: expected"),
