@@ -118,8 +118,8 @@ impl Lexicon {
             });
             stats.collect::<Vec<_>>().into()
         });
-        let parts: Vec<_> = pairs.into_par_iter().map(|shard| self.table_part(&shard)).collect();
-        let table = self.table.with_rows(frequencies[SOURCE].len(), &parts);
+        let parts = pairs.into_par_iter().map(|shard| self.table_part(&shard)).collect();
+        let table = self.table.with_rows(frequencies[SOURCE].len(), parts);
         Self { table, stats, same_spelling: smoothing.same_spelling }
     }
 

@@ -95,7 +95,7 @@ fn the_table_finds_its_pairs_and_no_others() {
         expected.extend(row.iter().map(|&(target, counts)| ((source, target), counts)));
         part.push(source, &row);
     }
-    let table = PairTable::default().with_rows(8, &[part]);
+    let table = PairTable::default().with_rows(8, vec![part]);
     let (mut places, mut packed) = (Matrix::default(), Matrix::default());
     packed.reshape(sources.len(), targets.len());
     dispatch!(Level::new(), simd => table.look_up(simd, &sources, &targets, &mut places, &mut packed));

@@ -25,20 +25,29 @@ pub(crate) struct PairTable {
 
 impl PairTable {
     /// The rows of `parts`, and for every other id its row in this table.
-    pub(crate) fn with_rows(&self, source_ids: usize, parts: &[TablePart]) -> Self {
-        let mut rows: Vec<_> = (0..source_ids as u32).map(|id| self.buckets_of(id)).collect();
-        for part in parts {
-            part.rows.iter().for_each(|(id, row)| rows[*id as usize] = &part.buckets[row.clone()]);
+    pub(crate) fn with_rows(&self, source_ids: usize, parts: Vec<TablePart>) -> Self {
+        let mut kept: Vec<_> =
+            (0..source_ids as u32).take(self.rows.len()).map(|id| self.buckets_of(id)).collect();
+        for (id, _) in parts.iter().flat_map(|part| &part.rows) {
+            kept.get_mut(*id as usize).into_iter().for_each(|row| *row = &[]);
         }
+        let sizes =
+            parts.iter().map(|part| part.buckets.len()).chain(kept.iter().map(|row| row.len()));
         // The first bucket stays free, for the ids that have no row.
-        let (len, mut next) = (1 + rows.iter().map(|row| row.len()).sum::<usize>(), 1);
-        let mut buckets = LargeArray::zeroed(len);
-        let place = |row: &[Bucket]| {
+        let (len, mut next) = (1 + sizes.sum::<usize>(), 1);
+        let (mut rows, mut buckets) = (vec![[0; 2]; source_ids], LargeArray::zeroed(len));
+        let mut place = |id: usize, row: &[Bucket]| {
             buckets[next..][..row.len()].copy_from_slice(row);
+            rows[id] = [next as u32, row.len() as u32];
             next += row.len();
-            if row.is_empty() { [0; 2] } else { [(next - row.len()) as u32, row.len() as u32] }
         };
-        let rows: Vec<_> = rows.into_iter().map(place).collect();
+        for part in parts {
+            part.rows.into_iter().for_each(|(id, row)| place(id as usize, &part.buckets[row]));
+        }
+        kept.into_iter()
+            .enumerate()
+            .filter(|row| !row.1.is_empty())
+            .for_each(|(id, row)| place(id, row));
         Self { rows: rows.into(), buckets: buckets.into_shared(len) }
     }
 
