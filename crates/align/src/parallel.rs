@@ -38,7 +38,7 @@ const REACH: isize = 50;
 /// the numbers of the pairs that training is better off without, in order. Clean text has none.
 ///
 /// It trains small aligners of its own, and reads only a sample unless that shows a fault. Text of
-/// fewer than 20 sentences passes, and so do pairs of single words or two.
+/// fewer than 20 sentences passes, and so does one with under three words to a line.
 ///
 /// ```
 /// use mynah_align::{Corpus, Error, check_parallel};
@@ -63,7 +63,12 @@ pub fn check_parallel(source: &Corpus, target: &Corpus) -> Result<Vec<usize>, Er
     let mut different = HashSet::new();
     let is_new = |pair: &&Pairing| different.insert(&source.sentences()[pair[SOURCE]]);
     let sentences = all.iter().filter(is_new).take(10_000).count();
-    if sentences < MIN_SENTENCES {
+    // A script without spaces has whole clauses for words, which never recur.
+    let is_unsegmented = |side: usize| {
+        let words: usize = all.iter().map(|pair| text.0[side].sentences()[pair[side]].len()).sum();
+        words < LONGER_SIDE.start * all.len()
+    };
+    if sentences < MIN_SENTENCES || is_unsegmented(SOURCE) || is_unsegmented(TARGET) {
         return Ok(Vec::new());
     }
     let chance = (sentences as f64).sqrt().recip();

@@ -116,6 +116,10 @@ fn text_that_can_show_nothing_passes() {
     for text in [terms, few.iter().cycle().take(700).cloned().collect(), few, Vec::new()] {
         assert_eq!(check_parallel(&corpus("s", &text), &corpus("t", &text)), Ok(vec![]));
     }
+    let unsegmented =
+        sentences(500, 0..300).iter().map(|words| spell("s", words).concat()).collect::<Vec<_>>();
+    let target = corpus("t", &sentences(500, 0..300));
+    assert_eq!(check_parallel(&Corpus::from_lines(unsegmented), &target), Ok(vec![]));
 }
 
 #[test]
