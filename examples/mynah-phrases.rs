@@ -133,6 +133,7 @@ impl Arguments {
             keep_numbers: self.keep_numbers,
             max_translations: self.max_translations,
             memory: self.memory.bytes(),
+            ..PhraseOptions::default()
         }
     }
 }

@@ -9,10 +9,13 @@ use anyhow::Result;
 use clap::Parser;
 use mynah_decoder::{Scratch, Translator};
 use mynah_io::{System, Unit};
-use mynah_text::{Count, Fit, Input, LengthLimit};
+use mynah_text::{Count, Fit, Glossary, Input, LengthLimit};
 use mynah_vocab::split_words;
 use shared::{Common, Verification, tell};
-use system::SearchOptions;
+use system::{NormalizerOptions, SearchOptions};
+
+/// The longest term sets how far ahead each word of the input must look.
+const MAX_TERM_LINE_BYTES: usize = 1024;
 
 fn main() -> ExitCode {
     shared::main(run)
@@ -43,6 +46,14 @@ struct Arguments {
     /// Read tags in the input that force or protect a translation
     #[arg(long)]
     inline_markup: bool,
+    /// As --inline-markup, as Moses spells it; with `inclusive` the table's translations compete
+    #[arg(long, value_name = "MODE", value_parser = ["exclusive", "inclusive"])]
+    xml_input: Option<String>,
+    /// Translate the terms in this file, which has lines of `source<TAB>target`, as it says
+    #[arg(long, value_name = "FILE")]
+    glossary: Option<PathBuf>,
+    #[command(flatten)]
+    normalizer: NormalizerOptions,
     /// Write one JSON object for each line, with alignments, unknown words and omissions
     #[arg(long)]
     json: bool,
@@ -54,10 +65,15 @@ struct Arguments {
 
 fn run(arguments: Arguments) -> Result<()> {
     let system: System = arguments.verification.folder(&arguments.system)?;
-    let (decoder, pipeline) = system::open(&system, arguments.tokenized)?;
+    let (decoder, pipeline) = arguments.normalizer.open(&system, arguments.tokenized)?;
     let decoder = decoder.with_settings(arguments.search.over(system.manifest().search))?;
     let limit = |max| LengthLimit { max, count: arguments.count, fit: Fit::Search };
-    let pipeline = pipeline.with_limit(arguments.max_chars.map(limit));
+    let mut pipeline = pipeline.with_limit(arguments.max_chars.map(limit));
+    if let Some(path) = &arguments.glossary {
+        pipeline = pipeline.with_glossary(Glossary::read(
+            arguments.common.or_line_limit(MAX_TERM_LINE_BYTES).open(path)?,
+        )?);
+    }
 
     let filler = if arguments.nbest.is_some() {
         ""
@@ -68,9 +84,14 @@ fn run(arguments: Arguments) -> Result<()> {
     };
     let common = arguments.common.or_line_limit(system::MAX_LINE_BYTES);
     common.stream(Unit::Line, filler, |line, scratch: &mut Scratch, out| {
-        let input = match arguments.inline_markup {
+        let input = match arguments.inline_markup || arguments.xml_input.is_some() {
             true => Input::parse(line.text).map_err(|error| line.error(error.to_string()))?,
             false => Input::new(line.text),
+        };
+        let input = if arguments.xml_input.as_deref() == Some("inclusive") {
+            input.inclusive()
+        } else {
+            input
         };
         if let Some(n) = arguments.nbest {
             let prepared = pipeline.prepare(input, |word| decoder.knows(word));

@@ -15,7 +15,7 @@ use clap::Parser;
 use mynah_io::read_parallel_lines;
 use mynah_mert::{NbestLists, Options, Strategy};
 use shared::{Common, Memory, tell};
-use system::{Adaptation, Draft, SearchOptions, TuningSet, tune};
+use system::{Adaptation, Draft, NormalizerOptions, SearchOptions, TuningSet, tune};
 
 fn main() -> ExitCode {
     shared::main(run)
@@ -56,7 +56,7 @@ struct Arguments {
     mix_lm: Option<PathBuf>,
     /// Lists in Moses' format, in place of a system; the weights go to standard output
     #[arg(long, value_name = "FILE", num_args = 1..)]
-    #[arg(conflicts_with_all = ["system", "sentences", "out", "add_lm", "replace_lm", "mix_lm", "SearchOptions"])]
+    #[arg(conflicts_with_all = ["system", "sentences", "out", "add_lm", "replace_lm", "mix_lm", "SearchOptions", "NormalizerOptions"])]
     nbest: Vec<PathBuf>,
     /// `expected` climbs expected BLEU, and polishes with Och's search; `och` is Och's search alone
     #[arg(long, value_name = "expected|och", default_value = "expected")]
@@ -69,6 +69,8 @@ struct Arguments {
     iterations: usize,
     #[command(flatten)]
     search: SearchOptions,
+    #[command(flatten)]
+    normalizer: NormalizerOptions,
     #[command(flatten)]
     memory: Memory,
     #[command(flatten)]
@@ -92,6 +94,7 @@ fn tune_system(arguments: &Arguments, path: &Path, options: &Options) -> Result<
     let &Arguments { common, tokenized, .. } = arguments;
     let out = arguments.out.as_deref().unwrap_or(path);
     let mut draft = Draft::copy_of(path, out, arguments.memory.bytes())?;
+    draft.normalizer = arguments.normalizer.clone();
     let is_in_place = fs::canonicalize(out)? == fs::canonicalize(path)?;
     let languages = [&*draft.manifest.text.source_lang, &draft.manifest.text.target_lang];
     let set = match (&arguments.input, &arguments.source) {
@@ -105,7 +108,11 @@ fn tune_system(arguments: &Arguments, path: &Path, options: &Options) -> Result<
     }
     // Here a wrong option is refused before the long work, and is not blamed on the manifest.
     let old = draft.preview()?;
-    system::open(&old, tokenized)?.0.with_settings(arguments.search.over(draft.manifest.search))?;
+    draft
+        .normalizer
+        .open(&old, tokenized)?
+        .0
+        .with_settings(arguments.search.over(draft.manifest.search))?;
     for (how, texts) in [
         (Adaptation::Replace, arguments.replace_lm.as_slice()),
         (Adaptation::Mix, arguments.mix_lm.as_slice()),

@@ -156,7 +156,7 @@ fn bad_input_is_named_and_leaves_the_system_alone() {
         (&format!("{TUNE} --add-lm arpa"), "arpa: an ARPA model"),
         ("mynah-lm build --out lm arpa", "arpa: an ARPA model"),
         ("mynah-lm build --classes 2 --out lm arpa", "arpa: an ARPA model"),
-        ("mynah-lm build --vocabulary empty --out lm train.en", "--vocabulary has no words"),
+        ("mynah-lm build --vocabulary empty --out lm train.en", "vocabulary has no words"),
         ("mynah-translate --system system/system.toml", "system.toml: a file; name a folder"),
         ("mynah-normalize --model system", "another kind of model, with system.toml"),
         ("mynah-train --source empty --target empty --out system", "no sentence pair"),

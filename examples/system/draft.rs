@@ -15,11 +15,14 @@ pub struct Draft {
     pub manifest: SystemManifest,
     /// The bytes past which training spills.
     pub memory: usize,
+    /// What tuning reads noisy words through.
+    pub normalizer: super::NormalizerOptions,
 }
 
 impl Draft {
     pub fn new(out: &Path, memory: usize) -> Result<Self> {
-        Ok(Self { folder: FolderWriter::create(out)?, manifest: Default::default(), memory })
+        let (manifest, normalizer) = Default::default();
+        Ok(Self { folder: FolderWriter::create(out)?, manifest, memory, normalizer })
     }
 
     /// Starts from the system in `path`, which may be `out` too.

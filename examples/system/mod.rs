@@ -10,11 +10,15 @@ mod recipe;
 mod train;
 pub mod tune;
 
-use anyhow::Result;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
 use mynah_decoder::{Decoder, SearchSettings, UnknownWords};
 use mynah_io::System;
+use mynah_normalize::{Normalizer, NormalizerFolder};
 use mynah_phrase::PhraseTable;
 use mynah_reorder::ReorderingTable;
+use mynah_text::Language;
 
 pub use self::{
     adapt::Adaptation,
@@ -30,8 +34,50 @@ pub const MAX_LINE_BYTES: usize = 128 << 10;
 pub type Pipeline = mynah_text::Pipeline<mynah_lm::Model>;
 
 pub fn open(system: &System, tokenized: bool) -> Result<(Decoder, Pipeline)> {
-    let decoder = Decoder::open::<PhraseTable, mynah_lm::Model, ReorderingTable>(system)?;
-    Ok((decoder, Pipeline::open(system)?.tokenized(tokenized)))
+    NormalizerOptions::default().open(system, tokenized)
+}
+
+/// What noisy words are read through.
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub struct NormalizerOptions {
+    /// Read noisy words through this trained normaliser [default: for English, the built-in one]
+    #[arg(long, value_name = "DIR")]
+    pub normalizer: Option<PathBuf>,
+    /// Read every word as it is spelled
+    #[arg(long, conflicts_with = "normalizer")]
+    pub no_normalizer: bool,
+}
+
+impl NormalizerOptions {
+    pub fn open(&self, system: &System, tokenized: bool) -> Result<(Decoder, Pipeline)> {
+        let decoder = Decoder::open::<PhraseTable, mynah_lm::Model, ReorderingTable>(system)?;
+        let pipeline = Pipeline::open(system)?.tokenized(tokenized);
+        let (preparation, language) = (pipeline.preparation(), &system.manifest().text.source_lang);
+        let normalizer = match &self.normalizer {
+            Some(folder) => Normalizer::open::<mynah_lm::Model>(&NormalizerFolder::open(folder)?)?,
+            None if preparation.repair
+                && preparation.source == Language::English
+                && !self.no_normalizer =>
+            {
+                Normalizer::english()
+            }
+            None => return Ok((decoder, pipeline)),
+        };
+        ensure!(
+            normalizer.is_for(language),
+            "the normaliser is not for `{language}`, the system's source language"
+        );
+        ensure!(
+            self.normalizer.is_none() || !tokenized,
+            "a normaliser reads raw text; leave out --tokenized"
+        );
+        let respell = move |line: &str| {
+            let changes = normalizer.respell(line, &mut Default::default()).into_iter();
+            changes.map(|change| (change.span, change.replacement)).collect()
+        };
+        Ok((decoder, pipeline.with_normalizer(respell)))
+    }
 }
 
 /// Search settings that replace the system's own.

@@ -9,6 +9,7 @@ use mynah_text::{Language, Preparation};
 
 /// How many times an in-domain pair counts.
 const IN_DOMAIN_WEIGHT: u16 = 12;
+const MAX_SINGLETON_LEN: usize = 2;
 /// See `SearchSettings::shortlist`.
 const SHORTLIST: usize = 4;
 /// It finds better translations than Moses2 does at its usual 400.
@@ -20,7 +21,7 @@ const TEXTBOOK_POP_LIMIT: usize = 100;
 pub enum Extra {
     /// Markup as numbered placeholders
     Placeholders,
-    /// Splitting German compounds
+    /// Splitting and building German compounds
     Compounds,
     /// Splitting at hyphens
     Hyphens,
@@ -36,8 +37,14 @@ pub enum Extra {
     Agreement,
     /// Kneser-Ney smoothing of phrase probabilities
     Smoothing,
+    /// Scores that mark rare phrase pairs
+    Rarity,
+    /// Leaving out long phrase pairs that occur once
+    Pruning,
     /// A language model over word classes
     WordClasses,
+    /// A neural model of words and their order, which sees the source around them
+    JointModel,
 }
 
 /// How to train a system.
@@ -116,6 +123,16 @@ impl Recipe {
         let smoothing =
             if self.has(Extra::Smoothing) { Smoothing::KneserNey } else { Smoothing::None };
         let keep_numbers = self.has(Extra::Conventions);
-        PhraseOptions { smoothing, in_domain, keep_numbers, memory, ..PhraseOptions::default() }
+        let rarity = self.has(Extra::Rarity);
+        let max_singleton_len = if self.has(Extra::Pruning) { MAX_SINGLETON_LEN } else { 0 };
+        PhraseOptions {
+            smoothing,
+            rarity,
+            max_singleton_len,
+            in_domain,
+            keep_numbers,
+            memory,
+            ..PhraseOptions::default()
+        }
     }
 }

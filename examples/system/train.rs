@@ -2,6 +2,8 @@
 
 use anyhow::{Result, ensure};
 use mynah_align::Aligner;
+use mynah_decoder::JointModel;
+use mynah_io::FeatureKind;
 use mynah_lm::{Classes, Trainer};
 use mynah_phrase::PhraseTrainer;
 use mynah_reorder::ReorderingTrainer;
@@ -66,6 +68,8 @@ impl Draft {
         if let Some(text) = model.filter(|text| text.preparation().meaning) {
             trainer = trainer.conserving(|w| text.source_meaning(w), |w| text.target_meaning(w));
         }
+        let joint = (recipe.has(Extra::JointModel))
+            .then(|| JointModel::train(&source, &target, trainer.links(), &progress));
         self.train_tables(trainer.on_progress(&progress))?;
         drop((source, filtered, links));
 
@@ -80,6 +84,14 @@ impl Draft {
             let classes = Classes::cluster(target, WORD_CLASSES, &progress)?;
             let trainer = Trainer::of_classes(target, &classes, &self.lm_options(CLASS_LM_ORDER))?;
             self.manifest.add_language_model(self.store_lm("classes", trainer)?, 0.1);
+        }
+        if let Some(joint) = joint {
+            let file = self.folder.add("joint", &joint)?;
+            self.manifest.add_feature(
+                FeatureKind::JointModel,
+                Some(file),
+                JointModel::WEIGHTS.into(),
+            );
         }
         Ok(())
     }

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use mynah_bleu::{Bleu, Measure, Pitfall, Scorer, Tokenizer};
+use mynah_bleu::{Bleu, Chrf, Measure, Pitfall, Scorer, Tokenizer};
 use mynah_decoder::{Decoder, Translator};
 use mynah_io::{ParallelReader, System, TextSettings, read_parallel_lines};
-use mynah_mert::{Comparison, Doubt, Options, Tuned, tune_translator};
+use mynah_mert::{Comparison, Doubt, Mean, Options, Strategy, Tuned, tune_translator};
 use mynah_vocab::{Metric, Translation, split_words};
 use unicode_normalization::UnicodeNormalization;
 
@@ -99,20 +99,46 @@ pub fn bleu(references: &[Vec<String>], tokenized: bool) -> Result<Scorer> {
 
 impl Draft {
     /// Sets the weights under which `metric` likes the translations of `set` best, if the set shows
-    /// that they are better than the old ones.
+    /// that they are better than the old ones. A default system has chrF beside it.
     pub fn tune(
         &mut self,
         set: &TuningSet,
         metric: &dyn Metric,
         options: &Options,
     ) -> Result<Tuned> {
-        let (mut decoder, pipeline) = super::open(&self.preview()?, set.tokenized)?;
+        let (mut decoder, pipeline) = self.normalizer.open(&self.preview()?, set.tokenized)?;
         let prepare = |line: &String| pipeline.prepare(line.as_str(), |word| decoder.knows(word));
         let prepared: Vec<_> = set.source.iter().map(prepare).collect();
         let requests: Vec<_> = prepared.iter().map(|sentence| sentence.request()).collect();
         let text = |at: usize, entry: &Translation| pipeline.finish_uncased(&prepared[at], entry);
-        let tuned = tune_translator(&mut decoder, &requests, text, metric, options, &progress)?;
-        tell_outcome(tuned.history[0].score, tuned.score, tuned.doubt);
+        let bleu = |decoder: &Decoder| -> Result<f64> {
+            let best = Decoder::map_with_scratch(&prepared, |sentence, scratch| {
+                let best = decoder.n_best(sentence.request(), 1, scratch).pop();
+                pipeline.finish_uncased(sentence, &best.unwrap_or_default())
+            });
+            Ok(set.bleu()?.corpus_score(&best)?.value)
+        };
+        let is_moses = set.tokenized
+            || !pipeline.preparation().meaning
+            || options.strategy == Strategy::Classic;
+        let (tuned, old, new);
+        if is_moses {
+            tuned = tune_translator(&mut decoder, &requests, text, metric, options, &progress)?;
+            (old, new) = (tuned.history[0].score, tuned.score);
+        } else {
+            let chrf = Scorer::new(Chrf { lowercase: true, ..Chrf::default() }, &set.references)?;
+            old = bleu(&decoder)?;
+            tuned = tune_translator(
+                &mut decoder,
+                &requests,
+                text,
+                &Mean(metric, &chrf),
+                options,
+                &progress,
+            )?;
+            new = bleu(&decoder)?;
+        }
+        tell_outcome(old, new, tuned.doubt);
         self.manifest.set_weights(decoder.weights())?;
         Ok(tuned)
     }
@@ -120,7 +146,7 @@ impl Draft {
     /// Refuses unless `set` shows that the draft is about as good as `old`, or better.
     pub fn check_against(&self, old: &System, set: &TuningSet) -> Result<()> {
         let translate = |system: &System| -> Result<Vec<String>> {
-            let (decoder, pipeline) = super::open(system, set.tokenized)?;
+            let (decoder, pipeline) = self.normalizer.open(system, set.tokenized)?;
             Ok(Decoder::map_with_scratch(&set.source, |line, scratch| {
                 pipeline.translate(&decoder, line.as_str(), scratch).text
             }))

@@ -34,7 +34,7 @@ pub const MODELS: [(&str, &str); 4] = [
     ("system", "mynah-train --source a.de --target a.en --out system"),
     ("aligner", "mynah-align --source a.f --target a.e --save aligner"),
     ("lm", "mynah-lm build --out lm a.e"),
-    ("normalizer", "mynah-normalize train --lang xx --lexnorm a.tsv --pos a.tags --out normalizer"),
+    ("normalizer", "mynah-normalize train --lang de --lexnorm a.tsv --pos a.tags --out normalizer"),
 ];
 
 const fn run(line: &'static str) -> Use {
@@ -78,7 +78,7 @@ pub const USES: &[Use] = &[
     ),
     train(
         "mynah-tune --system system --source dev.de --reference dev.en rival.en --iterations 2 \
-         --add-lm a.en --mix-lm b.en --out out",
+         --add-lm a.en --mix-lm b.en --normalizer normalizer --out out",
         "dev.de dev.en rival.en",
         TRANSLATE,
     ),
@@ -88,10 +88,14 @@ pub const USES: &[Use] = &[
         "dev.f dev.e",
         &["mynah-translate --system out --tokenized < a.f"],
     ),
-    run("mynah-tune --system system --tokenized --input a.pairs --pop-limit 9 --out out"),
+    Use {
+        then: &[TRANSLATE_TOKENS],
+        ..run("mynah-tune --system system --tokenized --input a.pairs --pop-limit 9 --out out")
+    },
     Use { parallel: "a.nbest dev.en", ..run("mynah-tune --nbest a.nbest --reference dev.en") },
     stream("mynah-translate --system system < a.de"),
     stream("mynah-translate --system system --tokenized < a.f"),
+    run("mynah-translate --system system --glossary b.tabs --normalizer normalizer < a.de"),
     Use {
         output: Output::NumberedStream,
         ..run("mynah-translate --system system --nbest 1 < a.de")

@@ -17,9 +17,10 @@ use mynah_vocab::{
 use crate::{
     chart::Chart,
     derivations::Derivations,
+    joint::{JointModel, JointScorer},
     model::{Model, Stateful},
     options::Options,
-    scorer::{self, Scorers},
+    scorer::{self, NewScorer, Scorers},
     search::Search,
     translation::Assembler,
 };
@@ -109,6 +110,21 @@ impl Decoder {
         self.model
             .language_models
             .push(Stateful { new_scorer: scorer::for_language_model(model), values });
+        Self::over(self.model)
+    }
+
+    /// Adds a joint model, with weights such as [`JointModel::WEIGHTS`]. Like a
+    /// language model it helps to prune, so add it after those.
+    pub fn with_joint_model(
+        mut self,
+        name: &str,
+        model: JointModel,
+        weights: [f32; JointModel::VALUES],
+    ) -> Self {
+        let values = self.model.add_weights(name, &weights);
+        let new_scorer: NewScorer =
+            Arc::new(move |weights| Box::new(JointScorer::new(model.clone(), weights)));
+        self.model.language_models.push(Stateful { new_scorer, values });
         Self::over(self.model)
     }
 

@@ -5,6 +5,7 @@ mod chart;
 mod decoder;
 mod derivations;
 mod future;
+mod joint;
 mod model;
 mod moses_ini;
 mod n_best_format;
@@ -17,6 +18,7 @@ mod translation;
 mod zones;
 
 pub use decoder::{Decoder, Scratch, SettingsError};
+pub use joint::JointModel;
 pub use moses_ini::{MosesFeature, MosesIni, MosesLanguageModel};
 pub use mynah_io::{SearchSettings, UnknownWords};
 pub use mynah_vocab::{Request, Translation, Translator};

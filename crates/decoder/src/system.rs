@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mynah_io::{Error, FeatureEntry, FeatureKind, Stored, System};
 use mynah_vocab::{Feature, LanguageModel, PhraseSource};
 
-use crate::{Decoder, SettingsError, model::Model};
+use crate::{Decoder, JointModel, SettingsError, model::Model};
 
 impl Decoder {
     /// The decoder that a system's manifest describes. The caller names the types that read its
@@ -32,11 +32,22 @@ impl Decoder {
                     .map_err(invalid)?;
                 continue;
             }
-            let value_count =
-                if *kind == FeatureKind::PhraseTable { table.score_count() } else { 1 };
+            let value_count = match kind {
+                FeatureKind::PhraseTable => table.score_count(),
+                FeatureKind::JointModel => JointModel::VALUES,
+                _ => 1,
+            };
             decoder.check_feature(name, weights, value_count).map_err(invalid)?;
             if *kind == FeatureKind::LanguageModel {
                 decoder = decoder.with_language_model(name, load::<L>(system, entry)?, weights[0]);
+                continue;
+            }
+            if *kind == FeatureKind::JointModel {
+                decoder = decoder.with_joint_model(
+                    name,
+                    load(system, entry)?,
+                    [weights[0], weights[1], weights[2]],
+                );
                 continue;
             }
             if of_kind(*kind).count() > 1 {

@@ -53,6 +53,7 @@ impl SystemManifest {
             FeatureKind::Reordering => "LexicalReordering",
             FeatureKind::Distortion => "Distortion",
             FeatureKind::LanguageModel => "LM",
+            FeatureKind::JointModel => "JointModel",
         };
         let mut names = (0..=self.features.len()).map(|number| format!("{stem}{number}"));
         let name = names.find(|name| self.features.iter().all(|feature| feature.name != *name));
@@ -184,4 +185,6 @@ pub enum FeatureKind {
     Distortion,
     /// A language model's natural log probability.
     LanguageModel,
+    /// A neural joint model's scores for the words and for their order.
+    JointModel,
 }

@@ -7,6 +7,7 @@ mod error;
 mod evidence;
 mod halves;
 mod matrix;
+mod mean;
 #[cfg(feature = "nbest")]
 mod nbest;
 mod och;
@@ -24,6 +25,7 @@ mod vector;
 
 pub use error::Error;
 pub use evidence::{Comparison, Doubt};
+pub use mean::Mean;
 #[cfg(feature = "nbest")]
 pub use nbest::{NbestFeature, NbestLists};
 pub use options::{Options, Strategy};

@@ -7,7 +7,7 @@ use crate::{MAX_PHRASE_LEN, TrainError};
 /// How to train a phrase table. The default is the textbook model, as Moses trains it.
 ///
 /// A pair's scores are p(f|e), lex(f|e), p(e|f) and lex(e|f), for source f and target e; then
-/// provenance, if it is asked for.
+/// provenance and rarity, if they are asked for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PhraseOptions {
     /// The most words on either side of a pair: 7 by default, and at most [`MAX_PHRASE_LEN`].
@@ -19,6 +19,12 @@ pub struct PhraseOptions {
     /// Leaves out the pairs that change or lose a source number, such as `14` and `2`, learnt from
     /// times of day. Only digits are compared, so `2:1` may become `2-1`.
     pub keep_numbers: bool,
+    /// Adds three scores that are 1 for a pair that occurs once, for one that occurs up to three
+    /// times, and for a source phrase that occurs once. Tuning then learns how far to trust those.
+    pub rarity: bool,
+    /// Leaves out the pairs that occur once and have more source words than this; 0 keeps all. They
+    /// are most of a table, and shorter pairs say the same. The other scores do not change.
+    pub max_singleton_len: usize,
     /// Keeps only this many of each source phrase's translations, the most frequent; 0 keeps all.
     /// The scores of those that are kept do not change.
     pub max_translations: usize,
@@ -56,6 +62,8 @@ impl Default for PhraseOptions {
             smoothing: Smoothing::None,
             in_domain: None,
             keep_numbers: false,
+            rarity: false,
+            max_singleton_len: 0,
             max_translations: 0,
             memory: usize::try_from(4u64 << 30).unwrap_or(1 << 30),
         }
@@ -86,7 +94,7 @@ impl PhraseOptions {
     }
 
     pub(crate) fn indicator_count(&self) -> usize {
-        usize::from(self.has_provenance())
+        usize::from(self.has_provenance()) + 3 * usize::from(self.rarity)
     }
 
     pub(crate) fn is_in_domain(&self, sentence: usize) -> bool {

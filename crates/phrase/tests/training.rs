@@ -75,6 +75,17 @@ fn numbers_can_be_made_to_keep_their_digits() {
     assert_eq!(names(&pairs_of(&table)), kept);
 }
 
+#[test]
+fn rare_pairs_are_marked_and_long_ones_left_out() {
+    let twice = ["a b", "x y", "0-0 1-1"];
+    let corpus = Aligned::new(&[twice, twice, ["a c", "z w", "0-0 1-1"]]);
+    let options = PhraseOptions { rarity: true, max_singleton_len: 1, ..Default::default() };
+    let pairs = pairs_of(&corpus.table(options));
+    assert_eq!(names(&pairs), ["a = x", "a = z", "a b = x y", "b = y", "c = w"]);
+    let marks: Vec<_> = pairs.values().map(|pair| &pair.0[4..]).collect();
+    assert_eq!(marks, [[0., 1., 0.], [1., 1., 0.], [0., 1., 0.], [0., 1., 0.], [1., 1., 1.]]);
+}
+
 /// Capitals are function words, `!` negates, `(` is a fence, and digits are themselves.
 fn meaning(word: &str) -> Meaning {
     match word {

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use hashbrown::HashSet;
 
+use crate::chars::run_len;
+
 /// Whose rules apply to a text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -69,6 +71,22 @@ impl Language {
         self == Self::German
             && rest.starts_with('-')
             && sequels.iter().any(|sequel| rest.starts_with(sequel))
+    }
+
+    /// The length of the ending at the start of `rest` that makes a German `word` name every
+    /// gender, as in `Kund*innen`, `Lehrer:in` and `jede/-r`; or 0.
+    pub(crate) fn gender_ending_len(self, word: &str, rest: &str) -> usize {
+        let marks = ["*", ":", "/-", "/", "_", "·"].iter().filter(|_| self == Self::German);
+        let Some(after) = marks.into_iter().find_map(|mark| rest.strip_prefix(mark)) else {
+            return 0;
+        };
+        let ending = &after[..run_len(after, char::is_alphanumeric)];
+        let is_gendered = match ending {
+            "in" | "innen" | "Innen" => word.starts_with(char::is_uppercase) && word.len() >= 3,
+            "e" | "r" | "n" | "en" => word.ends_with(['e', 'n']) && word.len() >= 3,
+            _ => false,
+        };
+        if is_gendered { rest.len() - after.len() + ending.len() } else { 0 }
     }
 
     /// Whether these letters, after an apostrophe, are a word of their own, as in `it's`.

@@ -2,11 +2,13 @@
 
 use std::str::FromStr;
 
-use crate::chars::composed;
+use crate::chars::{composed, head};
 use crate::detokenize::{JOINER, is_closing};
 use crate::markup::{emoji_len, url_len};
+use crate::source::MODIFIER;
 
 const TWITTER_URL: usize = 23;
+const MAX_EMOJI_BYTES: usize = 48;
 
 /// How the length of a text is counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,12 +50,23 @@ impl Count {
                 | '\u{2010}'..='\u{201f}' | '\u{2032}'..='\u{2037}');
             let (bytes, weight) = (starts_word.then(|| url_len(before, rest)).flatten())
                 .map(|bytes| (bytes, TWITTER_URL))
-                .or_else(|| emoji_len(rest).map(|bytes| (bytes, 2)))
+                .or_else(|| listed_emoji_len(rest).map(|bytes| (bytes, 2)))
                 .unwrap_or((character.len_utf8(), if is_narrow { 1 } else { 2 }));
             (at, length) = (at + bytes, length + weight);
         }
         length
     }
+}
+
+/// The longest emoji of Unicode's list at the start of `text`. Twitter counts whatever follows it,
+/// such as a needless variation selector or a skin tone on a dog, as characters of their own.
+fn listed_emoji_len(text: &str) -> Option<usize> {
+    let text = head(&text[..emoji_len(text)?], MAX_EMOJI_BYTES);
+    let mut ends = text.char_indices().map(|(at, last)| at + last.len_utf8()).rev();
+    ends.find(|&end| {
+        let ours = &text[..end];
+        emojis::get(ours).is_some_and(|listed| ours.len() <= listed.as_str().len())
+    })
 }
 
 /// What is done about a translation that is too long.
@@ -102,6 +115,9 @@ impl LengthLimit {
 /// An estimate of what a target word adds to the text. Markup is the same in every translation
 /// of a tweet, so its length does not matter.
 pub(crate) fn width(word: &str) -> u32 {
+    if let Some(modifier) = word.strip_suffix(MODIFIER) {
+        return modifier.chars().count() as u32;
+    }
     let has_space = !(word.starts_with('\'') || is_closing(word));
     if word == JOINER { 0 } else { word.chars().count() as u32 + u32::from(has_space) }
 }

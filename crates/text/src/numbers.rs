@@ -1,22 +1,14 @@
 //! Numbers, dates and times between German and English convention.
 
-use crate::preparation::Form;
-use crate::{Language, TokenKind};
+use std::net::Ipv4Addr;
 
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
+use crate::preparation::Form;
+use crate::{Language, TokenKind, meaning};
+
+const MONTHS: &str =
+    "January February March April May June July August September October November December";
+const GERMAN_MONTHS: &str =
+    "Januar Februar März April Mai Juni Juli August September Oktober November Dezember";
 
 /// What can stand before a number as its sign.
 pub(crate) const SIGNS: [char; 4] = ['-', '−', '–', '+'];
@@ -72,33 +64,46 @@ pub(crate) fn swap_marks(number: &str, language: Language) -> Option<String> {
         '.' => ',',
         other => other,
     };
-    (number.contains([',', '.']) && number.trim_start_matches(SIGNS).split('-').all(is_well_formed))
+    let is_number = number.trim_start_matches(SIGNS).split(['-', '/']).all(is_well_formed);
+    (is_number && number.contains([',', '.']) && number.parse::<Ipv4Addr>().is_err())
         .then(|| number.chars().map(swap).collect())
 }
 
-/// The translation of a time or date that starts with the raw `word`, and whether it takes in
-/// the `next` word too.
+/// The translation of a time or date that starts with the raw `word`, and how many words it
+/// takes: two with the `next`.
 pub(crate) fn time_or_date(
     (source, target): (Language, Language),
     word: &str,
     next: &str,
-) -> Option<(String, bool)> {
+) -> Option<(String, usize)> {
     match (source, target) {
         (Language::German, Language::English) if next.eq_ignore_ascii_case("uhr") => {
-            let text = match clock(word)? {
-                (hour @ 13..=23, minutes) => format!("{}{minutes} p.m.", hour - 12),
-                (_, minutes) if minutes.is_empty() => return None,
-                (hour, minutes) => format!("{hour}{minutes}"),
+            let (start, end) = word.split_once('-').unwrap_or(("", word));
+            let (hour, minutes) = clock(end)?;
+            let end = match hour {
+                13..=23 => format!("{}{minutes} p.m.", hour - 12),
+                1..=12 if minutes.is_empty() => format!("{hour} o'clock"),
+                _ if minutes.is_empty() => format!("{hour}:00"),
+                _ => format!("{hour}{minutes}"),
             };
-            Some((text, true))
+            let start = match start {
+                "" => String::new(),
+                _ => match (clock(start)?, hour) {
+                    ((first @ 1..=11, minutes), 13..=23) => format!("{first}{minutes} a.m.-"),
+                    ((first @ 13..=23, minutes), 13..=23) => format!("{}{minutes}-", first - 12),
+                    ((first @ 13..=23, minutes), _) => format!("{}{minutes} p.m.-", first - 12),
+                    ((first, minutes), _) => format!("{first}{minutes}-"),
+                },
+            };
+            Some((start + &end, 2))
         }
         (Language::German, Language::English) => {
             let mut fields = word.split('.');
             let (day, month, year) = (fields.next()?, fields.next()?, fields.next()?);
             let day = day.parse::<u8>().ok().filter(|day| (1..=31).contains(day))?;
-            let month = MONTHS.get(month.parse::<usize>().ok()?.checked_sub(1)?)?;
+            let month = MONTHS.split(' ').nth(month.parse::<usize>().ok()?.checked_sub(1)?)?;
             (year.len() == 4 && is_digits(year) && fields.next().is_none())
-                .then(|| (format!("{day} {month} {year}"), false))
+                .then(|| (format!("{day} {month} {year}"), 1))
         }
         (Language::English, Language::German) => {
             let (time, suffix) =
@@ -109,10 +114,71 @@ pub(crate) fn time_or_date(
                 "pm" | "p.m." | "PM" | "P.M." => hour % 12 + 12,
                 _ => return None,
             };
-            Some((format!("{hour}{minutes} Uhr"), suffix.is_empty()))
+            Some((format!("{hour}{minutes} Uhr"), 1 + usize::from(suffix.is_empty())))
         }
         _ => None,
     }
+}
+
+/// The translation of `halb 8` or `half past seven`, which starts with the lower-case `word`, and
+/// how many words it takes. `raw` gives the word that is so many ahead.
+pub(crate) fn part_of_hour<'a>(
+    language: Language,
+    word: &str,
+    raw: impl Fn(usize) -> &'a str,
+) -> Option<(String, usize)> {
+    let (at, minutes) = match (language, word) {
+        (Language::German, "halb") => (1, 30),
+        (Language::German, "dreiviertel") => (1, 45),
+        (Language::English, "half") if raw(1) == "past" => (2, 30),
+        _ => return None,
+    };
+    // Inside a text, `8.` was taken for an ordinal.
+    let number = raw(at).trim_end_matches('.');
+    let hour = number.parse().ok().or_else(|| meaning::value_of(language, &number.to_lowercase()));
+    let (hour, stop) = (hour.filter(|hour| (1..=12).contains(hour))?, &raw(at)[number.len()..]);
+    Some(match language {
+        Language::German => (
+            format!("{}:{minutes}{stop}", (hour + 10) % 12 + 1),
+            2 + usize::from(raw(2).eq_ignore_ascii_case("uhr")),
+        ),
+        _ => (format!("{hour}:{minutes} Uhr"), 3),
+    })
+}
+
+/// The German for `March 14` or `May 3rd`, and how many words that takes.
+pub(crate) fn day_of_month<'a>(
+    language: Language,
+    raw: impl Fn(usize) -> &'a str,
+) -> Option<(String, usize)> {
+    let day = (language == Language::English).then(|| raw(1))?;
+    let digits = ["st", "nd", "rd", "th"].iter().find_map(|ending| day.strip_suffix(ending));
+    let day = digits.unwrap_or(day).parse::<u8>().ok().filter(|day| (1..=31).contains(day))?;
+    let (_, month) =
+        MONTHS.split(' ').zip(GERMAN_MONTHS.split(' ')).find(|names| names.0 == raw(0))?;
+    Some(match (raw(2), raw(3)) {
+        (",", year) if year.len() == 4 && is_digits(year) => (format!("{day}. {month} {year}"), 4),
+        _ => (format!("{day}. {month}"), 2),
+    })
+}
+
+/// The translation of a number that touches its unit: `1,85m` and `1.85m`, `5bn` and `5 Mrd.`
+pub(crate) fn with_unit((source, target): (Language, Language), word: &str) -> Option<String> {
+    let (number, unit) = word.split_at(word.find(char::is_alphabetic)?);
+    let unit = match (source, target, unit.to_lowercase().as_str()) {
+        (Language::English, Language::German, "bn") => " Mrd.",
+        (Language::English, Language::German, "tn") => " Billionen",
+        (Language::German, Language::English, "mio" | "mio.") => " million",
+        (Language::German, Language::English, "mrd" | "mrd.") => " billion",
+        (Language::English, Language::German, lower)
+        | (Language::German, Language::English, lower)
+            if lower.len() <= 4 && with_ending((source, target), word).is_none() =>
+        {
+            unit
+        }
+        _ => return None,
+    };
+    Some(swap_marks(number, source).unwrap_or_else(|| number.into()) + unit)
 }
 
 /// The hour of `19`, `19.30` or `19:30`, and any minutes behind a colon.

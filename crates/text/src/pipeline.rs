@@ -1,17 +1,23 @@
 //! Raw text in, raw text out, around any translator.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use mynah_io::{Error, TextReader};
 use mynah_vocab::{Corpus, LanguageModel, LengthBudget, Request, Translation, Translator};
 
 use crate::length::width;
-use crate::source::Preparer;
+use crate::source::{Normalizer, Preparer, Settings};
 use crate::target::Draft;
-use crate::{Fit, Input, Language, LengthLimit, Preparation, Prepared, Recaser, TextModel};
+use crate::{
+    Fit, Glossary, Input, Language, LengthLimit, Preparation, Prepared, Recaser, TextModel,
+};
 
 /// The most searches under a budget. The first nearly always does it.
 const MAX_SEARCHES: u32 = 4;
+/// A search saves at most one in this many characters, and [`SLACK`] more. Below that it would fit
+/// the text by mistranslating it.
+const MOST_SAVED_ONE_IN: usize = 5;
+const SLACK: usize = 4;
 
 /// The final text of a translation, and how it came about.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,6 +30,9 @@ pub struct Output {
     pub alignments: Vec<Alignment>,
     /// The source words that had no translation, and were copied or dropped.
     pub unknown: Vec<String>,
+    /// The source words that nothing in the text translates, such as an article that the target
+    /// language does without.
+    pub untranslated: Vec<String>,
     /// The translator's model score.
     pub score: f32,
     /// The best translation was too long, so another was looked for.
@@ -46,10 +55,8 @@ pub struct Alignment {
 /// type of the casing model.
 #[derive(Clone, Debug)]
 pub struct Pipeline<L> {
-    preparation: Preparation,
-    model: Option<TextModel>,
+    settings: Settings,
     casing: Option<L>,
-    is_tokenized: bool,
     limit: Option<LengthLimit>,
 }
 
@@ -72,13 +79,7 @@ impl<L: LanguageModel> Pipeline<L> {
 
     /// The pipeline of a system that was trained on [`TrainingCorpora`](crate::TrainingCorpora).
     pub fn new(model: TextModel, casing: Option<L>) -> Self {
-        Self {
-            preparation: model.preparation,
-            model: Some(model),
-            casing,
-            is_tokenized: false,
-            limit: None,
-        }
+        Self::of(model.preparation, Some(model), casing)
     }
 
     /// The pipeline of a system that was imported, or trained on tokenised text. Each word is
@@ -86,12 +87,42 @@ impl<L: LanguageModel> Pipeline<L> {
     pub fn without_model(source: Language, target: Language, casing: Option<L>) -> Self {
         let textbook = Preparation::textbook(source, target);
         let preparation = Preparation { placeholders: false, conventions: true, ..textbook };
-        Self { preparation, model: None, casing, is_tokenized: false, limit: None }
+        Self::of(preparation, None, casing)
+    }
+
+    fn of(preparation: Preparation, model: Option<TextModel>, casing: Option<L>) -> Self {
+        let settings =
+            Settings { preparation, model, is_tokenized: false, glossary: None, normalizer: None };
+        Self { settings, casing, limit: None }
+    }
+
+    /// How its text is prepared.
+    pub fn preparation(&self) -> Preparation {
+        self.settings.preparation
     }
 
     /// Whether text is split on white space already, and is to be used and written as it is.
-    pub fn tokenized(self, is_tokenized: bool) -> Self {
-        Self { is_tokenized, ..self }
+    pub fn tokenized(mut self, is_tokenized: bool) -> Self {
+        self.settings.is_tokenized = is_tokenized;
+        self
+    }
+
+    /// Translates each term of a glossary as it says. A term comes out whole, with a capital at the
+    /// start of a sentence.
+    pub fn with_glossary(mut self, glossary: impl Into<Arc<Glossary>>) -> Self {
+        self.settings.glossary = Some(glossary.into());
+        self
+    }
+
+    /// Reads noisy words in their standard spelling. `respell` gets a line without its tags and
+    /// entities, and lists the bytes of each noisy word with what to read there. Offsets in the
+    /// output still refer to the input.
+    pub fn with_normalizer(
+        mut self,
+        respell: impl Fn(&str) -> Vec<(Range<usize>, String)> + Send + Sync + 'static,
+    ) -> Self {
+        self.settings.normalizer = Some(Normalizer(Arc::new(respell)));
+        self
     }
 
     /// Sets a limit on the length of the final text.
@@ -117,7 +148,7 @@ impl<L: LanguageModel> Pipeline<L> {
         input: impl Into<Input<'a>>,
         n_best: impl FnMut(&Request, usize) -> Vec<Translation>,
     ) -> Output {
-        let knows = |word: &str| match &self.model {
+        let knows = |word: &str| match &self.settings.model {
             Some(model) => model.lexicon.get(word).count > 0,
             None => !word.contains(char::is_uppercase),
         };
@@ -130,8 +161,7 @@ impl<L: LanguageModel> Pipeline<L> {
         input: impl Into<Input<'a>>,
         knows: impl Fn(&str) -> bool,
     ) -> Prepared {
-        Preparer::new(self.preparation, self.model.as_ref(), &knows, self.is_tokenized)
-            .prepare(input.into())
+        Preparer::new(&self.settings, &knows).prepare(input.into())
     }
 
     /// The second half: a translation of that request to final text, whatever its length.
@@ -147,9 +177,10 @@ impl<L: LanguageModel> Pipeline<L> {
 
     /// Prepares text of the target language for a further language model, on every core.
     pub fn read_target(&self, reader: TextReader<'_>) -> Result<Corpus, Error> {
-        match self.is_tokenized {
-            true => reader.read_corpus(),
-            false => crate::learn::read_target(self.preparation, reader),
+        match &self.settings.model {
+            _ if self.settings.is_tokenized => reader.read_corpus(),
+            Some(model) => model.read_target(reader),
+            None => crate::learn::read_target(self.settings.preparation, reader),
         }
     }
 
@@ -159,21 +190,28 @@ impl<L: LanguageModel> Pipeline<L> {
         translation: &'a Translation,
         polish: Polish,
     ) -> Draft<'a> {
-        let mut draft = Draft::new(prepared, translation, self.is_tokenized);
-        if self.is_tokenized {
+        let mut draft = Draft::new(prepared, translation, self.settings.is_tokenized);
+        if self.settings.is_tokenized {
             return draft;
         }
         if polish != Polish::Uncased {
-            let recaser = self.casing.as_ref().map(|casing| match &self.model {
+            let recaser = self.casing.as_ref().map(|casing| match &self.settings.model {
                 Some(model) => Recaser::new(casing).with_forms(&model.mixed_forms),
                 None => Recaser::new(casing),
             });
-            draft.recase(recaser, (self.preparation.source, self.preparation.target));
+            draft.recase(
+                recaser,
+                (self.settings.preparation.source, self.settings.preparation.target),
+            );
+        }
+        if self.settings.preparation.target == Language::English && self.settings.fits_articles() {
+            draft.agree_articles();
         }
         if polish != Polish::Unstretched {
             draft.carry_stretching();
         }
-        draft.space(self.preparation);
+        draft.space(self.settings.preparation);
+        draft.place_tags();
         draft
     }
 
@@ -188,10 +226,7 @@ impl<L: LanguageModel> Pipeline<L> {
             return draft.output();
         };
         match limit.fit {
-            Fit::Search => {
-                drop(draft);
-                self.search_within(limit, prepared, best, n_best)
-            }
+            Fit::Search => self.search_within(limit, prepared, &best, n_best),
             Fit::Truncate => {
                 let mut output = draft.output();
                 output.left_out.push(output.text.split_off(limit.cut(&output.text)));
@@ -214,32 +249,40 @@ impl<L: LanguageModel> Pipeline<L> {
         &self,
         limit: LengthLimit,
         prepared: &Prepared,
-        mut best: Translation,
+        best: &Translation,
         mut n_best: impl FnMut(&Request, usize) -> Vec<Translation>,
     ) -> Output {
-        let (mut request, mut searches) = (prepared.request.clone(), 0);
+        let width_of = |translation: &Translation| {
+            translation.words.iter().map(|word| width(word) as usize).sum::<usize>()
+        };
+        let least = (width_of(best) - width_of(best) / MOST_SAVED_ONE_IN).saturating_sub(SLACK);
+        let (mut request, mut searches, mut shorter) = (prepared.request.clone(), 0, None);
         loop {
             // Stretched letters are the first thing to go.
-            let mut draft = self.draft(prepared, &best, Polish::Unstretched);
+            let current = shorter.as_ref().unwrap_or(best);
+            let mut draft = self.draft(prepared, current, Polish::Unstretched);
             let excess = limit.count.of(&draft.text()).saturating_sub(limit.max);
-            let room = best
-                .words
-                .iter()
-                .map(|word| width(word) as usize)
-                .sum::<usize>()
-                .checked_sub(excess);
-            if excess > 0 {
-                let room =
-                    room.and_then(|room| room.try_into().ok()).filter(|_| searches < MAX_SEARCHES);
-                request.budget = room.map(|limit| LengthBudget { limit, width });
-                searches += u32::from(room.is_some());
-                if let Some(shorter) = room.and_then(|_| n_best(&request, 1).into_iter().next()) {
-                    best = shorter;
+            let room = width_of(current).checked_sub(excess).filter(|&room| room >= least);
+            if let Some(room) = room.filter(|_| excess > 0 && searches < MAX_SEARCHES) {
+                request.budget = Some(LengthBudget { limit: room as u32, width });
+                searches += 1;
+                if let Some(found) = n_best(&request, 1).into_iter().next() {
+                    shorter = Some(found);
                     continue;
                 }
-                draft.shorten(limit, self.model.as_ref().map(|model| &model.lexicon));
             }
-            return Output { searched_again: searches > 0, ..draft.output() };
+            let mut left_out = self.draft(prepared, best, Polish::Unstretched).lost_in(&draft);
+            if excess > 0 {
+                let Settings { preparation, model, .. } = &self.settings;
+                draft.shorten(
+                    limit,
+                    preparation.target,
+                    model.as_ref().map(|model| &model.lexicon),
+                );
+            }
+            let output = draft.output();
+            left_out.extend(output.left_out);
+            return Output { searched_again: searches > 0, left_out, ..output };
         }
     }
 }

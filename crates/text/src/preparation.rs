@@ -6,7 +6,8 @@ use mynah_vocab::{Markup, Placeholder};
 
 use crate::chars::{is_apostrophe, is_double_quote, is_hyphen};
 use crate::detokenize::JOINER;
-use crate::{Language, TokenKind, Tokenizer, numbers};
+use crate::source::{EditedText, Lifted};
+use crate::{Case, Language, TokenKind, Tokenizer, meaning, numbers};
 
 /// How a system's text is prepared. Training stores it, so that translation does the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +19,7 @@ pub struct Preparation {
     /// Markup becomes numbered placeholders and always comes back. Without this it is ordinary
     /// words, which may be mistranslated or dropped.
     pub placeholders: bool,
-    /// German source compounds are split into their parts.
+    /// German compounds are translated from their parts, or built from them.
     pub compounds: bool,
     /// Hyphenated words are split at their hyphens.
     pub hyphens: bool,
@@ -63,6 +64,15 @@ impl Preparation {
         }
     }
 
+    /// Whether numbers and the like are carried over, which needs rules for both languages.
+    pub(crate) fn has_conventions(self) -> bool {
+        self.conventions && ![self.source, self.target].contains(&Language::Generic)
+    }
+
+    pub(crate) fn builds_compounds(self) -> bool {
+        self.compounds && self.target == Language::German && self.source != Language::German
+    }
+
     pub(crate) fn splits_compounds(self) -> bool {
         self.compounds && self.source == Language::German
     }
@@ -76,7 +86,19 @@ impl Preparation {
         forms: &mut Vec<Form<'a>>,
     ) {
         let first = forms.len();
-        self.split(language, text, range, forms);
+        if self.meaning && text[range.clone()].contains(['<', '&']) {
+            let mut plain = EditedText::new(&text[range]);
+            Lifted::default().lift_html(&mut plain, |_| true);
+            let mut own = Vec::new();
+            self.split(language, plain.as_str(), 0..plain.as_str().len(), &mut own);
+            forms.extend(own.into_iter().map(|form| Form {
+                text: form.text.into_owned().into(),
+                range: form.range,
+                kind: form.kind,
+            }));
+        } else {
+            self.split(language, text, range, forms);
+        }
         self.adapt(language, &mut forms[first..]);
     }
 
@@ -103,11 +125,37 @@ impl Preparation {
                 {
                     push_parts(text, start..start + raw.len() - 1, forms);
                 }
-                TokenKind::Word if self.hyphens && has_parts(raw) => {
+                TokenKind::Word
+                    if self.meaning
+                        && let Some(word) = ungendered(language, raw) =>
+                {
+                    let mut own = Vec::new();
+                    self.split(language, &word, 0..word.len(), &mut own);
+                    forms.extend(own.into_iter().map(|part| Form {
+                        kind: part.kind,
+                        ..form(part.text.into_owned().into())
+                    }));
+                }
+                TokenKind::Word
+                    if self.hyphens
+                        && has_parts(raw)
+                        && !(self.meaning && is_number(language, raw)) =>
+                {
                     push_parts(text, start..start + raw.len(), forms);
                 }
                 TokenKind::Word => forms.push(form(plain_word(raw))),
                 TokenKind::Punctuation => forms.push(form(plain_mark(raw, has_conventions).into())),
+                // A date or a fraction: `12/25/2025`.
+                TokenKind::Number
+                    if self.meaning
+                        && let [.., last, slash] = &mut forms[first..]
+                        && (last.kind, &text[last.range.end..start])
+                            == (TokenKind::Number, "/") =>
+                {
+                    last.text.to_mut().extend([&slash.text, raw]);
+                    last.range.end = start + raw.len();
+                    forms.pop();
+                }
                 TokenKind::Number if has_conventions => match forms[first..].last_mut() {
                     Some(last) if numbers::continues(text, last, start, raw) => {
                         last.text.to_mut().extend([numbers::group_mark(language), raw]);
@@ -125,8 +173,10 @@ impl Preparation {
         if self.clauses && (language, self.target) == (Language::German, Language::English) {
             crate::clauses::reorder(forms);
         }
-        let languages = [language, self.target];
-        if self.conventions && language != self.target && !languages.contains(&Language::Generic) {
+        if self.meaning && language == Language::English && language != self.target {
+            expand_contractions(forms);
+        }
+        if self.has_conventions() && language != self.target {
             for form in forms.iter_mut().filter(|form| form.kind == TokenKind::Number) {
                 if let Some(swapped) = numbers::swap_marks(&form.text, language) {
                     form.text = swapped.into();
@@ -160,6 +210,44 @@ impl Numbering {
 fn has_parts(word: &str) -> bool {
     let is_bound = |part: &str| matches!(part.as_bytes(), [] | [b'a'..=b'z' | b'A'..=b'Z']);
     word.contains(is_hyphen) && !word.split(is_hyphen).any(is_bound)
+}
+
+fn is_number(language: Language, word: &str) -> bool {
+    meaning::value_of(language, &word.to_lowercase()).is_some()
+}
+
+/// `Kundinnen` for `Kund*innen`, and `jede` for `jede*r`.
+fn ungendered(language: Language, word: &str) -> Option<String> {
+    let (stem, rest) = word.split_at(word.find(['*', ':', '/', '_', '·'])?);
+    let ending = rest.trim_start_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+    let ending = if ending.starts_with("in") { &ending } else { "" };
+    (language.gender_ending_len(stem, rest) == rest.len()).then(|| [stem, ending].concat())
+}
+
+/// Reads `won't` as `will not`, so that no part of it is taken for another word.
+fn expand_contractions(forms: &mut [Form<'_>]) {
+    for at in 1..forms.len() {
+        let Some(clitic) = forms[at].text.strip_prefix('\'') else { continue };
+        let full = [("t", "not"), ("m", "am"), ("re", "are"), ("ve", "have"), ("ll", "will")];
+        let Some(&(_, word)) = full.iter().find(|(short, _)| short.eq_ignore_ascii_case(clitic))
+        else {
+            continue;
+        };
+        let case =
+            if Case::of(&forms[at - 1].text) == Case::Upper { Case::Upper } else { Case::Lower };
+        forms[at].text = case.apply(word).into();
+        let host = &forms[at - 1].text;
+        let verb = match host.to_ascii_lowercase().as_str() {
+            _ if word != "not" => continue,
+            "won" => "will",
+            "shan" => "shall",
+            "ain" if at >= 2 && forms[at - 2].text.eq_ignore_ascii_case("i") => "am",
+            "ain" => "is",
+            "can" => continue,
+            _ => host.strip_suffix(['n', 'N']).unwrap_or(host),
+        };
+        forms[at - 1].text = Case::of(host).apply(verb).into();
+    }
 }
 
 fn push_parts<'a>(text: &'a str, word: Range<usize>, forms: &mut Vec<Form<'a>>) {

@@ -10,7 +10,8 @@ use crate::chars::{
     is_punctuation, run_len,
 };
 use crate::markup::{
-    cashtag_len, email_len, emoji_len, emoticon_len, hashtag_len, mention_len, scheme_len, url_len,
+    cashtag_len, code_len, email_len, emoji_len, emoticon_len, hashtag_len, mention_len,
+    scheme_len, url_len,
 };
 
 /// What a token is.
@@ -22,7 +23,8 @@ pub enum TokenKind {
     Number,
     /// A punctuation mark, or a run such as `...` or `?!`.
     Punctuation,
-    /// Anything else that is kept whole: `%`, `&amp;`, `<b>`, `#1`, a broken link.
+    /// Anything else that is kept whole: `%`, `&amp;`, `<b>`, `#1`, a broken link, a file path, a
+    /// format placeholder.
     Symbol,
     /// `RT`
     Retweet,
@@ -168,6 +170,11 @@ impl Tokens<'_> {
             }
             return Some((len, TokenKind::Markup(markup)));
         }
+        if let Some(len) =
+            code_len(before, text).filter(|&len| !head(text, len + 3).contains("://"))
+        {
+            return Some((len, TokenKind::Symbol));
+        }
         Some(match is_alphanumeric(first) {
             true => self.word(text),
             false => self.mark(before, text, first),
@@ -209,6 +216,7 @@ impl Tokens<'_> {
             let mut starts = starts.filter(|&at| text.get(at..).and_then(scheme_len).is_some());
             len = starts.next().unwrap_or(len);
         }
+        len += self.tokenizer.language.gender_ending_len(&text[..len], &text[len..]);
         let (word, rest) = text.split_at(len);
         if word.eq_ignore_ascii_case("rt") && (word == "RT" || precedes_mention(rest)) {
             return (len, TokenKind::Retweet);

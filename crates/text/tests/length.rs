@@ -31,14 +31,14 @@ fn a_shorter_translation_comes_before_leaving_text_out() {
 }
 
 #[test]
-fn frequent_words_go_first_and_markup_last() {
+fn frequent_words_go_first_then_markup_and_negations_last() {
     let text = "@kim das Fußball-Spiel ist nicht super, Zorblax #a x.org";
     let shortened = |max| within(max, Fit::Search, text);
-    assert_eq!(shortened(46).text, "@kim football-game not great Zorblax #a x.org");
+    assert_eq!(shortened(46).text, "@kim football game not great Zorblax #a x.org");
     assert_eq!(shortened(46).left_out, ["the", "is", ","]);
     assert_eq!(shortened(25).text, "@kim not Zorblax #a x.org");
-    assert_eq!(shortened(13).text, "@kim #a x.org");
-    assert_eq!(shortened(10).text, "@kim x.org");
+    assert_eq!(shortened(17).text, "@kim not #a x.org");
+    assert_eq!(shortened(8).text, "@kim not");
     assert_eq!(shortened(0).text, "");
 }
 
@@ -49,4 +49,10 @@ fn baselines_cut_or_pick_from_a_list() {
     assert_eq!((&*cut.text, &*cut.left_out[0]), ("The goal is beau", "tiful"));
     assert_eq!(within(16, Fit::NBest(2), text).text, "The goal is nice");
     assert_eq!(within(15, Fit::NBest(2), text).text, "The goal is beautiful");
+}
+
+#[test]
+fn twitter_counts_what_is_no_part_of_an_emoji() {
+    let counts = ["x 😀\u{fe0f}", "x ★\u{fe0f}", "x 🐶🏽", "x 👍🏽", "x ❤\u{fe0f}", "x 👩\u{200d}🚀"];
+    assert_eq!(counts.map(|text| mynah_text::Count::Twitter.of(text)), [6, 6, 6, 4, 4, 4]);
 }

@@ -47,7 +47,7 @@ fn finds_known_words_in_unknown_ones() {
     check(&[
         ("das Fußballspiel", "the football game"),
         ("der Mannschaftstrainer", "the team coach"),
-        ("das Fußball-Jahr", "the football-year"),
+        ("das Fußball-Jahr", "the football year"),
         ("des Trainers", "des coach"),
         ("schönes Spiel", "beautiful game"),
         ("suuuper Fussbal", "greeeat football"),

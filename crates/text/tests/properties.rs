@@ -83,7 +83,24 @@ fn any_inline_markup_is_translated_or_refused() {
 fn huge_lines_take_linear_time() {
     let pipeline =
         pipeline().with_limit(LengthLimit { count: Count::Twitter, ..LengthLimit::new(140) });
-    for piece in ["Das Fußballspiel #a. ", "a", "ab", "a-bc", "#a ", "\"", "1 000 ", "a.b."] {
+    for piece in [
+        "Das Fußballspiel #a. ",
+        "a",
+        "ab",
+        "a-bc",
+        "#a ",
+        "\"",
+        "1 000 ",
+        "a.b.",
+        "<b>",
+        "<b>a</b> ",
+        "<a x=\"",
+        "(a ",
+        "*a* ",
+        "a/",
+        "&amp;",
+        "Herr A ",
+    ] {
         let output = translate(&pipeline, &piece.repeat(40_000 / piece.len()));
         assert!(Count::Twitter.of(&output.text) <= 140);
     }

@@ -68,7 +68,7 @@ fn files_as_people_save_them_give_the_same_corpora() {
         Ok::<_, Error>([corpora.source, corpora.target, more].map(|corpus| lines(&corpus)))
     };
     let clean = "für <s> |||\n\n<url1> &amp; [x]\n";
-    let kept = ["für <s> |||", "<url1> &amp; [ x ]"];
+    let kept = ["für <s> |||", "<url1> & [ x ]"];
     for form in [
         clean.into(),
         clean.trim_end().into(),
@@ -129,7 +129,7 @@ fn a_model_of_the_first_format_opens() {
     let model = TextModel::open(stored_path()).unwrap();
     assert_eq!(model.preparation(), german_to_english());
     let output = translate(&Pipeline::new(model, None), SAMPLE);
-    assert_eq!(output.text, "The football game is greeeat, beautiful the phone team coach");
+    assert_eq!(output.text, "The football game is greeeat, the phone team coach beautiful");
 }
 
 /// Checksums catch accidents in a small file, so these files get valid ones.
@@ -143,7 +143,9 @@ fn damaged_content_never_panics() {
     let (mut random, mut opened) = (fastrand::Rng::with_seed(3), 0);
     for _ in 0..200 {
         let (path, victim) = (folder.path().join("text"), random.choice(&sections).unwrap());
-        let mut file = ModelWriter::create(&path, TextModel::KIND).unwrap();
+        let mut file =
+            ModelWriter::create(&path, mynah_io::ModelKind { version: 1, ..TextModel::KIND })
+                .unwrap();
         for name in &sections {
             let mut bytes = whole.array::<u8>(name).unwrap().to_vec();
             for _ in 0..if name == victim { 1 << random.u8(..9) } else { 0 } {

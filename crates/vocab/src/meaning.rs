@@ -9,6 +9,8 @@ pub enum WordClass {
     Content,
     /// An article, a preposition or the like, which the other language may do without.
     Function,
+    /// A verb that may be a mere auxiliary, and can go only with the word after it.
+    Auxiliary,
     /// It reverses what the words around it say.
     Negation,
     /// A mark that may come, go or move.

@@ -49,7 +49,7 @@ impl<F: Feature> Scorer for FeatureScorer<F> {
         }
     }
 
-    fn begin(&mut self) {
+    fn begin(&mut self, _: &Context<'_>) {
         self.states.clear();
         self.states.push(F::State::zeroed());
     }

@@ -258,7 +258,7 @@ impl<L: LanguageModel> Scorer for LanguageModelScorer<L> {
         self.words.truncate(words + 1);
     }
 
-    fn begin(&mut self) {
+    fn begin(&mut self, _: &Context<'_>) {
         let state = self.model.start_state();
         self.states.clear();
         self.states.push(StateRef { hash: hash(&state), index: self.option_count as u32 });

@@ -46,7 +46,7 @@ pub(crate) trait Scorer: Send {
     fn truncate(&mut self, _options: usize, _words: usize) {}
 
     /// Forgets all hypotheses, and makes the empty one.
-    fn begin(&mut self);
+    fn begin(&mut self, context: &Context<'_>);
 
     /// Adds to each move's score and signature, and remembers its state under its slot.
     fn extend(&mut self, context: &Context<'_>, batch: Batch<'_>);

@@ -134,7 +134,7 @@ impl Search {
         let context = self.context(model, request, options);
         let len = request.words.len();
         self.begin(model, chart);
-        scorers.iter_mut().for_each(|scorer| scorer.begin());
+        scorers.iter_mut().for_each(|scorer| scorer.begin(&context));
         let mut stack = 0..1;
         for done in 1..=len {
             self.add_edges(model, chart, options, stack, done - 1);

@@ -99,6 +99,12 @@ impl PhraseTrainer<'_> {
                 marginal.add(count);
                 pairs.push((count, pair));
             }
+            if (1..phrase[0].tally.source_len.into()).contains(&self.options.max_singleton_len) {
+                pairs.retain(|(count, _)| count.weighted > 1);
+                if pairs.is_empty() {
+                    continue;
+                }
+            }
             choose_and_order(&mut pairs, self.options.max_translations);
 
             let source = places.source(&phrase[0].tally);
@@ -127,6 +133,9 @@ impl PhraseTrainer<'_> {
     ) -> ScoredPair<'w> {
         let [inverse, direct] = tally.lexical.map(|steps| f64::from(steps) / LEXICAL_STEPS);
         let has_provenance = count.in_domain > 0 && self.options.has_provenance();
+        let is_rare = [count.weighted == 1, count.weighted <= 3, source.count == 1];
+        let rarity =
+            is_rare.iter().rfold(0, |bits, &bit| bits << 1 | u8::from(bit && self.options.rarity));
         ScoredPair {
             target: places.target(&tally),
             links: tally.links,
@@ -136,7 +145,8 @@ impl PhraseTrainer<'_> {
                 estimator.log_probability(count, target, source),
                 direct,
             ],
-            indicators: has_provenance.into(),
+            indicators: u8::from(has_provenance)
+                | rarity << u8::from(self.options.has_provenance()),
             counts: [target.count, source.count, count.weighted],
         }
     }

@@ -2,7 +2,6 @@
 
 use mynah_vocab::{AlignedSentence, Meaning, Occurrence, Span, Vocabulary, WordClass, WordId};
 
-use super::glosses::Glosses;
 use crate::extract::LinkGrid;
 
 /// How far after a negation the word that it negates is looked for.
@@ -13,26 +12,29 @@ const NEGATION_REACH: usize = 3;
 pub(super) struct Conservation {
     /// By side and word id.
     meanings: [Vec<Meaning>; 2],
-    /// Without them, any word may go without a link.
-    glosses: Option<Glosses>,
+    /// By side and word id. Without them, any word may go without a link.
+    needs_link: Option<[Vec<bool>; 2]>,
 }
 
 /// What is known about the words of one sentence pair.
 #[derive(Default)]
 pub(super) struct SentenceFacts {
-    /// By side: bit 0 of a position is set if no pair may hold its word, and bit 1 if that word
-    /// has a concept.
+    /// By side and position.
     flags: [Vec<u8>; 2],
-    /// By side, how many words before each position have each of those bits.
+    /// By side, how many words before each position are banned, and how many have a concept.
     before: [Vec<[u32; 2]>; 2],
 }
 
+/// No pair may hold the word.
 const BANNED: u8 = 1;
 const HAS_CONCEPT: u8 = 2;
+const LINKED: u8 = 4;
+/// No pair may end with the word.
+const NOT_LAST: u8 = 8;
 
 impl Conservation {
-    pub(super) fn new(meanings: [Vec<Meaning>; 2], glosses: Glosses) -> Self {
-        Self { meanings, glosses: Some(glosses) }
+    pub(super) fn new(meanings: [Vec<Meaning>; 2], needs_link: [Vec<bool>; 2]) -> Self {
+        Self { meanings, needs_link: Some(needs_link) }
     }
 
     /// Asks only that the digits of a source number are in the target too.
@@ -48,7 +50,10 @@ impl Conservation {
             meaning.is_ambiguous = true;
             meaning
         };
-        Self { meanings: [meanings_of(source, number), meanings_of(target, digits)], glosses: None }
+        Self {
+            meanings: [meanings_of(source, number), meanings_of(target, digits)],
+            needs_link: None,
+        }
     }
 
     /// Studies a sentence pair, and tells whether any of its phrase pairs can be unfaithful.
@@ -57,21 +62,21 @@ impl Conservation {
             return false;
         }
         let words = [sentence.source, sentence.target];
-        for side in 0..2 {
+        for (side, words) in words.into_iter().enumerate() {
             let flag =
                 |word: &WordId| HAS_CONCEPT * u8::from(self.of(side, *word).concept.is_some());
             facts.flags[side].clear();
-            facts.flags[side].extend(words[side].iter().map(flag));
+            facts.flags[side].extend(words.iter().map(flag));
         }
-        if let Some(glosses) = &self.glosses {
-            self.ban_lost_words(glosses, sentence, &mut facts.flags);
+        if let Some(needs_link) = &self.needs_link {
+            self.ban_lost_words(needs_link, sentence, &mut facts.flags);
         }
         for (before, flags) in facts.before.iter_mut().zip(&facts.flags) {
             let mut sums = [0, 0];
             before.clear();
             before.push(sums);
             before.extend(flags.iter().map(|&flags| {
-                sums = [sums[0] + u32::from(flags & BANNED), sums[1] + u32::from(flags >> 1)];
+                sums = [sums[0] + u32::from(flags & BANNED), sums[1] + u32::from(flags >> 1 & 1)];
                 sums
             }));
         }
@@ -81,20 +86,33 @@ impl Conservation {
     /// No link leaves a phrase pair, so a word that is lost is lost in every pair that holds it.
     fn ban_lost_words(
         &self,
-        glosses: &Glosses,
+        needs_link: &[Vec<bool>; 2],
         sentence: AlignedSentence<'_>,
         flags: &mut [Vec<u8>; 2],
     ) {
         for (side, flags) in flags.iter_mut().enumerate() {
             let words = [sentence.source, sentence.target][side];
             let class = |at: usize| self.of(side, words[at]).class;
-            let states = glosses.link_states(&self.meanings, sentence, side);
-            for (at, state) in states.into_iter().enumerate() {
-                let is_lost = !state.has_counterpart && glosses.needs_counterpart(side, words[at]);
-                flags[at] |= BANNED * u8::from(is_lost);
+            sentence
+                .links
+                .iter()
+                .for_each(|link| flags[[link.source, link.target][side] as usize] |= LINKED);
+            for (at, word) in words.iter().enumerate() {
+                if flags[at] & LINKED != 0 {
+                    continue;
+                }
+                flags[at] |= BANNED * u8::from(needs_link[side][word.index()]);
+                if side == 0 && class(at) == WordClass::Auxiliary {
+                    let has_verb = at + 1 < words.len()
+                        && matches!(
+                            class(at + 1),
+                            WordClass::Content | WordClass::Negation | WordClass::Auxiliary
+                        );
+                    flags[at] |= if has_verb { NOT_LAST } else { BANNED };
+                }
                 // The other side has it inside a word, as `unable` has. A pair of that word and
                 // the one that is negated here would say the opposite.
-                if class(at) == WordClass::Negation && !state.is_linked {
+                if class(at) == WordClass::Negation {
                     let mut next = (at + 1..words.len()).take(NEGATION_REACH);
                     if let Some(negated) = next.find(|&at| class(at) == WordClass::Content) {
                         flags[negated] |= BANNED;
@@ -121,7 +139,8 @@ impl Conservation {
         };
         let is_clitic =
             |at: u32| sentence.target.get(at as usize).is_some_and(|&id| self.of(1, id).is_clitic);
-        if has(0) || is_clitic(target.start) || is_clitic(target.end) {
+        let is_cut = facts.flags[0][source.end as usize - 1] & NOT_LAST != 0;
+        if has(0) || is_cut || is_clitic(target.start) || is_clitic(target.end) {
             return false;
         }
         let phrases = [&sentence.source[source.range()], &sentence.target[target.range()]];

@@ -10,10 +10,14 @@ use super::PhraseTrainer;
 /// A link from a content word to a function word is a translation if it has this share of the
 /// content word's occurrences.
 const WEAK_LINK_SHARE: f32 = 0.15;
+/// A link between content words is one if it has this share of the rarer word's occurrences.
+const LINK_SHARE: f32 = 0.015;
 /// A function word may go if the corpus leaves this share of its occurrences without a link.
 const OPTIONAL_SHARE: f32 = 0.1;
 /// A word is a part of what another means if it stands beside this share of its translations.
 const NEIGHBOUR_SHARE: f32 = 0.25;
+/// A word holds a negation if the other side has one more in this share of its sentences.
+const NEGATIVE_SHARE: f32 = 0.3;
 /// A gloss has at least one in this many of its word's occurrences.
 const GLOSS_RARITY: u32 = 12;
 /// The first bytes of a gloss, by which it is found inside a compound.
@@ -26,17 +30,12 @@ const SENTENCES_PER_TASK: usize = 4096;
 pub(super) struct Glosses {
     /// By side and word id.
     counts: [Vec<u32>; 2],
-    needs_counterpart: [Vec<bool>; 2],
+    pub(super) needs_counterpart: [Vec<bool>; 2],
+    /// How often the other side has a negation that the word's own side lacks.
+    negated: [Vec<u32>; 2],
     linked: HashMap<[WordId; 2], u32>,
     /// How often one word of the pair had no link, and stood beside a word linked to the other.
     beside: HashMap<[WordId; 2], u32>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct LinkState {
-    pub(super) is_linked: bool,
-    /// One of its links is to a word that can carry its meaning.
-    pub(super) has_counterpart: bool,
 }
 
 impl Glosses {
@@ -55,14 +54,17 @@ impl Glosses {
             let mut counts = meanings.each_ref().map(|side| vec![0u32; side.len()]);
             let (mut unlinked, mut beside, mut is_linked) =
                 (counts.clone(), HashMap::new(), vec![]);
+            let mut negated = counts.clone();
             for (sentence, side) in sentences().flat_map(|sentence| [(sentence, 0), (sentence, 1)])
             {
                 let words = [sentence.source, sentence.target][side];
+                let lacks_negation = lacks_negation(meanings, sentence, side);
                 is_linked.clear();
                 is_linked.resize(words.len(), false);
                 sentence.links.iter().for_each(|&link| is_linked[ends(link)[side]] = true);
                 for (at, word) in words.iter().enumerate() {
                     counts[side][word.index()] += 1;
+                    negated[side][word.index()] += u32::from(lacks_negation);
                     unlinked[side][word.index()] += u32::from(!is_linked[at]);
                     if !is_linked[at] && meanings[side][word.index()].class == WordClass::Content {
                         for link in links_beside(meanings, sentence, side, at) {
@@ -71,49 +73,63 @@ impl Glosses {
                     }
                 }
             }
-            (counts, unlinked, beside)
+            (counts, unlinked, negated, beside)
         };
-        let (linked, (counts, unlinked, beside)) = rayon::join(count_links, count_words);
+        let (linked, (counts, unlinked, negated, beside)) = rayon::join(count_links, count_words);
         let needs_counterpart = [0, 1].map(|side| {
             let words = meanings[side].iter().zip(&counts[side]).zip(&unlinked[side]);
             let needs =
                 |((meaning, &count), &unlinked): ((&Meaning, &u32), &u32)| match meaning.class {
                     WordClass::Content => true,
-                    WordClass::Function => (unlinked as f32) < OPTIONAL_SHARE * count as f32,
+                    WordClass::Function | WordClass::Auxiliary => {
+                        (unlinked as f32) < OPTIONAL_SHARE * count as f32
+                    }
                     _ => false,
                 };
             words.map(needs).collect()
         });
-        Self { counts, needs_counterpart, linked, beside }
+        Self { counts, needs_counterpart, negated, linked, beside }
     }
 
-    #[inline]
-    pub(super) fn needs_counterpart(&self, side: usize, word: WordId) -> bool {
-        self.needs_counterpart[side][word.index()]
-    }
-
-    /// The state of each word of one side.
-    pub(super) fn link_states(
+    /// For each word of each side, whether it is linked to one that can carry its meaning.
+    fn counterparts(
         &self,
         meanings: &[Vec<Meaning>; 2],
         sentence: AlignedSentence<'_>,
-        side: usize,
-    ) -> Vec<LinkState> {
-        let mut states = vec![LinkState::default(); [sentence.source, sentence.target][side].len()];
+    ) -> [Vec<bool>; 2] {
+        let mut found = [sentence.source, sentence.target].map(|words| vec![false; words.len()]);
         for &link in sentence.links {
-            let (pair, state) = (words_of(sentence, link), &mut states[ends(link)[side]]);
-            let [own, other] = [side, 1 - side].map(|side| meanings[side][pair[side].index()]);
-            state.is_linked = true;
-            state.has_counterpart |= match (own.class, other.class) {
-                _ if own.concept.is_some() && own.concept == other.concept => true,
-                (WordClass::Content, WordClass::Content) => true,
-                (WordClass::Content, _) => {
-                    self.has_share(&self.linked, pair, side, WEAK_LINK_SHARE)
-                }
-                _ => true,
-            };
+            let pair = words_of(sentence, link);
+            let [source, target] = [0, 1].map(|side| meanings[side][pair[side].index()]);
+            let is_content = [source, target].map(|word| word.class == WordClass::Content);
+            let is_sure = source.concept.is_some() && source.concept == target.concept;
+            let is_translation = is_sure
+                || match is_content {
+                    [true, true] => {
+                        self.linked[&pair] as f32 >= LINK_SHARE * self.rarer_count(pair) as f32
+                    }
+                    [false, false] => true,
+                    _ => self.has_share(
+                        &self.linked,
+                        pair,
+                        usize::from(is_content[1]),
+                        WEAK_LINK_SHARE,
+                    ),
+                };
+            (0..2).for_each(|side| {
+                found[side][ends(link)[side]] |= is_translation || !is_content[side]
+            });
         }
-        states
+        found
+    }
+
+    fn is_negative(&self, side: usize, word: WordId) -> bool {
+        let least = (NEGATIVE_SHARE * self.counts[side][word.index()] as f32).max(2.0);
+        self.negated[side][word.index()] as f32 >= least
+    }
+
+    fn rarer_count(&self, pair: [WordId; 2]) -> u32 {
+        self.counts[0][pair[0].index()].min(self.counts[1][pair[1].index()])
     }
 
     /// Whether `pair` was counted more than once, and for `share` of the occurrences of one word.
@@ -128,7 +144,8 @@ impl Glosses {
         pairs.get(&pair).is_some_and(|&count| count as f32 >= least)
     }
 
-    /// The links of a corpus, and more for the content words that have no counterpart.
+    /// The links of a corpus. A content word without a counterpart loses its links, and gets better
+    /// ones if there are any.
     pub(super) fn complete(
         &self,
         corpus: &PhraseTrainer<'_>,
@@ -180,14 +197,14 @@ impl Completer<'_> {
         if words.iter().any(|words| words.len() > MAX_WORDS) {
             return links;
         }
+        let counterparts = self.glosses.counterparts(self.meanings, sentence);
+        links.retain(|&link| (0..2).all(|side| counterparts[side][ends(link)[side]]));
         let mut orphans = [0, 1].map(|side| {
-            let states = self.glosses.link_states(self.meanings, sentence, side);
             let is_orphan = |&at: &usize| {
                 let class = self.meanings[side][words[side][at].index()].class;
-                !states[at].has_counterpart
-                    && matches!(class, WordClass::Content | WordClass::Negation)
+                !counterparts[side][at] && matches!(class, WordClass::Content | WordClass::Negation)
             };
-            (0..states.len()).filter(is_orphan).collect::<Vec<_>>()
+            (0..words[side].len()).filter(is_orphan).collect::<Vec<_>>()
         });
         // Two that translate each other elsewhere, such as verbs that stand far apart.
         let [sources, targets] = &mut orphans;
@@ -209,6 +226,10 @@ impl Completer<'_> {
                 links.extend(beside.find(|&link| self.is_part(words_of(sentence, link), side)));
             }
         }
+        // `unable` is no translation of `konnte`, whose `nicht` stands far away.
+        for side in (0..2).filter(|&side| lacks_negation(self.meanings, sentence, side)) {
+            links.retain(|&link| !self.glosses.is_negative(side, words_of(sentence, link)[side]));
+        }
         links.sort_unstable();
         links.dedup();
         links
@@ -220,8 +241,8 @@ impl Completer<'_> {
         if source.is_some() && source == target {
             return Some(u32::MAX);
         }
-        let rarer = (0..2).map(|side| self.glosses.counts[side][pair[side].index()]).min()?;
-        self.glosses.linked.get(&pair).copied().filter(|&count| count > rarer / 100)
+        let least = LINK_SHARE * self.glosses.rarer_count(pair) as f32;
+        self.glosses.linked.get(&pair).copied().filter(|&count| count as f32 >= least)
     }
 
     /// Whether the word of `side` is a part of what the other one means.
@@ -231,6 +252,19 @@ impl Completer<'_> {
         self.glosses.has_share(&self.glosses.beside, pair, 1 - side, NEIGHBOUR_SHARE)
             || self.stems[side][pair[side].index()].iter().any(is_inside)
     }
+}
+
+/// Whether one side has fewer negations than the other.
+fn lacks_negation(
+    meanings: &[Vec<Meaning>; 2],
+    sentence: AlignedSentence<'_>,
+    side: usize,
+) -> bool {
+    let negations = |side: usize| {
+        let words = [sentence.source, sentence.target][side].iter();
+        words.filter(|word| meanings[side][word.index()].class == WordClass::Negation).count()
+    };
+    negations(side) < negations(1 - side)
 }
 
 /// Links from the word at `at` of one side to the content words that its neighbours are linked to.

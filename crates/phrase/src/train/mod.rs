@@ -121,7 +121,12 @@ impl<'a> PhraseTrainer<'a> {
         ];
         let glosses = Glosses::count(&self, &meanings);
         let links = Cow::Owned(glosses.complete(&self, &meanings));
-        Self { links, conservation: Conservation::new(meanings, glosses), ..self }
+        Self { links, conservation: Conservation::new(meanings, glosses.needs_counterpart), ..self }
+    }
+
+    /// The links that pairs are extracted from, which [`conserving`](Self::conserving) changes.
+    pub fn links(&self) -> &Rows<Link> {
+        &self.links
     }
 
     /// Reports progress and notices to this callback.

@@ -17,6 +17,9 @@ const MAX_CLAUSE: usize = 64;
 const ALSO_PARTICLES: [&str; 12] =
     ["an", "auf", "aus", "bei", "durch", "ein", "mit", "nach", "um", "vor", "zu", "wieder"];
 
+/// Pronouns that are never objects.
+const SURE_SUBJECTS: [&str; 5] = ["ich", "du", "er", "wir", "man"];
+
 /// Adverbs that English puts between an auxiliary and its verb.
 const MIDDLE_ADVERBS: [&str; 14] = [
     "auch", "noch", "schon", "bereits", "nur", "immer", "nie", "niemals", "gerade", "jedoch",
@@ -26,28 +29,44 @@ const MIDDLE_ADVERBS: [&str; 14] = [
 /// Reorders the clauses of a German text.
 pub(crate) fn reorder(forms: &mut [Form<'_>]) {
     let mut tags = tags::of(forms);
+    let mut start = 0;
+    for end in 0..forms.len() {
+        match (tags[end], &*forms[end].text) {
+            (Aside, "(") => start = end + 1,
+            (Aside, ")") => reorder(&mut forms[start..end]),
+            _ => {}
+        }
+    }
     let (mut start, mut was_verb_final) = (0, false);
     for end in 0..=forms.len() {
         let follows_verb = end > start && matches!(tags[end - 1], Verb | Auxiliary);
         let tag = tags.get(end).copied().unwrap_or(Boundary);
-        if tag != Boundary && !(tag == Conjunction && follows_verb) {
+        let starts_clause =
+            || matches!(tags.get(end + 1), Some(Subject | Subordinator | Auxiliary));
+        if tag != Boundary && !(tag == Conjunction && (follows_verb || starts_clause())) {
             continue;
         }
-        let markup = forms[start..end]
-            .iter()
-            .rev()
-            .take_while(|form| matches!(form.kind, TokenKind::Markup(_)));
-        let words = start..end - markup.count();
+        let is_appended =
+            |&at: &usize| tags[at] == Aside || matches!(forms[at].kind, TokenKind::Markup(_));
+        let words = start..end - (start..end).rev().take_while(is_appended).count();
         let opener = start.checked_sub(1).map(|at| (tags[at], &*forms[at].text));
         let setting = Setting {
             follows_comma: matches!(opener, Some((_, ","))),
             continues: was_verb_final && matches!(opener, Some((Conjunction, _))),
             is_question: forms.get(end).is_some_and(|form| form.text == "?"),
         };
-        was_verb_final = (2..=MAX_CLAUSE).contains(&words.len())
-            && Clause { forms: &mut forms[words.clone()], tags: &mut tags[words] }
-                .reorder(setting)
-                .is_some();
+        was_verb_final = (2..=MAX_CLAUSE).contains(&words.len()) && {
+            let mut clause = Clause {
+                forms: &mut forms[words.clone()],
+                tags: &mut tags[words],
+                has_particle: false,
+            };
+            let has_moved = clause.reorder(setting).is_some();
+            if !has_moved {
+                clause.order_simple(setting);
+            }
+            has_moved
+        };
         start = end + 1;
     }
 }
@@ -63,6 +82,8 @@ struct Setting {
 struct Clause<'c, 'a> {
     forms: &'c mut [Form<'a>],
     tags: &'c mut [Tag],
+    /// A separable prefix was brought to its verb.
+    has_particle: bool,
 }
 
 impl Clause<'_, '_> {
@@ -169,7 +190,7 @@ impl Clause<'_, '_> {
             .count();
         let noun = articles
             + rest[articles..].iter().take_while(|tag| matches!(tag, Verb | Other)).count();
-        let nouns = rest[noun..].iter().take_while(|&&tag| tag == Noun).count();
+        let nouns = rest[noun..].iter().take_while(|tag| matches!(tag, Noun | Aside)).count();
         (nouns > 0).then_some(start + noun + nouns)
     }
 
@@ -194,6 +215,75 @@ impl Clause<'_, '_> {
         Some(())
     }
 
+    /// A main clause with a single verb: puts the subject before it, and `nicht` beside it.
+    fn order_simple(&mut self, setting: Setting) -> Option<()> {
+        let first = usize::from(self.tags[0] == Conjunction);
+        let mut verb = self.finite_verb(first)?;
+        let is_inverted = match self.tags[first] {
+            _ if self
+                .forms
+                .get(verb + 1)
+                .is_some_and(|next| SURE_SUBJECTS.contains(&&*next.text)) =>
+            {
+                true
+            }
+            Preposition | Adverb => !self.forms[first].text.eq_ignore_ascii_case("bitte"),
+            _ => verb == first && setting.follows_comma,
+        };
+        let mut end = (verb + 1 + usize::from(self.has_particle)).min(self.tags.len());
+        if let Some(subject_end) = self.subject_end(end).filter(|_| {
+            is_inverted || setting.is_question && verb <= first + 1 && self.tags[first] != Subject
+        }) {
+            if !setting.is_question && (verb > 0 || setting.follows_comma) {
+                let width = end - verb;
+                (0..width).for_each(|_| self.shift(verb, subject_end - 1));
+                verb = subject_end - width;
+                end = subject_end;
+            } else {
+                (verb, end) = (subject_end, subject_end);
+            }
+        }
+        let not = self.negation(end)?;
+        // English has `is not`, but `does not come`.
+        let place = if self.tag(verb) == Auxiliary || verb == 0 { end } else { verb };
+        self.shift(not, place);
+        Some(())
+    }
+
+    /// The first `nicht` from `start` on, if it negates the verb. After a conjunction it may belong
+    /// to another, and before `nur` or `alle` it negates those.
+    fn negation(&self, start: usize) -> Option<usize> {
+        let ends = |tag: &Tag| matches!(tag, Not | Conjunction | Subordinator);
+        let at = start + self.tags[start..].iter().position(ends)?;
+        let is_partial = matches!(self.word(at + 1), "nur" | "alle" | "alles" | "jeder" | "jede");
+        (self.tags[at] == Not && !is_partial).then_some(at)
+    }
+
+    fn word(&self, at: usize) -> &str {
+        self.forms.get(at).map_or("", |form| &form.text)
+    }
+
+    /// The first auxiliary, or else the first word that stands where only a verb can.
+    fn finite_verb(&self, first: usize) -> Option<usize> {
+        let is_verb = |&at: &usize| {
+            let (before, after) = (self.tag(at.wrapping_sub(1)), self.tag(at + 1));
+            let is_word = self.forms[at].kind == TokenKind::Word;
+            match self.tags[at] {
+                Verb | Other if is_word && (before == Subject || after == Subject) => true,
+                Verb => {
+                    !matches!(before, Determiner | Preposition | Zu)
+                        && (after != Noun || before == Noun || self.word(at).ends_with('t'))
+                }
+                _ => false,
+            }
+        };
+        let auxiliary = self.tags.iter().position(|&tag| tag == Auxiliary);
+        (first..auxiliary.unwrap_or(self.tags.len()))
+            .find(is_verb)
+            .filter(|_| auxiliary.is_none())
+            .or(auxiliary)
+    }
+
     /// Moves the verbs from `verbs` on to `place`, last first, with any `nicht` after the finite one.
     fn move_verbs(&mut self, verbs: usize, mut place: usize, finite: Option<usize>) {
         let last = self.tags.len() - 1;
@@ -209,13 +299,8 @@ impl Clause<'_, '_> {
             left > 0
         };
         let mut has_more = !has_auxiliary || move_last(self, &mut place);
-        if let Some(not) = self.tags[place..].iter().position(|&tag| tag == Not)
-            && self
-                .forms
-                .get(place + not + 1)
-                .is_none_or(|next| !matches!(&*next.text, "nur" | "mehr"))
-        {
-            self.shift(place + not, place);
+        if let Some(not) = self.negation(place).filter(|&not| self.word(not + 1) != "mehr") {
+            self.shift(not, place);
             place += 1;
         }
         while place < verbs && MIDDLE_ADVERBS.contains(&&*self.forms[place].text) {
@@ -241,6 +326,7 @@ impl Clause<'_, '_> {
         };
         if let Some(verb) = (0..last).find(is_verb).filter(|_| auxiliary.is_none()) {
             self.shift(last, verb + 1);
+            self.has_particle = true;
         }
         true
     }

@@ -3,12 +3,14 @@
 use std::sync::LazyLock;
 
 use hashbrown::HashMap;
+use mynah_vocab::Markup;
 
 use crate::detokenize::JOINER;
 use crate::preparation::Form;
 use crate::{Case, SentenceStarts, TokenKind};
 
-const MAX_QUOTED: usize = 3;
+const MAX_QUOTED: usize = 6;
+const MAX_ASIDE: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Tag {
@@ -33,6 +35,8 @@ pub(super) enum Tag {
     Verb,
     /// Any other word, or a number.
     Other,
+    /// Brackets, and all that is between them.
+    Aside,
     Boundary,
 }
 
@@ -147,6 +151,24 @@ fn refine(forms: &[Form<'_>], tags: &mut [Tag]) {
                     length.map(|length| at + 1 + length).filter(|&end| forms[end].text == "\"")
                 {
                     tags[at..=end].fill(Noun);
+                }
+            }
+            (_, Boundary) if word == "(" => {
+                let inner = forms[at + 1..].iter().take(MAX_ASIDE);
+                let length =
+                    inner.take_while(|form| form.text != "(").position(|form| form.text == ")");
+                length.into_iter().for_each(|length| tags[at..at + length + 2].fill(Aside));
+            }
+            // A capital after an emoji starts a sentence, unless it is a noun's.
+            (Noun, Noun)
+                if matches!(
+                    forms[at - 1].kind,
+                    TokenKind::Markup(Markup::Emoji | Markup::Emoticon)
+                ) =>
+            {
+                let first = tag(&forms[at], true, &mut String::new());
+                if first != Noun {
+                    (tags[at - 1], tags[at]) = (Boundary, first);
                 }
             }
             _ => {}

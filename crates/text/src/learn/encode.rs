@@ -5,7 +5,9 @@ use mynah_vocab::{
     Corpus, CorpusBuilder, Markup, Placeholder, Rows, VocabularyBuilder, WordId, is_reserved,
 };
 
+use super::Lexicon;
 use crate::preparation::{Form, Numbering};
+use crate::source::split_for_building;
 use crate::{Case, Preparation, TokenKind};
 
 /// Reads raw text of the target language as a language model is to see it.
@@ -70,6 +72,18 @@ pub(super) fn lowercased(corpus: &Corpus) -> Corpus {
     let mut sentences = corpus.sentences().clone();
     sentences.items_mut().iter_mut().for_each(|id| *id = ids[id.index()]);
     CorpusBuilder::from_ids(vocabulary, sentences).finish()
+}
+
+/// A lower-case target `corpus` with its compounds as a translation builds them, given a lexicon.
+pub(super) fn with_compounds_split(corpus: Corpus, lexicon: Option<&Lexicon>) -> Corpus {
+    let Some(lexicon) = lexicon else { return corpus };
+    rewritten(&corpus, |id, vocabulary| {
+        let word = corpus.vocabulary().word(id);
+        match split_for_building(lexicon, word) {
+            Some(parts) => parts.iter().map(|part| vocabulary.intern(part)).collect(),
+            None => vec![vocabulary.intern(word)],
+        }
+    })
 }
 
 /// For each word of `corpus`, the id in `vocabulary` of its lower-case form.

@@ -57,7 +57,6 @@ impl Entry {
     }
 
     /// It is a name, and another often follows it.
-    #[expect(dead_code)]
     pub(crate) fn is_given_name(self) -> bool {
         self.flags & GIVEN_NAME != 0
     }
@@ -145,13 +144,14 @@ impl Lexicon {
         (WordId::RESERVED..self.entries.len()).map(|id| self.entry(WordId::new(id as u32)))
     }
 
-    pub(super) fn read(file: &ModelFile) -> Result<Self, Error> {
-        Ok(Self { words: file.vocabulary("words")?, entries: file.array("entries")? })
+    pub(super) fn read(file: &ModelFile, prefix: &str) -> Result<Self, Error> {
+        let words = file.vocabulary(&format!("{prefix}words"))?;
+        Ok(Self { words, entries: file.array(&format!("{prefix}entries"))? })
     }
 
-    pub(super) fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
-        file.vocabulary("words", &self.words)?;
-        file.array("entries", &self.entries)
+    pub(super) fn write(&self, file: &mut ModelWriter, prefix: &str) -> Result<(), Error> {
+        file.vocabulary(&format!("{prefix}words"), &self.words)?;
+        file.array(&format!("{prefix}entries"), &self.entries)
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored, TextReader};
 use mynah_vocab::{Corpus, Meaning, WordClass};
 
+use super::encode::with_compounds_split;
 use super::{Lexicon, read_target};
 use crate::source::Corrector;
 use crate::{Language, MixedForms, Preparation};
@@ -17,6 +18,8 @@ const LANGUAGES: [Language; 3] = [Language::Generic, Language::German, Language:
 pub struct TextModel {
     pub(crate) preparation: Preparation,
     pub(crate) lexicon: Lexicon,
+    /// With the sides exchanged, if the target's compounds are built from their parts.
+    pub(crate) target_lexicon: Option<Lexicon>,
     pub(crate) mixed_forms: MixedForms,
     /// Made when the first word needs it, so that opening reads nothing.
     pub(crate) corrector: OnceLock<Corrector>,
@@ -39,20 +42,26 @@ impl TextModel {
     }
 
     fn meaning(&self, side: usize, word: &str) -> Meaning {
-        let Preparation { source, target, conventions, .. } = self.preparation;
+        let Preparation { source, target, .. } = self.preparation;
         // A list is of use only beside the other language's.
-        let has_lists = conventions && ![source, target].contains(&Language::Generic);
+        let has_lists = self.preparation.has_conventions();
         let language = if has_lists { [source, target][side] } else { Language::Generic };
         let mut meaning = crate::meaning::of(language, word);
         if !has_lists && meaning == Meaning::default() && self.lexicon.is_frequent(side, word) {
             meaning.class = WordClass::Function;
+        }
+        if side == 1 && crate::meaning::is_particle(language, word) {
+            meaning.class = WordClass::Content;
         }
         meaning
     }
 
     /// Prepares raw text of the target language for a language model, on every core.
     pub fn read_target(&self, reader: TextReader<'_>) -> Result<Corpus, Error> {
-        read_target(self.preparation, reader)
+        Ok(with_compounds_split(
+            read_target(self.preparation, reader)?,
+            self.target_lexicon.as_ref(),
+        ))
     }
 }
 
@@ -87,7 +96,11 @@ impl Stored for TextModel {
                     file.value::<u8>("meaning")? != 0
                 },
             },
-            lexicon: Lexicon::read(file)?,
+            lexicon: Lexicon::read(file, "")?,
+            target_lexicon: file
+                .has("target.entries")
+                .then(|| Lexicon::read(file, "target."))
+                .transpose()?,
             mixed_forms: MixedForms::read(file)?,
             corrector: OnceLock::new(),
         })
@@ -112,7 +125,8 @@ impl Stored for TextModel {
             &[placeholders, compounds, hyphens, conventions, repair, clauses].map(u8::from),
         )?;
         file.array("meaning", &[u8::from(meaning)])?;
-        self.lexicon.write(file)?;
+        self.lexicon.write(file, "")?;
+        self.target_lexicon.iter().try_for_each(|lexicon| lexicon.write(file, "target."))?;
         self.mixed_forms.write(file)
     }
 }

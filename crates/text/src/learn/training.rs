@@ -8,7 +8,7 @@ use mynah_vocab::{
 };
 use rayon::prelude::*;
 
-use super::encode::{lower_ids, lowercased, put_placeholders, rewritten};
+use super::encode::{lower_ids, lowercased, put_placeholders, rewritten, with_compounds_split};
 use super::{Lexicon, TextModel};
 use crate::source::split_seen;
 use crate::{Case, Preparation, SentenceStarts};
@@ -218,11 +218,20 @@ impl TrainingText {
                 split_and_lowercased(&source, preparation.splits_compounds().then_some(&lexicon));
             (split, lexicon)
         };
-        let ((source, lexicon), (cased, lower)) =
-            rayon::join(source_side, || (truecased(&target), lowercased(&target)));
+        let target_side = || {
+            let lexicon = preparation.builds_compounds().then(|| Lexicon::learn(&target, &source));
+            (
+                truecased(&target),
+                with_compounds_split(lowercased(&target), lexicon.as_ref()),
+                lexicon,
+            )
+        };
+        let ((source, lexicon), (cased, lower, target_lexicon)) =
+            rayon::join(source_side, target_side);
         let mixed_forms = cased.vocabulary().words().map(|(_, word)| word).collect();
         let corrector = OnceLock::new();
-        let model = Some(TextModel { preparation, lexicon, mixed_forms, corrector });
+        let model =
+            Some(TextModel { preparation, lexicon, target_lexicon, mixed_forms, corrector });
         TrainingCorpora { source, target: lower, cased: Some(cased), model, skipped }
     }
 

@@ -70,7 +70,7 @@ fn is_latin(character: char) -> bool {
 }
 
 /// The longest valid host name. Only after a scheme may it be in any script.
-fn host_len(text: &str, any_script: bool) -> Option<usize> {
+pub(super) fn host_len(text: &str, any_script: bool) -> Option<usize> {
     let is_foreign = |c: char| {
         let is_direction_mark = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         !(c.is_ascii() || is_separator(c) || is_punctuation(c) || is_direction_mark)

@@ -2,9 +2,11 @@
 //!
 //! Each function gets the text from a token's start, and returns the length of the markup there.
 
+mod code;
 mod link;
 mod picture;
 
+pub(crate) use code::code_len;
 pub(crate) use link::{email_len, scheme_len, url_len};
 pub(crate) use picture::{emoji_len, emoticon_len};
 
@@ -14,7 +16,7 @@ fn is_name_char(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
-/// `@name` or `@name/list`, after the text `before`.
+/// `@name`, `@name/list`, `@name@mastodon.example` or `@name.bsky.social`, after the text `before`.
 pub(crate) fn mention_len(before: &str, text: &str) -> Option<usize> {
     let name = text.strip_prefix(['@', '＠'])?;
     let mut earlier = before.chars().rev();
@@ -27,6 +29,16 @@ pub(crate) fn mention_len(before: &str, text: &str) -> Option<usize> {
         [Some(last), ..] => !is_name_char(last) && !"#$%&*@＠".contains(last),
         [None, ..] => true,
     };
+    // A capital after the point starts a sentence, with the space forgotten.
+    let is_handle = |&len: &usize| {
+        !name[..len].rsplit('.').next().is_some_and(|top| top.contains(char::is_uppercase))
+    };
+    if let Some(len) = email_len(name).or_else(|| link::host_len(name, false).filter(is_handle))
+        && may_start
+        && name.starts_with(is_name_char)
+    {
+        return Some(text.len() - name.len() + len);
+    }
     let rest = &name[run_len(name, is_name_char)..];
     let is_cut = rest.starts_with(['@', '＠']) || rest.starts_with(is_accented);
     if !may_start || rest.len() == name.len() || is_cut || rest.starts_with("://") {

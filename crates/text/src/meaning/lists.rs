@@ -89,17 +89,21 @@ pub(super) const QUANTITIES: [Concept; 53] = [
 pub(super) const FUNCTION_WORDS: [&str; 2] = [
     "der die das den dem des ein eine einen einem einer eines dessen deren denen \
      an am ans auf aufs aus bei beim bis durch für fürs im in ins mit nach um über unter von vom vor \
-     zu zum zur ab her hin als wie dass daß und so da dann doch ja mal denn schon noch auch nur \
-     etwa eben halt wohl nun also zwar ganz gar einmal \
-     dabei dafür damit daran darauf darüber darum davon dazu darin \
+     zu zum zur ab her hin als wie dass daß und so da dann dabei dafür damit daran darauf darüber davon dazu \
      ich du er sie es wir ihr man sich mich dich uns euch mir dir ihm ihn ihnen 's \
-     sein seine seinen seinem seiner seines ihre ihren ihrem ihrer ihres \
-     dies diese dieser dieses diesen diesem was \
-     bin bist ist sind seid war waren sei seien wäre gewesen habe hab hast hat haben habt hatte hatten \
-     hätte hätten werde wirst wird werden werdet wurde wurden würde würden worden",
+     seine seinen seinem seiner seines ihre ihren ihrem ihrer ihres dies diese dieser dieses diesen diesem was",
     "the a an of to in on at by for from with as into onto up out off about over down \
-     that which who what and so then there just some any one ones s 's \
+     that which who what and so then there some any one ones s 's \
      i you he she it we they me him her us them his its their your my our this these those \
-     be am is are was were been being 'm 're have has had having 've do does did will would 'll 'd \
-     shall get gets got going don doesn didn isn aren wasn weren haven hasn hadn wouldn",
+     be am is are was were been being 'm 're 've do does did will would 'll 'd shall \
+     don doesn didn isn aren wasn weren haven hasn hadn wouldn",
 ];
+
+pub(super) const AUXILIARIES: [&str; 2] = [
+    "sein bin bist ist sind seid war waren sei seien wäre gewesen habe hab hast hat haben habt hatte \
+     hatten hätte hätten werde wirst wird werden werdet wurde wurden würde würden worden",
+    "have has had having get gets got going",
+];
+
+/// German modal particles. A translation may do without one, but adds none.
+pub(super) const PARTICLES: &str = "doch ja mal denn schon noch eben halt wohl zwar gar";

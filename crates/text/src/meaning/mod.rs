@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use hashbrown::HashMap;
 use mynah_vocab::{Meaning, WordClass};
 
-use number_words::value_of;
+pub(crate) use number_words::value_of;
 
 use crate::Language;
 use crate::chars::{is_alphanumeric, is_punctuation};
@@ -25,21 +25,29 @@ pub(crate) fn of(language: Language, word: &str) -> Meaning {
         Language::Generic => None,
     };
     let spelled_out = || Meaning::of_digits(&value_of(language, word)?.to_string());
+    // Letters or a sign make it another quantity, unless they make it an ordinal or a decade.
+    let digits = || {
+        let rest = word.trim_start_matches(|c: char| c.is_ascii_digit() || ".,:-/".contains(c));
+        let is_plain = !word.starts_with('-')
+            && ["", "st", "nd", "rd", "th", "s", "er", "ern"].contains(&rest);
+        Meaning::of_digits(word).map(|own| if is_plain { own } else { own.with_concept(word) })
+    };
     let mark = |class| Meaning::new(class).with_concept(word);
-    listed.copied().or_else(spelled_out).or_else(|| Meaning::of_digits(word)).unwrap_or_else(|| {
-        match word {
-            _ if word.contains(is_alphanumeric) => Meaning::default(),
-            _ if is_fence(language, word) => mark(WordClass::Fence),
-            _ if word == JOINER || word.starts_with(is_punctuation) => {
-                Meaning::new(WordClass::Punctuation)
-            }
-            _ => mark(WordClass::Punctuation),
+    listed.copied().or_else(spelled_out).or_else(digits).unwrap_or_else(|| match word {
+        _ if word.contains(is_alphanumeric) => Meaning::default(),
+        _ if is_fence(language, word) => mark(WordClass::Fence),
+        _ if word == JOINER || word.starts_with(is_punctuation) => {
+            Meaning::new(WordClass::Punctuation)
         }
+        _ => mark(WordClass::Punctuation),
     })
 }
 
+pub(crate) fn is_particle(language: Language, word: &str) -> bool {
+    language == Language::German && lists::PARTICLES.split(' ').any(|particle| particle == word)
+}
+
 /// Whether a word is a number, a unit or a currency.
-#[expect(dead_code)]
 pub(crate) fn is_quantity(language: Language, word: &str) -> bool {
     let meaning = of(language, word);
     meaning.class == WordClass::Content && meaning.concept.is_some() && !meaning.is_ambiguous
@@ -53,9 +61,15 @@ fn is_fence(language: Language, word: &str) -> bool {
 
 fn listed(language: Language) -> HashMap<&'static str, Meaning> {
     let side = usize::from(language == Language::English);
-    let function = lists::FUNCTION_WORDS[side].split(' ');
-    let mut meanings: HashMap<_, _> =
-        function.map(|word| (word, Meaning::new(WordClass::Function))).collect();
+    let classes = [
+        (WordClass::Function, lists::FUNCTION_WORDS[side]),
+        (WordClass::Function, [lists::PARTICLES, ""][side]),
+        (WordClass::Auxiliary, lists::AUXILIARIES[side]),
+    ];
+    let words = classes.into_iter().flat_map(|(class, words)| {
+        words.split_whitespace().map(move |word| (word, Meaning::new(class)))
+    });
+    let mut meanings: HashMap<_, _> = words.collect();
     for (class, concepts) in
         [(WordClass::Negation, &lists::NEGATIONS[..]), (WordClass::Content, &lists::QUANTITIES)]
     {

@@ -7,6 +7,11 @@ use hashbrown::HashSet;
 use super::MAX_WORD_BYTES;
 use crate::chars::without_ending;
 use crate::learn::{Entry, Lexicon, log2};
+use crate::{Language, meaning};
+use mynah_vocab::WordClass;
+
+/// Ends a target word that the next one is joined to. No text is tokenised to such a word.
+pub(crate) const MODIFIER: &str = "@@";
 
 const MAX_PARTS: usize = 4;
 const MIN_PART: usize = 3;
@@ -53,6 +58,23 @@ pub(crate) fn split_seen(lexicon: &Lexicon, word: &str, entry: Entry) -> Option<
     }
     let splitter = Splitter { lexicon, is_noun: !entry.is_lower_case(), is_lenient: false };
     splitter.split(word, log2(count), |head| lexicon.get(head))
+}
+
+/// The parts of a noun of the target text as it spells them, each but the last with [`MODIFIER`].
+pub(crate) fn split_for_building(lexicon: &Lexicon, word: &str) -> Option<Vec<String>> {
+    let entry = Some(lexicon.get(word)).filter(|entry| !entry.is_lower_case())?;
+    let (mut pieces, mut rest) = (Vec::new(), word);
+    for part in split_seen(lexicon, word, entry)?.into_iter().skip(1).rev() {
+        let text = lexicon.word(part);
+        let piece;
+        (rest, piece) =
+            rest.split_at(rest.rfind(text).or_else(|| rest.rfind(text.strip_suffix('e')?))?);
+        pieces.push(piece);
+    }
+    let mark =
+        |(index, piece): (usize, &str)| [piece, if index > 0 { MODIFIER } else { "" }].concat();
+    pieces.push(Some(rest).filter(|first| !first.is_empty())?);
+    Some(pieces.into_iter().enumerate().map(mark).rev().collect())
 }
 
 /// The parts of a word that has no translation. `head` looks up the last part.
@@ -182,6 +204,9 @@ impl Splitter<'_> {
             5 | 6 => entry.count >= 3,
             _ => entry.count >= if self.is_lenient { 1 } else { 2 },
         };
-        is_attested && !NOT_PARTS.contains(text) && !PARTICLES.contains(text)
+        // Only a first `nicht` is meant as one: `Sonneneinfall` has no `nein`.
+        let is_negation =
+            || text != "nicht" && meaning::of(Language::German, text).class == WordClass::Negation;
+        is_attested && !is_negation() && !NOT_PARTS.contains(text) && !PARTICLES.contains(text)
     }
 }

@@ -44,6 +44,14 @@ pub(super) fn other_form<T: Copy>(
         });
         ranked.max_by_key(|ranked| ranked.0).map(|ranked| ranked.1)
     };
+    // `Kundinnen` are several, which `Kundin` is not.
+    if let Some(stem) =
+        without_ending(word, "innen").filter(|stem| is_noun && stem.len() >= MIN_STEM)
+        && let Some((_, plural)) =
+            ["en", "e", ""].iter().find_map(|ending| rank(&[stem, ending].concat()))
+    {
+        return Some(plural);
+    }
     // The `zu` of an infinitive such as `aufzubauen`.
     let plain = word.split_once("zu").filter(|(prefix, verb)| {
         language == Language::German && !is_noun && prefix.len() >= 2 && verb.len() >= MIN_STEM

@@ -1,6 +1,6 @@
 //! Raw text with the caller's instructions, given in code or as inline markup.
 
-use std::{collections::HashMap, ops::Range};
+use std::{collections::BTreeMap, ops::Range};
 
 use mynah_vocab::{Forced, Span};
 
@@ -50,6 +50,10 @@ pub(super) enum Action {
     Force(Vec<String>),
     /// Nothing moves across the start of the range, whose text is left out.
     Wall,
+    /// A wall that ends a sentence.
+    Break,
+    /// No word changes sides before the search.
+    Cut,
     /// The range is a tag, and no text.
     Skip,
 }
@@ -103,7 +107,7 @@ impl<'a, S: AsRef<str> + ?Sized> From<&'a S> for Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// Plain text, in which tags are text too.
+    /// Text without instructions. Its tags are inline markup, which travels with its words.
     pub fn new(text: &'a str) -> Self {
         Self { text, spans: Vec::new(), constraints: Vec::new() }
     }
@@ -189,6 +193,9 @@ impl<'a> Input<'a> {
     /// tokenised text keep their entities.
     pub(super) fn take_spans(&mut self, is_tokenized: bool) -> Vec<(Range<usize>, Action)> {
         for (range, constraint) in &mut self.constraints {
+            if !matches!(constraint, Constraint::Translations { is_inclusive: false, .. }) {
+                self.spans.extend([range.start, range.end].map(|at| (at..at, Action::Cut)));
+            }
             let Constraint::Translations { choices, is_inclusive } = constraint else { continue };
             for (text, _) in choices.iter_mut().filter(|_| !is_tokenized) {
                 *text = without_moses_escapes(text).into_owned();
@@ -202,11 +209,12 @@ impl<'a> Input<'a> {
     }
 
     /// Completes the request of the prepared text.
-    pub(super) fn constrain(self, Prepared { request, units, .. }: &mut Prepared) {
-        // Words change places only between two tags.
+    pub(super) fn constrain(self, Prepared { request, units, text, .. }: &mut Prepared) {
+        // Words change places only between two cuts.
         let position = |offset| units.partition_point(|unit| unit.range.start < offset);
-        let mut probabilities = HashMap::new();
+        let mut probabilities = BTreeMap::new();
         for (range, constraint) in self.constraints {
+            let range = text.to_edited(range);
             let span = Span::from(position(range.start)..position(range.end));
             match constraint {
                 Constraint::Zone => request.zones.push(span),
@@ -217,12 +225,16 @@ impl<'a> Input<'a> {
                     }));
                 }
                 Constraint::Translations { choices, .. } => {
-                    probabilities.insert(span, choices.into_iter().map(|choice| choice.1));
+                    let each = choices.into_iter().map(|choice| choice.1);
+                    probabilities.insert(range.start, (range.end, each));
                 }
             }
         }
         for forced in &mut request.forced {
-            let given = probabilities.get_mut(&forced.span).and_then(Iterator::next);
+            let word = &units[forced.span.start as usize].range;
+            let element = probabilities.range_mut(..=word.start).next_back();
+            let given =
+                element.and_then(|(_, (end, each))| (word.end <= *end).then(|| each.next())?);
             forced.probability = given.unwrap_or(forced.probability);
         }
     }

@@ -1,26 +1,35 @@
 //! Raw text to a request for a translator.
 
 mod compound;
+mod conventions;
 mod correction;
+mod edits;
 mod foreign;
 mod inflection;
 mod inline;
 mod input;
 mod layout;
+mod names;
 mod place;
 mod prepare;
 mod prepared;
+mod reading;
 mod spelling;
+mod tags;
+mod terms;
 mod typed;
 mod word;
 
-pub(crate) use compound::split_seen;
+pub(crate) use compound::{MODIFIER, split_for_building, split_seen};
 pub use correction::{Corrector, Slip, without_accent};
+pub(crate) use edits::EditedText;
 pub use input::{InlineMarkupError, Input};
-pub(crate) use prepare::Preparer;
+pub(crate) use prepare::{Preparer, Settings};
 pub use prepared::Prepared;
 pub(crate) use prepared::{MOSES_ESCAPES, Role, Unit};
+pub(crate) use reading::Normalizer;
 pub(crate) use spelling::Stretch;
+pub(crate) use tags::{Element, ElementKind, Lifted};
 
 /// No longer word is split or corrected, which keeps the work for each word bounded.
 const MAX_WORD_BYTES: usize = 64;

@@ -1,10 +1,10 @@
 //! A request, with where each of its words came from.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use mynah_vocab::{Forced, Request, Words};
 
-use super::Stretch;
+use super::{EditedText, Element, Stretch};
 use crate::learn::Entry;
 use crate::{Case, TokenKind};
 
@@ -24,7 +24,11 @@ pub(crate) const MOSES_ESCAPES: [(&str, &str); 8] = [
 /// it again to turn a translation into text.
 #[derive(Clone, Debug, Default)]
 pub struct Prepared {
-    pub(crate) text: String,
+    pub(crate) text: EditedText,
+    /// The inline markup that was lifted out of the text.
+    pub(crate) elements: Vec<Element>,
+    /// The bytes of its tags in the original, in order.
+    tags: Vec<Range<usize>>,
     pub(crate) request: Request,
     /// One for each word of the request.
     pub(crate) units: Vec<Unit>,
@@ -32,12 +36,14 @@ pub struct Prepared {
     pub(crate) given: Vec<String>,
     /// The translator's words have [`MOSES_ESCAPES`].
     pub(crate) is_escaped: bool,
+    /// The target language writes the source's compound nouns without hyphens.
+    pub(crate) opens_compounds: bool,
 }
 
 /// The origin of one word of a request.
 #[derive(Clone, Debug)]
 pub(crate) struct Unit {
-    /// Its bytes in the raw text. The parts of a compound share theirs.
+    /// Its bytes in the edited text. The parts of a compound share theirs.
     pub(crate) range: Range<usize>,
     pub(crate) kind: TokenKind,
     pub(crate) role: Role,
@@ -46,7 +52,11 @@ pub(crate) struct Unit {
     pub(crate) case: Case,
     pub(crate) starts_sentence: bool,
     pub(crate) stretch: Option<Stretch>,
-    /// If it is copied, then with its case.
+    /// A sentence starts after it, although it is no full stop.
+    pub(crate) ends_sentence: bool,
+    /// It stays right after the word before it.
+    pub(super) is_joined: bool,
+    /// If it is copied or given, then with its case.
     pub(crate) keeps_case: bool,
     pub(super) is_forced: bool,
 }
@@ -70,7 +80,30 @@ impl Prepared {
     }
 
     pub(crate) fn raw(&self, unit: &Unit) -> &str {
-        &self.text[unit.range.clone()]
+        &self.text.as_str()[unit.range.clone()]
+    }
+
+    pub(crate) fn original_range(&self, unit: &Unit) -> Range<usize> {
+        self.text.to_original(unit.range.clone())
+    }
+
+    /// A word as it was written, with its entities but without any tags inside it.
+    pub(crate) fn written(&self, unit: &Unit) -> Cow<'_, str> {
+        let (original, Range { mut start, end }) =
+            (self.text.original(), self.original_range(unit));
+        let mut written = Cow::Borrowed("");
+        let tags = &self.tags[self.tags.partition_point(|tag| tag.start < start)..];
+        for tag in tags.iter().take_while(|tag| tag.end <= end) {
+            written += &original[start..tag.start];
+            start = tag.end;
+        }
+        written + &original[start..end]
+    }
+
+    pub(super) fn set_text(&mut self, text: EditedText, elements: Vec<Element>) {
+        self.tags = elements.iter().flat_map(|element| element.tags.clone()).collect();
+        self.tags.sort_unstable_by_key(|tag| (tag.start, tag.end));
+        (self.text, self.elements) = (text, elements);
     }
 
     /// Makes a word its own translation.
@@ -110,6 +143,8 @@ impl Unit {
             entry,
             case,
             starts_sentence: false,
+            ends_sentence: false,
+            is_joined: false,
             stretch: None,
             keeps_case: true,
             is_forced: false,

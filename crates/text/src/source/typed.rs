@@ -7,9 +7,9 @@ use crate::preparation::Form;
 use crate::{Language, TokenKind};
 
 /// Makes one form of a number with its sign, of a price such as `5,-`, and of `''`; and reads the
-/// commas of `,,so` as a quotation mark.
-pub(super) fn mend<'a>(text: &'a str, language: Language, forms: &mut Vec<Form<'a>>) {
-    let (mut kept, mut at) = (0, 0);
+/// commas of `,,so` as a quotation mark. The forms before `first` stay.
+pub(super) fn mend<'a>(text: &'a str, language: Language, forms: &mut Vec<Form<'a>>, first: usize) {
+    let (mut kept, mut at) = (first, first);
     while at < forms.len() {
         let follows_number = kept > 0 && forms[kept - 1].kind == TokenKind::Number;
         match read(text, language, &forms[at..], follows_number) {

@@ -44,6 +44,16 @@ impl Reader<'_> {
             has_capital: unit.has_capital(),
         };
         let TextModel { preparation, lexicon, .. } = self.model;
+        // `Kolleg*innen` are not only women.
+        let names_all = unit.case == Case::Mixed || unit.range.len() > word.text.len();
+        if preparation.meaning
+            && names_all
+            && word.text.ends_with("innen")
+            && let Some(parts) =
+                self.inflected(word.text, true).and_then(|plural| self.known_parts(plural))
+        {
+            return Some(StandIn { parts, stretch: None });
+        }
         if preparation.splits_compounds()
             && let Some(parts) = split_seen(lexicon, word.text, word.entry)
         {
@@ -77,7 +87,7 @@ impl Reader<'_> {
     }
 
     /// The word as training saw it, split or whole, if all of it can be translated.
-    fn known_parts(&self, entry: Entry) -> Option<Vec<Entry>> {
+    pub(super) fn known_parts(&self, entry: Entry) -> Option<Vec<Entry>> {
         let TextModel { preparation, lexicon, .. } = self.model;
         let split = || split_seen(lexicon, lexicon.word(entry), entry);
         let parts =
@@ -85,7 +95,7 @@ impl Reader<'_> {
         self.if_known(parts).filter(|_| entry.count > 0)
     }
 
-    fn if_known(&self, parts: Vec<Entry>) -> Option<Vec<Entry>> {
+    pub(super) fn if_known(&self, parts: Vec<Entry>) -> Option<Vec<Entry>> {
         parts.iter().all(|&part| (self.knows)(self.model.lexicon.word(part))).then_some(parts)
     }
 

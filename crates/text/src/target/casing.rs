@@ -4,7 +4,7 @@ use mynah_vocab::{LanguageModel, Words};
 
 use super::draft::{Draft, Piece};
 use crate::chars::composed;
-use crate::source::{Role, Unit};
+use crate::source::{MODIFIER, Role, Unit};
 use crate::{Case, Language, Recaser, SentenceStarts, TokenKind};
 
 /// What the source's capitals add to a spelling's log10 probability.
@@ -18,8 +18,9 @@ impl Draft<'_> {
         (source, target): (Language, Language),
     ) {
         let mut proposed = Words::with_capacity(self.pieces.len(), 8 * self.pieces.len());
-        let propose =
-            |piece: &Piece<'_>| self.propose(piece, source, recaser.is_some(), &mut proposed);
+        let propose = |piece: &Piece<'_>| {
+            self.propose(piece, (source, target), recaser.is_some(), &mut proposed)
+        };
         let bonuses: Vec<_> = self.pieces.iter().map(propose).collect();
         let cased = match &recaser {
             Some(recaser) => recaser.choose(proposed.iter().zip(bonuses)),
@@ -39,7 +40,7 @@ impl Draft<'_> {
     fn propose(
         &self,
         piece: &Piece<'_>,
-        language: Language,
+        (language, target): (Language, Language),
         has_model: bool,
         out: &mut Words,
     ) -> f32 {
@@ -48,19 +49,35 @@ impl Draft<'_> {
                 out.push(if piece.markup.is_some() { piece.word } else { &piece.text });
                 f32::INFINITY
             }
+            _ if piece.word.ends_with(MODIFIER) => {
+                out.push(&Case::Title.apply(&piece.text));
+                0.0
+            }
             Some((source, unit))
-                if unit.role == Role::Text && piece.text == self.prepared.request.words[source] =>
+                if unit.role == Role::Text
+                    && piece.text == self.prepared.request.words[source]
+                    && Case::Lower.apply(&composed(self.prepared.raw(unit))) == piece.text =>
             {
                 // Any German noun has a capital, and so has any first word.
-                let says_little = unit.case == Case::Title
-                    && (unit.starts_sentence || language == Language::German);
+                let says_little = match unit.case {
+                    Case::Title => unit.starts_sentence || language == Language::German,
+                    Case::Lower => target == Language::German,
+                    _ => false,
+                };
                 let is_unhelpful = !has_model && unit.case == Case::Title && unit.starts_sentence;
                 out.push(&if is_unhelpful || unit.case == Case::Lower {
                     piece.text.clone()
                 } else {
                     composed(self.prepared.raw(unit))
                 });
-                if says_little { 0.0 } else { 2.0 * SOURCE_BONUS }
+                let is_quoted = source > 0 && &self.prepared.request.words[source - 1] == "\"";
+                if is_quoted && unit.case != Case::Lower {
+                    f32::INFINITY
+                } else if says_little {
+                    0.0
+                } else {
+                    2.0 * SOURCE_BONUS
+                }
             }
             Some((_, unit))
                 if unit.has_capital()
@@ -84,16 +101,26 @@ impl Draft<'_> {
         let (mut starts, mut source) = (SentenceStarts::default(), 0);
         for piece in &mut self.pieces {
             source = piece.source.unwrap_or(source + 1);
+            let unit = piece.source.map(|source| &units[source]);
             let is_text = piece.markup.is_none() && piece.word != "rt";
-            if !(is_text && starts.next(&piece.text) && Case::of(&piece.text) == Case::Lower) {
+            let first_word = piece.text.split(' ').next().unwrap_or_default();
+            let is_first =
+                is_text && starts.next(first_word) && Case::of(first_word) == Case::Lower;
+            if unit.is_some_and(|unit| unit.ends_sentence) {
+                starts = SentenceStarts::default();
+            }
+            if !is_first {
                 continue;
             }
             let first =
                 firsts.get(firsts.partition_point(|&first| first <= source).saturating_sub(1));
             let is_lower = first
                 .is_some_and(|&at| self.prepared.raw(&units[at]).starts_with(char::is_lowercase));
-            if !is_lower && !piece.is_fixed {
-                piece.text = Case::Title.apply(&piece.text).into();
+            let is_term =
+                unit.is_some_and(|unit| matches!(unit.role, Role::Given(_)) && !unit.keeps_case);
+            if !is_lower && (is_term || !piece.is_fixed) {
+                let (first, rest) = piece.text.split_at(piece.text.ceil_char_boundary(1));
+                piece.text = (Case::Upper.apply(first) + rest).into();
             }
         }
     }

@@ -3,12 +3,13 @@
 use std::{borrow::Cow, ops::Range};
 
 use hashbrown::HashMap;
-use mynah_vocab::{Markup, Origin, Placeholder, Translation};
+use mynah_vocab::{Link, Markup, Origin, Placeholder, Segment, Translation, WordClass};
 
+use super::elements::{PlacedTag, write_gap};
 use crate::chars::composed;
 use crate::detokenize::JOINER;
-use crate::source::{MOSES_ESCAPES, Prepared, Role, Unit};
-use crate::{Alignment, Output, TokenKind};
+use crate::source::{MODIFIER, MOSES_ESCAPES, Prepared, Role, Unit};
+use crate::{Alignment, Case, Language, Output, TokenKind, meaning};
 
 /// A translation on its way to text.
 #[derive(Clone, Debug)]
@@ -16,6 +17,9 @@ pub(crate) struct Draft<'a> {
     pub(super) prepared: &'a Prepared,
     translation: &'a Translation,
     pub(super) pieces: Vec<Piece<'a>>,
+    /// The inline markup, in the order of the output.
+    pub(super) tags: Vec<PlacedTag<'a>>,
+    pub(super) is_shortened: bool,
 }
 
 /// One word of the output, or the whole of a forced translation.
@@ -26,7 +30,9 @@ pub(super) struct Piece<'a> {
     /// What is written out.
     pub(super) text: Cow<'a, str>,
     /// Its position among the translator's words.
-    target: Option<usize>,
+    pub(super) target: Option<usize>,
+    /// How many of them it is made of.
+    pub(super) words: usize,
     /// The position of its source word.
     pub(super) source: Option<usize>,
     /// Its text is the source's or the caller's, and keeps its case.
@@ -43,8 +49,13 @@ impl<'a> Draft<'a> {
         translation: &'a Translation,
         as_it_is: bool,
     ) -> Self {
-        let mut draft =
-            Self { prepared, translation, pieces: Vec::with_capacity(translation.words.len()) };
+        let mut draft = Self {
+            prepared,
+            translation,
+            pieces: Vec::with_capacity(translation.words.len()),
+            tags: Vec::new(),
+            is_shortened: false,
+        };
         let mut is_written = vec![false; prepared.units.len()];
         for (target, (word, (source, is_copy))) in
             translation.words.iter().zip(draft.sources()).enumerate()
@@ -70,7 +81,8 @@ impl<'a> Draft<'a> {
                     if unit.role == Role::Text && word == &prepared.request.words[source] =>
                 {
                     let raw = prepared.raw(unit);
-                    if let TokenKind::Markup(_) = unit.kind {
+                    // What was escaped for a page is escaped again.
+                    if matches!(unit.kind, TokenKind::Markup(_)) || word.contains(['&', '<', '>']) {
                         draft.fill(&mut piece, source);
                     } else if is_copy
                         && unit.keeps_case
@@ -99,6 +111,7 @@ impl<'a> Draft<'a> {
         }
         draft.pieces.retain(|piece| !piece.text.is_empty());
         if !as_it_is {
+            draft.build_compounds();
             draft.drop_stray_marks();
         }
         draft
@@ -110,9 +123,33 @@ impl<'a> Draft<'a> {
 
     /// Whether `piece` is in the same phrase as the word before it.
     pub(super) fn continues_phrase(&self, piece: &Piece<'_>) -> bool {
-        let segments = &self.translation.segments;
-        let starts = |at| segments.binary_search_by_key(&at, |phrase| phrase.target.start as usize);
-        !segments.is_empty() && piece.target.is_some_and(|at| starts(at).is_err())
+        self.phrase_of(piece)
+            .is_some_and(|phrase| Some(phrase.target.start as usize) != piece.target)
+    }
+
+    pub(super) fn phrase_of(&self, piece: &Piece<'_>) -> Option<&'a Segment> {
+        let (segments, at) = (&self.translation.segments, piece.target? as u32);
+        segments.get(segments.partition_point(|phrase| phrase.target.end <= at))
+    }
+
+    /// Every link, as the positions of a source word and of a piece.
+    pub(super) fn linked_pieces(&self) -> Vec<(usize, usize)> {
+        let Translation { words, links, .. } = self.translation;
+        let (mut pairs, mut places) =
+            (Vec::with_capacity(2 * links.len()), vec![None; words.len()]);
+        for (at, piece) in self.pieces.iter().enumerate() {
+            pairs.extend(piece.source.map(|source| (source, at)));
+            piece
+                .target
+                .into_iter()
+                .for_each(|first| places[first..first + piece.words].fill(Some(at)));
+        }
+        let place =
+            |link: &Link| Some((link.source as usize, (*places.get(link.target as usize)?)?));
+        pairs.extend(
+            links.iter().filter_map(place).filter(|pair| pair.0 < self.prepared.units.len()),
+        );
+        pairs
     }
 
     /// For each target word, its source word and whether it is a copy or a forced translation.
@@ -171,7 +208,7 @@ impl<'a> Draft<'a> {
         let (prepared, words) = (self.prepared, &self.translation.words);
         let unit = &prepared.units[source];
         piece.is_fixed = true;
-        piece.text = prepared.raw(unit).into();
+        piece.text = prepared.written(unit);
         if let TokenKind::Markup(markup) = unit.kind {
             piece.markup = Some(markup);
         }
@@ -191,7 +228,47 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Removes hyphens that join nothing, and the full stop after an abbreviation's.
+    /// Whether the hyphen at `at` is one of a German compound noun, which English writes as two words.
+    /// A double name keeps it, and so does a word that the table has whole.
+    fn parts_nouns(&self, at: usize) -> bool {
+        let (Some(head), Some(source)) = (self.pieces.get(at + 1), self.pieces[at].source) else {
+            return false;
+        };
+        let is_noun = |unit: &Unit| {
+            unit.case == Case::Title && self.prepared.raw(unit).to_lowercase() != head.word
+        };
+        self.prepared.opens_compounds
+            && !(self.continues_phrase(&self.pieces[at]) && self.continues_phrase(head))
+            && self.prepared.units.get(source + 1).is_some_and(is_noun)
+            && self.unit(&self.pieces[at]).is_some_and(|unit| unit.kind == TokenKind::Punctuation)
+    }
+
+    /// Joins each modifier to the word after it, if that can be the head of a compound.
+    fn build_compounds(&mut self) {
+        self.pieces.dedup_by(|next, piece| {
+            let Some(modifier) = piece.text.strip_suffix(MODIFIER).filter(|_| !piece.is_fixed)
+            else {
+                return false;
+            };
+            let is_head = next.markup.is_none()
+                && next.text.starts_with(char::is_alphabetic)
+                && meaning::of(Language::German, next.word).class == WordClass::Content;
+            let joins =
+                is_head && !next.is_fixed && piece.target.map(|at| at + piece.words) == next.target;
+            let rest = if joins { &next.text } else { "" };
+            piece.text = [modifier, rest].concat().into();
+            piece.words += usize::from(joins);
+            joins
+        });
+        if let Some(last) = self.pieces.last_mut().filter(|last| !last.is_fixed) {
+            last.text = last
+                .text
+                .strip_suffix(MODIFIER)
+                .map_or(last.text.clone(), |text| text.to_owned().into());
+        }
+    }
+
+    /// Removes hyphens that join nothing, a comma that starts a sentence, and the full stop after an abbreviation's.
     fn drop_stray_marks(&mut self) {
         let is_word = |piece: &Piece<'_>| {
             piece.markup.is_none() && piece.text.starts_with(char::is_alphanumeric)
@@ -201,7 +278,11 @@ impl<'a> Draft<'a> {
                 at.checked_sub(1).map(|at| &self.pieces[at]).filter(|&piece| is_word(piece));
             self.pieces[at].is_left_out = match &*self.pieces[at].text {
                 _ if self.pieces[at].is_fixed => false,
+                JOINER if self.parts_nouns(at) => true,
                 JOINER => previous.is_none() || !self.pieces.get(at + 1).is_some_and(is_word),
+                "," => {
+                    at > 0 && self.unit(&self.pieces[at - 1]).is_some_and(|unit| unit.ends_sentence)
+                }
                 "." => previous.is_some_and(|previous| previous.text.ends_with('.')),
                 _ => false,
             };
@@ -209,64 +290,84 @@ impl<'a> Draft<'a> {
         self.pieces.retain(|piece| !piece.is_left_out);
     }
 
-    fn kept(&self) -> impl Iterator<Item = usize> {
-        (0..self.pieces.len()).filter(|&at| !self.pieces[at].is_left_out)
+    pub(super) fn kept(&self) -> Vec<usize> {
+        (0..self.pieces.len()).filter(|&at| !self.pieces[at].is_left_out).collect()
     }
 
-    /// The text of the pieces at these rising places, calling `placed` with each and its bytes.
+    /// The text of the pieces at these rising places, calling `placed` with each place and its
+    /// bytes. Tags come with the pieces that they are around.
     pub(super) fn write(
         &self,
-        places: impl Iterator<Item = usize>,
-        mut placed: impl FnMut(&Piece<'_>, Range<usize>),
+        places: &[usize],
+        mut placed: impl FnMut(usize, Range<usize>),
     ) -> String {
-        let mut text = String::with_capacity(self.prepared.text.len().min(1024) + 16);
-        let mut previous = None::<usize>;
-        for (at, piece) in places.map(|at| (at, &self.pieces[at])) {
-            let has_space = match previous.replace(at) {
-                None => false,
-                Some(previous) if previous + 1 == at => piece.has_space,
-                Some(previous) => piece.has_space || !piece.may_close(&self.pieces[previous]),
-            };
-            text.extend(has_space.then_some(' '));
-            text.push_str(&piece.text);
-            placed(piece, text.len() - piece.text.len()..text.len());
+        let mut text = String::with_capacity(self.prepared.text.as_str().len().min(1024) + 16);
+        let mut tags = &self.tags[..];
+        for index in 0..=places.len() {
+            let (at, previous) =
+                (places.get(index).copied(), index.checked_sub(1).map(|index| places[index]));
+            let has_space = at.zip(previous).is_some_and(|(at, previous)| {
+                let piece = &self.pieces[at];
+                piece.has_space || (previous + 1 < at && !piece.may_close(&self.pieces[previous]))
+            });
+            let here;
+            (here, tags) =
+                tags.split_at(tags.partition_point(|tag| at.is_none_or(|at| tag.gap <= at)));
+            let here = here.iter().filter(|tag| self.is_written(tag, places));
+            write_gap(here, has_space, at.is_none(), &mut text);
+            if let Some(at) = at {
+                text.push_str(&self.pieces[at].text);
+                placed(at, text.len() - self.pieces[at].text.len()..text.len());
+            }
         }
         text
     }
 
     pub(crate) fn text(&self) -> String {
-        self.write(self.kept(), |_, _| {})
+        self.write(&self.kept(), |_, _| {})
+    }
+
+    /// By source word, whether the text has a counterpart of it.
+    pub(super) fn translated(&self) -> Vec<bool> {
+        let mut is_translated = vec![false; self.prepared.units.len()];
+        for (source, piece) in self.linked_pieces() {
+            is_translated[source] |= !self.pieces[piece].is_left_out;
+        }
+        is_translated
     }
 
     pub(crate) fn output(&self) -> Output {
-        let Translation { words, links, segments, score, .. } = self.translation;
-        let (mut alignments, mut places) =
-            (Vec::with_capacity(links.len()), vec![None; words.len()]);
-        let text = self.write(self.kept(), |piece, target| {
-            if let Some(unit) = self.unit(piece) {
-                alignments.push(Alignment { source: unit.range.clone(), target: target.clone() });
-            }
-            if let Some(at) = piece.target {
-                places[at] = Some(target);
-            }
-        });
-        let unit = |at: u32| self.prepared.units.get(at as usize);
-        alignments.extend(links.iter().filter_map(|link| {
-            let target = places.get(link.target as usize)?.clone()?;
-            Some(Alignment { source: unit(link.source)?.range.clone(), target })
-        }));
+        let (prepared, Translation { segments, score, .. }) = (self.prepared, self.translation);
+        let mut places = vec![None; self.pieces.len()];
+        let text = self.write(&self.kept(), |at, bytes| places[at] = Some(bytes));
+        let align = |(source, piece): (usize, usize)| {
+            let source = prepared.original_range(&prepared.units[source]);
+            Some(Alignment { source, target: places[piece].clone()? })
+        };
+        let mut alignments: Vec<_> = self.linked_pieces().into_iter().filter_map(align).collect();
         alignments
             .sort_unstable_by_key(|alignment| (alignment.target.start, alignment.source.start));
         alignments.dedup();
+
         let unknown =
             segments.iter().filter(|s| matches!(s.origin, Origin::Copied | Origin::Dropped));
-        let unknown = unknown.filter_map(|segment| unit(segment.source.start));
+        let unknown =
+            unknown.filter_map(|segment| prepared.units.get(segment.source.start as usize));
         let unknown = unknown.filter(|unit| unit.kind == TokenKind::Word);
-        let unknown = unknown.map(|unit| self.prepared.raw(unit).to_owned()).collect();
+        // The parts of a compound share their bytes, and one counterpart is enough for them.
+        let words = prepared.units.iter().zip(self.translated());
+        let mut words: Vec<_> =
+            words.filter(|(unit, _)| unit.kind != TokenKind::Punctuation).collect();
+        words.sort_by_cached_key(|&(unit, is_translated)| {
+            (prepared.original_range(unit).start, !is_translated)
+        });
+        words.dedup_by_key(|(unit, _)| prepared.original_range(unit).start);
+        let untranslated = words.into_iter().filter(|word| !word.1).map(|word| word.0);
         Output {
             text,
             alignments,
-            unknown,
+            unknown: unknown.map(|unit| prepared.written(unit).into()).collect(),
+            untranslated: untranslated.map(|unit| prepared.written(unit).into()).collect(),
             score: *score,
             searched_again: false,
             left_out: self.left_out(),
@@ -288,6 +389,7 @@ impl<'a> Piece<'a> {
             word,
             text,
             target,
+            words: 1,
             source,
             is_fixed: false,
             markup: None,

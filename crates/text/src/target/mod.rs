@@ -1,7 +1,9 @@
 //! A translation to final text.
 
+mod articles;
 mod casing;
 mod draft;
+mod elements;
 mod shorten;
 mod spacing;
 

@@ -12,7 +12,22 @@ impl Draft<'_> {
     /// kept their neighbours, as the source did.
     pub(crate) fn space(&mut self, preparation: Preparation) {
         let words: Vec<&str> = self.pieces.iter().map(|piece| &*piece.text).collect();
-        let sides: Vec<_> = attachments(preparation.target, &words).collect();
+        let mut sides: Vec<_> = attachments(preparation.target, &words).collect();
+        // Its partner may be on another line, so only the source tells which way a mark faces.
+        for (piece, sides) in self.pieces.iter().zip(&mut sides).filter(|_| preparation.meaning) {
+            if let Some(unit) = self
+                .unit(piece)
+                .filter(|unit| piece.word == "\"" && unit.kind == TokenKind::Punctuation)
+            {
+                let text = self.prepared.text.as_str();
+                let left =
+                    text[..unit.range.start].ends_with(|c| !is_separator(c) && !"([:".contains(c));
+                let right = text[unit.range.end..].starts_with(char::is_alphanumeric);
+                if left != right {
+                    (sides.left, sides.right) = (left, right);
+                }
+            }
+        }
         for at in 1..self.pieces.len() {
             let (previous, piece) = (&self.pieces[at - 1], &self.pieces[at]);
             let is_opened = sides[at - 1].right;
@@ -26,7 +41,8 @@ impl Draft<'_> {
             self.pieces[at].has_space = !self.touch_in_source(previous, piece).unwrap_or(by_rule);
         }
         self.keep_markup_apart();
-        let is_typeset = || self.prepared.text.contains(|c| c != '"' && is_double_quote(c));
+        let is_typeset =
+            || self.prepared.text.as_str().contains(|c| c != '"' && is_double_quote(c));
         let has_low_quotes =
             preparation.conventions && preparation.target == Language::German && is_typeset();
         for (piece, sides) in self.pieces.iter_mut().zip(sides).filter(|(piece, _)| !piece.is_fixed)
@@ -61,14 +77,14 @@ impl Draft<'_> {
     }
 
     fn is_spaced_slash(&self, piece: &Piece<'_>) -> bool {
-        let follows_space = |at: usize| self.prepared.text[..at].ends_with(is_separator);
+        let follows_space = |at: usize| self.prepared.text.as_str()[..at].ends_with(is_separator);
         piece.text == "/" && self.unit(piece).is_some_and(|unit| follows_space(unit.range.start))
     }
 
     /// Whether two pieces touch in the source, if that should decide it for the output.
     fn touch_in_source(&self, left: &Piece<'_>, right: &Piece<'_>) -> Option<bool> {
         let (left_unit, right_unit) = (self.unit(left)?, self.unit(right)?);
-        let gap = self.prepared.text.get(left_unit.range.end..right_unit.range.start)?;
+        let gap = self.prepared.text.as_str().get(left_unit.range.end..right_unit.range.start)?;
         // A verb that was moved before the search may have stood between them.
         if left.source? + 1 != right.source?
             || gap.trim_start_matches(is_separator).starts_with(char::is_alphabetic)
@@ -76,7 +92,9 @@ impl Draft<'_> {
             return None;
         }
         let is_echo = |piece: &Piece<'_>| {
-            self.unit(piece).is_some_and(|unit| self.prepared.raw(unit) == piece.text)
+            self.unit(piece).is_some_and(|unit| {
+                self.prepared.raw(unit) == piece.text || self.prepared.written(unit) == piece.text
+            })
         };
         let is_free = |piece: &Piece<'_>, kind| {
             is_echo(piece)

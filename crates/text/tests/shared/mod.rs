@@ -90,7 +90,7 @@ impl LanguageModel for Bigrams {
 #[derive(Default)]
 pub(crate) struct Dictionary {
     pub(crate) drops_unknown: bool,
-    /// Turns the words between walls around.
+    /// Turns the words between walls and the edges of zones around.
     pub(crate) reverses: bool,
 }
 
@@ -102,7 +102,9 @@ impl Dictionary {
     fn translate(&self, request: &Request, is_terse: bool) -> Translation {
         let mut order: Vec<_> = (0..request.words.len()).collect();
         if self.reverses {
-            let zones = order.chunk_by_mut(|_, &next| !request.walls.contains(&(next as u32)));
+            let edges = request.zones.iter().flat_map(|zone| [zone.start, zone.end]);
+            let walls: HashSet<_> = edges.chain(request.walls.iter().copied()).collect();
+            let zones = order.chunk_by_mut(|_, &next| !walls.contains(&(next as u32)));
             zones.for_each(<[usize]>::reverse);
         }
         let mut translation = Translation::default();

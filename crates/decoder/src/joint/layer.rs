@@ -1,0 +1,161 @@
+//! Layers whose input is a few rows that are added up, and the arithmetic on their vectors.
+//!
+//! Sums have a fixed order and lane width, so every processor gives the same bits.
+
+use mynah_io::{Error, ModelFile, ModelWriter, prefetch};
+use mynah_vocab::Shared;
+
+const LANES: usize = 16;
+/// The energy that every row starts with, which keeps a rare word's steps short.
+const INERTIA: f32 = 3.0;
+
+/// `value` cut to a size of at most `limit`. A damaged model may give any bits, and a search cannot
+/// order scores that are not numbers.
+#[inline(always)]
+pub(super) fn within(value: f32, limit: f32) -> f32 {
+    if value.abs() <= limit { value } else { limit.copysign(value) }
+}
+
+#[inline(always)]
+pub(super) fn sum_lanes(lanes: [f32; LANES]) -> f32 {
+    let eight: [f32; 8] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 8]);
+    let four: [f32; 4] = std::array::from_fn(|lane| eight[lane] + eight[lane + 4]);
+    (four[0] + four[2]) + (four[1] + four[3])
+}
+
+#[inline(always)]
+pub(super) fn add_scaled<const N: usize>(sum: &mut [f32; N], other: &[f32; N], scale: f32) {
+    sum.iter_mut().zip(other).for_each(|(sum, value)| *sum += scale * value);
+}
+
+#[inline(always)]
+pub(super) fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
+    let mut sums = [0.0; LANES];
+    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+        (0..LANES).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+    }
+    sum_lanes(sums)
+}
+
+/// The rectified linear unit.
+#[inline(always)]
+pub(super) fn rectify<const N: usize>(vector: &mut [f32; N]) {
+    vector.iter_mut().for_each(|value| *value = if *value > 0.0 { *value } else { 0.0 });
+}
+
+/// Takes a gradient back through [`rectify`], given what that gave.
+#[inline(always)]
+pub(super) fn gate<const N: usize>(gradient: &mut [f32; N], rectified: &[f32; N]) {
+    gradient
+        .iter_mut()
+        .zip(rectified)
+        .for_each(|(value, &unit)| *value = if unit > 0.0 { *value } else { 0.0 });
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Vector<const N: usize>(pub(super) [f32; N]);
+
+/// A layer in training, by AdaGrad with one rate for each row.
+pub(super) struct Learner<const N: usize> {
+    rows: Vec<Vector<N>>,
+    /// By row, the sum of its gradients' squared lengths.
+    energy: Vec<f32>,
+}
+
+impl<const N: usize> Learner<N> {
+    pub(super) fn new(rows: u32, spread: f32, random: &mut fastrand::Rng) -> Self {
+        let mut row = |_| Vector(std::array::from_fn(|_| spread * (2.0 * random.f32() - 1.0)));
+        Self { rows: (0..rows).map(&mut row).collect(), energy: vec![INERTIA; rows as usize] }
+    }
+
+    #[inline(always)]
+    pub(super) fn row(&self, row: u32) -> &[f32; N] {
+        &self.rows[row as usize].0
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, row: u32) {
+        (0..N).step_by(LANES).for_each(|at| prefetch(self.row(row), at));
+        prefetch(&self.energy, row as usize);
+    }
+
+    #[inline(always)]
+    pub(super) fn add_to(&self, sum: &mut [f32; N], rows: &[u32], scale: f32) {
+        rows.iter().for_each(|&row| add_scaled(sum, self.row(row), scale));
+    }
+
+    /// Moves each of `rows` along `scale` times `direction`, whose squared length is `energy`.
+    #[inline(always)]
+    pub(super) fn climb(
+        &mut self,
+        rows: &[u32],
+        direction: &[f32; N],
+        energy: f32,
+        scale: f32,
+        rate: f32,
+    ) {
+        for &row in rows {
+            self.energy[row as usize] += scale * scale * energy;
+            let step = rate * scale / self.energy[row as usize].sqrt();
+            add_scaled(&mut self.rows[row as usize].0, direction, step);
+        }
+    }
+
+    pub(super) fn finish(self) -> Layer<N> {
+        let largest = |row: &Vector<N>| {
+            row.0.iter().fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs()))
+        };
+        let scales: Vec<_> =
+            self.rows.iter().map(|row| largest(row) / f32::from(i8::MAX)).collect();
+        let quantize = |(row, scale): (&Vector<N>, &f32)| {
+            row.0.map(|value| (value / scale + 0.5f32.copysign(value)) as i8)
+        };
+        Layer {
+            rows: self.rows.iter().zip(&scales).map(quantize).collect::<Vec<_>>().into(),
+            scales: scales.into(),
+        }
+    }
+}
+
+/// A trained layer, with a byte for each weight and a scale for each row.
+pub(super) struct Layer<const N: usize> {
+    rows: Shared<[i8; N]>,
+    scales: Shared<f32>,
+}
+
+impl<const N: usize> Layer<N> {
+    #[inline(always)]
+    pub(super) fn add_to(&self, sum: &mut [f32; N], rows: &[u32], scale: f32) {
+        for &row in rows {
+            let scale = scale * self.scales[row as usize];
+            sum.iter_mut()
+                .zip(&self.rows[row as usize])
+                .for_each(|(sum, &value)| *sum += scale * f32::from(value));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn dot(&self, row: u32, vector: &[f32; N]) -> f32 {
+        let mut weights = [0.0; N];
+        weights
+            .iter_mut()
+            .zip(&self.rows[row as usize])
+            .for_each(|(weight, &value)| *weight = value.into());
+        self.scales[row as usize] * dot(&weights, vector)
+    }
+
+    pub(super) fn read(file: &ModelFile, name: &str, rows: u32) -> Result<Self, Error> {
+        let layer =
+            Self { rows: file.array(name)?, scales: file.array(&format!("{name}.scales"))? };
+        match [layer.rows.len(), layer.scales.len()] == [rows as usize; 2] {
+            true => Ok(layer),
+            false => Err(file.damaged(format!("the layer `{name}` does not fit the vocabulary"))),
+        }
+    }
+
+    pub(super) fn write(&self, file: &mut ModelWriter, name: &str) -> Result<(), Error> {
+        file.array(name, &self.rows)?;
+        file.array(&format!("{name}.scales"), &self.scales)
+    }
+}

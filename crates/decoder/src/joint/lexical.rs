@@ -1,0 +1,293 @@
+//! The network that chooses words.
+//!
+//! For a target word `t` that translates the source word `s`, it estimates
+//!
+//! ```text
+//! ln p(t | the target words before t, the source words around s) - ln p(t | s)
+//! ```
+//!
+//! which is what the context adds to a phrase table. Noise-contrastive estimation gives just that
+//! difference when the noise is other translations of `s` (Zhang et al. 2015), so neither training
+//! nor search sums over a vocabulary.
+
+use multiversion::multiversion;
+use mynah_io::{Error, ModelFile, ModelWriter};
+use mynah_vocab::{Link, Rows};
+
+use super::Examples;
+use super::layer::{Layer, Learner, Vector, add_scaled, dot, gate, rectify};
+use super::words::{ALL, Layout, Ranks, Slot, Token, Window};
+
+pub(super) const UNITS: usize = 192;
+/// The target words before the one that is scored.
+pub(super) const HISTORY: usize = 3;
+/// The words that are told apart right beside the source word, and before the target word.
+const NEAR_WORDS: u32 = 12_000;
+const RATE: f32 = 0.9;
+/// The greatest size of a first weight.
+const SPREAD: f32 = 0.03;
+const NOISE_WORDS: usize = 8;
+/// Jumps are told apart up to this length.
+const LONGEST_JUMP: i32 = 4;
+const LENGTHS: u32 = 11;
+/// More frequent words say nothing about a sentence's subject.
+const TOPIC_FROM_RANK: u32 = 200;
+
+/// Which rows stand for what.
+struct Shape {
+    window: Window<11>,
+    topic: Slot,
+    history: [Slot; HISTORY],
+    jumps: u32,
+    lengths: u32,
+    inputs: u32,
+    output: Slot,
+    outputs: u32,
+}
+
+impl Shape {
+    fn new([source, target]: &[Ranks; 2]) -> Self {
+        let (mut input, mut output) = (Layout::default(), Layout::default());
+        let window = [
+            (0, ALL),
+            (1, NEAR_WORDS),
+            (-1, NEAR_WORDS),
+            (2, 4000),
+            (-2, 2000),
+            (3, 1000),
+            (-3, 1000),
+            (4, 400),
+            (-4, 400),
+            (5, 200),
+            (-5, 200),
+        ];
+        Self {
+            window: input.window(source, window),
+            topic: input.slot(source, NEAR_WORDS),
+            history: [NEAR_WORDS, 4000, 1000].map(|words| input.slot(target, words)),
+            jumps: input.take(2 * LONGEST_JUMP as u32 + 1),
+            lengths: input.take(LENGTHS),
+            inputs: input.rows,
+            output: output.slot(target, ALL),
+            outputs: output.rows,
+        }
+    }
+
+    /// The rows of a sentence's content words, and the weight of each.
+    #[inline(always)]
+    fn topic_rows(&self, source: &[Token], rows: &mut Vec<u32>) -> f32 {
+        rows.clear();
+        rows.extend(
+            source
+                .iter()
+                .filter(|token| token.rank >= TOPIC_FROM_RANK)
+                .map(|&token| self.topic.row(token)),
+        );
+        // Length tells the kind of text, as between news and talk.
+        rows.push(self.lengths + (source.len().pow(2) + 1).ilog2().min(LENGTHS - 1));
+        1.0 / (rows.len() as f32).sqrt()
+    }
+
+    /// `history` has the last word first, and `jump` is from that word's source to this one's.
+    #[inline(always)]
+    fn history_rows(&self, history: &[Token; HISTORY], jump: i32) -> [u32; HISTORY + 1] {
+        let jump = self.jumps + (jump.clamp(-LONGEST_JUMP, LONGEST_JUMP) + LONGEST_JUMP) as u32;
+        std::array::from_fn(|back| {
+            history.get(back).map_or(jump, |&token| self.history[back].row(token))
+        })
+    }
+}
+
+pub(super) struct LexicalNetwork {
+    shape: Shape,
+    input: Layer<UNITS>,
+    output: Layer<UNITS>,
+}
+
+/// Appends, for each target word, the source word that it is affiliated with: the last that it is
+/// linked to, or else that of the next linked word, or of the one before.
+pub(super) fn affiliate(links: &[Link], target_len: usize, sources: &mut Vec<u32>) {
+    let first = sources.len();
+    sources.resize(first + target_len, u32::MAX);
+    let own = &mut sources[first..];
+    for link in links {
+        if let Some(source) = own.get_mut(link.target as usize) {
+            *source = if *source == u32::MAX { link.source } else { link.source.max(*source) };
+        }
+    }
+    let mut next = own.iter().copied().rfind(|&source| source != u32::MAX).unwrap_or(0);
+    for source in own.iter_mut().rev() {
+        next = if *source == u32::MAX { next } else { *source };
+        *source = next;
+    }
+}
+
+impl LexicalNetwork {
+    /// What the source gives the hidden layer at each of its positions.
+    #[inline(always)]
+    pub(super) fn contexts(&self, source: &[Token], contexts: &mut Vec<Vector<UNITS>>) {
+        let (mut topic, mut rows) = ([0.0; UNITS], Vec::new());
+        let weight = self.shape.topic_rows(source, &mut rows);
+        self.input.add_to(&mut topic, &rows, weight);
+        contexts.clear();
+        for at in 0..source.len() {
+            let mut context = topic;
+            self.input.add_to(&mut context, &self.shape.window.rows(source, at as isize), 1.0);
+            contexts.push(Vector(context));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn score(
+        &self,
+        context: &Vector<UNITS>,
+        history: &[Token; HISTORY],
+        jump: i32,
+        word: Token,
+    ) -> f32 {
+        let mut hidden = context.0;
+        self.input.add_to(&mut hidden, &self.shape.history_rows(history, jump), 1.0);
+        rectify(&mut hidden);
+        self.output.dot(self.shape.output.row(word), &hidden)
+    }
+
+    pub(super) fn train(
+        examples: &Examples<'_>,
+        ranks: &[Ranks; 2],
+        report: &dyn Fn(u64, u64),
+    ) -> Self {
+        let (shape, mut random) = (Shape::new(ranks), fastrand::Rng::with_seed(1));
+        let mut trainer = Trainer {
+            input: Learner::new(shape.inputs, SPREAD, &mut random),
+            output: Learner::new(shape.outputs, SPREAD, &mut random),
+            noise: translations(examples, shape.output),
+            shape,
+            random,
+            scratch: Scratch::default(),
+        };
+        let schedule = examples.schedule(RATE, 2);
+        let total = schedule.len() as u64;
+        for (done, (number, rate)) in (1..).zip(schedule) {
+            learn(&mut trainer, examples, number, rate);
+            if done % 4096 == 0 || done == total {
+                report(done, total);
+            }
+        }
+        Self {
+            shape: trainer.shape,
+            input: trainer.input.finish(),
+            output: trainer.output.finish(),
+        }
+    }
+
+    pub(super) fn read(file: &ModelFile, ranks: &[Ranks; 2]) -> Result<Self, Error> {
+        let shape = Shape::new(ranks);
+        let input = Layer::read(file, "lexical.in", shape.inputs)?;
+        Ok(Self { input, output: Layer::read(file, "lexical.out", shape.outputs)?, shape })
+    }
+
+    pub(super) fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
+        self.input.write(file, "lexical.in")?;
+        self.output.write(file, "lexical.out")
+    }
+}
+
+/// By source word id, the output row of every target word that is affiliated with it.
+fn translations(examples: &Examples<'_>, output: Slot) -> Rows<u32> {
+    let (mut rows, mut sources) = (vec![Vec::new(); examples.tokens[0].len()], Vec::new());
+    for number in (0..examples.len()).filter(|&number| examples.is_usable(number)) {
+        let sentence = examples.sentence(number);
+        sources.clear();
+        affiliate(sentence.links, sentence.target.len(), &mut sources);
+        for (word, &source) in sentence.target.iter().zip(&sources) {
+            rows[sentence.source[source as usize].index()]
+                .push(output.row(examples.tokens[1][word.index()]));
+        }
+    }
+    rows.into_iter().collect()
+}
+
+struct Trainer {
+    shape: Shape,
+    input: Learner<UNITS>,
+    output: Learner<UNITS>,
+    noise: Rows<u32>,
+    random: fastrand::Rng,
+    scratch: Scratch,
+}
+
+#[derive(Default)]
+struct Scratch {
+    tokens: [Vec<Token>; 2],
+    sources: Vec<u32>,
+    topic: Vec<u32>,
+    /// By target word.
+    inputs: Vec<([u32; 11], [u32; HISTORY + 1])>,
+    samples: Vec<[u32; NOISE_WORDS]>,
+}
+
+/// One step for each word of a pair.
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw+avx512dq", "x86_64+avx2"))]
+fn learn(trainer: &mut Trainer, examples: &Examples<'_>, number: usize, rate: f32) {
+    let Trainer { shape, input, output, noise, random, scratch } = trainer;
+    let Scratch { tokens: [source, target], sources, topic, inputs, samples } = scratch;
+    let sentence = examples.sentence(number);
+    examples.read(0, number, source);
+    examples.read(1, number, target);
+    sources.clear();
+    affiliate(sentence.links, target.len(), sources);
+
+    samples.clear();
+    inputs.clear();
+    let (mut history, mut previous) = ([Token::START; HISTORY], -1);
+    for (&word, &at) in target.iter().zip(&*sources) {
+        let choices = &noise[sentence.source[at as usize].index()];
+        // One is any word, so that what never translates this one is learnt too.
+        let mut draw = |sample| {
+            let words = if sample == 0 { noise.items() } else { choices };
+            words[random.usize(..words.len())]
+        };
+        samples.push(std::array::from_fn(&mut draw));
+        inputs.push((
+            shape.window.rows(source, at as isize),
+            shape.history_rows(&history, at as i32 - previous),
+        ));
+        history.rotate_right(1);
+        (history[0], previous) = (word, at as i32);
+    }
+
+    let (mut subject, mut subject_gradient) = ([0.0; UNITS], [0.0; UNITS]);
+    let weight = shape.topic_rows(source, topic);
+    input.add_to(&mut subject, topic, weight);
+    for (at, (window, history)) in inputs.iter().enumerate() {
+        if let Some((window, history)) = inputs.get(at + 1) {
+            window[..5].iter().chain(&history[..2]).for_each(|&row| input.prefetch(row));
+            samples[at + 1].iter().for_each(|&row| output.prefetch(row));
+        }
+        let mut hidden = subject;
+        input.add_to(&mut hidden, window, 1.0);
+        input.add_to(&mut hidden, history, 1.0);
+        rectify(&mut hidden);
+        let (truth, energy, mut gradient) =
+            (shape.output.row(target[at]), dot(&hidden, &hidden), [0.0; UNITS]);
+        let samples = &samples[at];
+        for (index, &row) in std::iter::once(&truth).chain(samples).enumerate() {
+            if index > 0 && (row == truth || samples[..index - 1].contains(&row)) {
+                continue;
+            }
+            let is_true = f32::from(u8::from(index == 0));
+            let times = is_true + samples.iter().filter(|&&other| other == row).count() as f32;
+            let belief =
+                1.0 / (1.0 + NOISE_WORDS as f32 * libm::expf(-dot(output.row(row), &hidden)));
+            let error = is_true - times * belief;
+            add_scaled(&mut gradient, output.row(row), error);
+            output.climb(&[row], &hidden, energy, error, rate);
+        }
+        gate(&mut gradient, &hidden);
+        let energy = dot(&gradient, &gradient);
+        input.climb(window, &gradient, energy, 1.0, rate);
+        input.climb(history, &gradient, energy, 1.0, rate);
+        add_scaled(&mut subject_gradient, &gradient, 1.0);
+    }
+    input.climb(topic, &subject_gradient, dot(&subject_gradient, &subject_gradient), weight, rate);
+}
