@@ -96,6 +96,7 @@ fn plain_opening_finds_damage_deep_in_a_large_file() {
     copy_over();
     let file = &copy.join(name);
     let mut bytes = fs::read(file).unwrap();
+    assert!(Counts::<1>::from_bytes(&bytes).unwrap().1.iter().all(|&count| count == 1));
     bytes[5 << 20] ^= 1;
     put(file, &bytes);
 

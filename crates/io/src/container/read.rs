@@ -12,7 +12,7 @@ use bytemuck::Pod;
 use memmap2::{Mmap, MmapMut};
 use mynah_vocab::{Shared, Vocabulary, VocabularyParts};
 use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Header, MAGIC, Section, Stored, padded, unpadded};
 use crate::{Error, ModelFault};
@@ -20,6 +20,7 @@ use crate::{Error, ModelFault};
 /// Even unverified opening checks sections, smallest first, up to this many bytes: under a
 /// millisecond's worth.
 const VERIFIED_ON_OPENING: u64 = 8 << 20;
+const CHECKED_AT_ONCE: usize = 16 << 20;
 
 /// A mapped model file. It may have been [opened unverified](Self::open_unverified), so readers
 /// must treat the content of an array as untrusted: wrong answers are acceptable there, panics and
@@ -28,6 +29,9 @@ const VERIFIED_ON_OPENING: u64 = 8 << 20;
 pub struct ModelFile {
     path: PathBuf,
     map: Arc<Mmap>,
+    /// Whether the map is of a file, and not a copy of bytes.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+    is_file: bool,
     header: Header,
     /// Smallest first.
     sections: Vec<Section>,
@@ -55,7 +59,7 @@ impl ModelFile {
         let file = File::open(path).map_err(Error::at(path))?;
         // SAFETY: the mapping is read-only, and model files are replaced by renaming, never
         // changed in place, so its bytes stay the same for as long as it lives.
-        Self::over(path, unsafe { Mmap::map(&file) }.map_err(Error::at(path))?)
+        Self::over(path, unsafe { Mmap::map(&file) }.map_err(Error::at(path))?, true)
     }
 
     /// Copies a model file's bytes, which need no alignment, and [verifies](Self::verify) them.
@@ -63,15 +67,15 @@ impl ModelFile {
         let name = Path::new("the model's bytes");
         let mut map = MmapMut::map_anon(bytes.len()).map_err(Error::at(name))?;
         map.copy_from_slice(bytes);
-        let file = Self::over(name, map.make_read_only().map_err(Error::at(name))?)?;
+        let file = Self::over(name, map.make_read_only().map_err(Error::at(name))?, false)?;
         file.verify().map(|()| file)
     }
 
-    fn over(path: &Path, map: Mmap) -> Result<Self, Error> {
+    fn over(path: &Path, map: Mmap, is_file: bool) -> Result<Self, Error> {
         let fault = |fault| Error::Model { path: path.to_owned(), fault };
         let (header, mut sections) = read_layout(&map).map_err(fault)?;
         sections.sort_by_key(|section| section.len);
-        let file = Self { path: path.to_owned(), map: Arc::new(map), header, sections };
+        let file = Self { path: path.to_owned(), map: Arc::new(map), is_file, header, sections };
         let mut bytes = 0_u64;
         let is_early = |section: &&Section| {
             bytes = bytes.saturating_add(section.len);
@@ -190,15 +194,30 @@ impl ModelFile {
         self.sections.iter().find(|section| unpadded(&section.name) == name).map(range_of)
     }
 
-    fn check(&self, section: &Section) -> Result<(), Error> {
-        // Only a hint: one call maps small pages sooner than their faults do.
+    /// Reads bytes once. A long run of a file's pages is mapped in one call, which is sooner than by
+    /// faults, and unmapped again, so that the process holds only the pages that its work needs.
+    fn visit(&self, range: Range<usize>, read: impl FnOnce(&[u8])) {
         #[cfg(target_os = "linux")]
-        let _ = self.map.advise_range(
-            memmap2::Advice::PopulateRead,
-            section.offset as usize,
-            section.len as usize,
-        );
-        match xxh3_64(&self.map[range_of(section)]) == section.checksum {
+        if self.is_file && range.len() >= crate::memory::HUGE_PAGE {
+            let (start, len) = (range.start, range.len());
+            let _ = self.map.advise_range(memmap2::Advice::PopulateRead, start, len);
+            read(&self.map[range]);
+            // SAFETY: these pages are those of a file that never changes, so whoever reads them next
+            // finds the same bytes.
+            let _ = unsafe {
+                self.map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, start, len)
+            };
+            return;
+        }
+        read(&self.map[range]);
+    }
+
+    fn check(&self, section: &Section) -> Result<(), Error> {
+        let (mut hasher, range) = (Xxh3Default::new(), range_of(section));
+        for start in range.clone().step_by(CHECKED_AT_ONCE) {
+            self.visit(start..range.end.min(start + CHECKED_AT_ONCE), |bytes| hasher.update(bytes));
+        }
+        match hasher.digest() == section.checksum {
             true => Ok(()),
             false => Err(self.damaged(format!("wrong checksum in `{}`", unpadded(&section.name)))),
         }
