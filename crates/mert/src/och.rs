@@ -36,7 +36,12 @@ pub(crate) struct Range {
     pub(crate) rounds: usize,
 }
 
-const ANYWHERE: Range = Range { reach: 100.0, rounds: 20 };
+/// Most restarts soon fall far behind, so each stage goes on with only the highest few.
+const STAGES: [(usize, Range); 3] = [
+    (usize::MAX, Range { reach: 100.0, rounds: 1 }),
+    (4, Range { reach: 1.0, rounds: 3 }),
+    (2, Range { reach: 0.2, rounds: 20 }),
+];
 
 pub(crate) struct Search<'a> {
     pub(crate) pool: &'a Pool<'a>,
@@ -52,16 +57,18 @@ impl Search<'_> {
         start: &[f64],
         random: &mut Rng,
     ) -> Vec<f64> {
-        let mut starts = vec![(start.to_vec(), random.fork())];
-        for _ in 0..self.options.restarts {
-            starts.push((random_direction(start.len(), random), random.fork()));
+        let restarts = (0..self.options.restarts).map(|_| random_direction(start.len(), random));
+        let mut points = Vec::from_iter([start.to_vec()].into_iter().chain(restarts));
+        for (survivors, range) in STAGES {
+            points.truncate(survivors);
+            let starts = Vec::from_iter(points.iter().map(|point| (point, random.fork())));
+            let climb =
+                |(point, random): (&Vec<f64>, _)| self.climb(lists.to_vec(), point, range, random);
+            let mut peaks: Vec<_> = starts.into_par_iter().map(climb).collect();
+            peaks.sort_by(|a, b| b.1.total_cmp(&a.1));
+            points = peaks.into_iter().map(|(point, _)| point).collect();
         }
-        let peaks: Vec<_> = starts
-            .into_par_iter()
-            .map(|(start, random)| self.climb(lists.to_vec(), &start, ANYWHERE, random))
-            .collect();
-        let highest = peaks.into_iter().reduce(|a, b| if b.1 > a.1 { b } else { a });
-        highest.map_or_else(|| start.to_vec(), |(point, _)| point)
+        points.swap_remove(0)
     }
 
     /// Line searches along every axis and some random directions, until none gains.
