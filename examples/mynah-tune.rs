@@ -118,7 +118,7 @@ fn tune_system(arguments: &Arguments, path: &Path, options: &Options) -> Result<
         (Adaptation::Mix, arguments.mix_lm.as_slice()),
         (Adaptation::Add, &arguments.add_lm),
     ] {
-        texts.iter().try_for_each(|text| draft.adapt(how, common, &[text], &set))?;
+        texts.iter().try_for_each(|text| draft.adapt(how, vec![common.open(text)?], &set))?;
         if let (Adaptation::Replace, [text]) = (how, texts) {
             draft.check_replacement(&old, text, &set, is_in_place)?;
         }

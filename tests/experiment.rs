@@ -157,6 +157,24 @@ fn an_edited_step_is_made_again_and_a_folder_of_the_users_is_refused() {
 }
 
 #[test]
+fn corpora_in_one_file_give_the_same_results_in_either_order() {
+    let plan = PLAN.replace("[\"mono\"]", "[\"test\"]");
+    let (two, mut joined) = (Experiment::new(&plan), plan.clone());
+    for (corpus, [a, b]) in [("train", ["en", "de"]), ("dev", ["de", "en"]), ("test", ["en", "de"])]
+    {
+        let [first, second] = [a, b].map(|language| two.read(&format!("{corpus}.{language}")));
+        let pairs = first.lines().zip(second.lines()).map(|(a, b)| format!("{a}\t{b}\n"));
+        fs::write(two.0.path().join(corpus), pairs.collect::<String>()).unwrap();
+        let sides = format!("de = \"{corpus}.de\", en = \"{corpus}.en\"");
+        joined = joined.replace(&sides, &format!("{a}-{b} = \"{corpus}\""));
+    }
+    two.run();
+    let table = two.read("out/results.tsv");
+    fs::write(two.0.path().join("plan.toml"), joined).unwrap();
+    assert!(two.run().starts_with("train adapt tune") && two.read("out/results.tsv") == table);
+}
+
+#[test]
 fn a_killed_run_resumes() {
     let (whole, killed) = (Experiment::new(PLAN), Experiment::new(PLAN));
     whole.run();

@@ -87,8 +87,8 @@ fn a_useless_text_replaces_no_language_model() {
         ("--replace-lm word --out other", "word is far worse"),
         ("--replace-lm few", "few is far worse"),
         ("--replace-lm backwards", "backwards is far worse"),
-        ("--replace-lm train.de", "train.de is German"),
-        ("--add-lm train.de", "train.de is German"),
+        ("--replace-lm train.de", "train.de is in the source language"),
+        ("--add-lm train.de", "train.de is in the source language"),
         ("--replace-lm dev.en", "of the tuning set's 200 references"),
         ("--mix-lm dev.en", "of the tuning set's 200 references"),
     ] {
@@ -116,6 +116,9 @@ fn one_file_of_pairs_tunes_as_two_files_do_and_the_method_is_a_choice() {
     };
     assert_ne!(second_pass("och"), second_pass("expected"));
     let message = error_of(&mut sample.run(&TUNE.replace("dev.de", "pairs")));
+    assert!(
+        sample.log(&format!("{TUNE} --tokenized --iterations 1")).contains("looks like raw text")
+    );
     assert!(message.contains("pairs holds") && message.contains("--input"), "{message}");
 }
 
@@ -208,7 +211,11 @@ fn zeros_inside_a_large_model_fail_every_command_that_opens_it() {
 #[cfg(unix)]
 #[test]
 fn a_signal_at_any_moment_leaves_no_unfinished_file() {
-    use std::{os::unix::process::ExitStatusExt, process, thread, time::Duration};
+    use std::{
+        os::unix::process::{CommandExt, ExitStatusExt},
+        process, thread,
+        time::Duration,
+    };
 
     let sample = Sample::new();
     fs::write(
@@ -241,6 +248,13 @@ fn a_signal_at_any_moment_leaves_no_unfinished_file() {
         let mut words = line.split(' ');
         let mut child = process::Command::new(shared::command_path(words.next().unwrap()));
         child.args(words).current_dir(&sample.0).env("TMPDIR", sample.path("tmp"));
+        // SAFETY: `signal` is safe between fork and exec. The test may have inherited it as ignored.
+        unsafe {
+            child.pre_exec(move || {
+                libc::signal(signal, libc::SIG_DFL);
+                Ok(())
+            })
+        };
         let mut child =
             child.stdout(process::Stdio::null()).stderr(process::Stdio::null()).spawn().unwrap();
         while models(&files()) <= models(&before) {

@@ -44,13 +44,18 @@ struct Arguments {
     /// Exchange the source and the target language
     #[arg(long)]
     reverse: bool,
+    /// Train on the text as it is, even if it does not look parallel
+    #[arg(long)]
+    unchecked: bool,
     #[command(flatten)]
     memory: Memory,
     #[command(flatten)]
     common: Common,
 }
 
-fn run(Arguments { plan: path, out, data, reverse, memory, common }: Arguments) -> Result<()> {
+fn run(
+    Arguments { plan: path, out, data, reverse, unchecked, memory, common }: Arguments,
+) -> Result<()> {
     let plan = &Plan::read(common, &path, data.as_deref(), reverse)
         .with_context(|| path.display().to_string())?;
     let tests = plan
@@ -58,7 +63,8 @@ fn run(Arguments { plan: path, out, data, reverse, memory, common }: Arguments) 
         .iter()
         .map(|corpus| plan.read_set(common, corpus))
         .collect::<Result<Vec<_>>>()?;
-    let runner = Runner { plan, steps: Steps::open(&out)?, common, memory: memory.bytes() };
+    let runner =
+        Runner { plan, steps: Steps::open(&out)?, common, memory: memory.bytes(), unchecked };
 
     let title = format!("{} ({} to {})", plan.title, plan.source_lang, plan.target_lang);
     let mut report = Report { title, description: plan.description.clone(), ..Report::default() };

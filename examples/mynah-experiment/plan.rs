@@ -2,18 +2,20 @@
 
 use std::{
     collections::BTreeMap,
+    io::Cursor,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
 use mynah_decoder::UnknownWords;
+use mynah_io::{ParallelReader, TextReader};
 use mynah_text::{Count, Fit, LengthLimit};
 use serde::Deserialize;
 
 use crate::{
     score::MetricName,
     shared::Common,
-    system::{Adaptation, Extra, Recipe, SearchOptions, TuningSet},
+    system::{Adaptation, Extra, MAX_LINE_BYTES, Recipe, SearchOptions, TuningSet},
 };
 
 #[derive(Deserialize)]
@@ -33,7 +35,7 @@ pub struct Plan {
     pub max_chars: Option<usize>,
     #[serde(default)]
     pub count: Count,
-    /// By name, then by language.
+    /// By name, then by language, or by two, as in `de-en`, for a file of pairs.
     corpora: BTreeMap<String, BTreeMap<String, PathBuf>>,
     /// The first is the baseline.
     pub variants: Vec<Variant>,
@@ -97,9 +99,7 @@ impl Plan {
                 .chain(in_domain)
                 .chain(tune)
                 .try_for_each(|corpus| plan.pair(corpus).map(drop))?;
-            lm.values()
-                .flatten()
-                .try_for_each(|corpus| plan.file(corpus, &plan.target_lang).map(drop))?;
+            lm.values().flatten().try_for_each(|corpus| plan.target_file(corpus).map(drop))?;
             ensure!(
                 lm.is_empty() || tune.is_some(),
                 "variant `{name}` changes a language model, so it needs `tune`"
@@ -113,7 +113,7 @@ impl Plan {
         Ok(plan)
     }
 
-    pub fn file(&self, corpus: &str, language: &str) -> Result<&Path> {
+    fn file(&self, corpus: &str, language: &str) -> Result<&Path> {
         let files =
             self.corpora.get(corpus).with_context(|| format!("`{corpus}` is not in [corpora]"))?;
         let file = files
@@ -128,14 +128,60 @@ impl Plan {
         Ok(file)
     }
 
-    /// A corpus' source and target file.
-    pub fn pair(&self, corpus: &str) -> Result<[&Path; 2]> {
-        Ok([self.file(corpus, &self.source_lang)?, self.file(corpus, &self.target_lang)?])
+    /// A corpus' one file of pairs, if it has one, and whether that has the target first.
+    fn pairs_file(&self, corpus: &str) -> Option<(Result<&Path>, bool)> {
+        let (source, target) = (&self.source_lang, &self.target_lang);
+        let keys = [(format!("{source}-{target}"), false), (format!("{target}-{source}"), true)];
+        let files = self.corpora.get(corpus)?;
+        let (key, is_reversed) = keys.into_iter().find(|(key, _)| files.contains_key(key))?;
+        Some((self.file(corpus, &key), is_reversed))
+    }
+
+    /// A corpus' source and target file, or its one file of pairs.
+    pub fn pair(&self, corpus: &str) -> Result<Vec<&Path>> {
+        Ok(match self.pairs_file(corpus) {
+            Some((file, _)) => vec![file?],
+            None => {
+                vec![self.file(corpus, &self.source_lang)?, self.file(corpus, &self.target_lang)?]
+            }
+        })
+    }
+
+    /// The file that has a corpus' target side.
+    pub fn target_file(&self, corpus: &str) -> Result<&Path> {
+        self.pairs_file(corpus)
+            .map_or_else(|| self.file(corpus, &self.target_lang), |(file, _)| file)
+    }
+
+    /// Whether a corpus is one file with the target first. Its bytes do not tell.
+    pub fn is_reversed(&self, corpus: &str) -> bool {
+        self.pairs_file(corpus).is_some_and(|(_, is_reversed)| is_reversed)
+    }
+
+    pub fn open_pair(&self, common: Common, corpus: &str) -> Result<ParallelReader<'static>> {
+        let (files, source, target) = (self.pair(corpus)?, &*self.source_lang, &*self.target_lang);
+        Ok(match self.is_reversed(corpus) {
+            true => common.open_parallel(&files, Some([target, source]))?.reversed(),
+            false => common.open_parallel(&files, Some([source, target]))?,
+        })
+    }
+
+    pub fn open_target(&self, common: Common, corpus: &str) -> Result<TextReader<'static>> {
+        if self.pairs_file(corpus).is_none() {
+            return Ok(common.open(self.target_file(corpus)?)?);
+        }
+        let [_, lines] = self.open_pair(common, corpus)?.read_lines()?;
+        Ok(TextReader::new(
+            self.target_file(corpus)?,
+            Cursor::new(lines.join("\n")),
+            Default::default(),
+        )?)
     }
 
     pub fn read_set(&self, common: Common, corpus: &str) -> Result<TuningSet> {
-        let [source, target] = self.pair(corpus)?;
-        TuningSet::read(common, source, &[target], false)
+        let [source, reference] =
+            self.open_pair(common.or_line_limit(MAX_LINE_BYTES), corpus)?.read_lines()?;
+        TuningSet::new(self.pair(corpus)?[0], source, vec![reference], false)
     }
 
     pub fn recipe(&self, variant: &Variant) -> Recipe {

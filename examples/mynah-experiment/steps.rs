@@ -16,7 +16,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use crate::{
     plan::{Plan, Variant},
     shared::{Common, tell},
-    system::{self, Adaptation, Draft, Material, SearchOptions},
+    system::{self, Adaptation, Draft, Material, Reading, SearchOptions},
 };
 
 /// Beside a step's other files: its JSON result.
@@ -29,6 +29,7 @@ pub struct Runner<'a> {
     pub steps: Steps,
     pub common: Common,
     pub memory: usize,
+    pub unchecked: bool,
 }
 
 impl Runner<'_> {
@@ -65,35 +66,37 @@ impl Runner<'_> {
     }
 
     fn train(&self, variant: &Variant) -> Result<PathBuf> {
-        let (recipe, general) = (self.plan.recipe(variant), self.plan.pair(&variant.train)?);
-        let in_domain = variant.in_domain.as_ref().map(|name| self.plan.pair(name)).transpose()?;
-        let key = StepKey::new("train").setting(&recipe).files(general)?;
-        let key = key.files(in_domain.into_iter().flatten())?;
+        let (recipe, unchecked) = (self.plan.recipe(variant), self.unchecked);
+        let key = StepKey::new("train").setting((&recipe, unchecked));
+        let key = self.with_pair(key, &variant.train)?;
+        let key =
+            variant.in_domain.iter().try_fold(key, |key, corpus| self.with_pair(key, corpus))?;
         let step = self.step(variant, key, |out| {
             let mut draft = Draft::new(out, self.memory)?;
-            let open = |files: [&Path; 2]| self.common.open_parallel(&files, None);
-            let (general, in_domain) = (open(general)?, in_domain.map(open).transpose()?);
-            draft
-                .train(&recipe, Material::read(&recipe, Default::default(), general, in_domain)?)?;
+            let open = |corpus: &String| self.plan.open_pair(self.common, corpus);
+            let (general, in_domain) =
+                (open(&variant.train)?, variant.in_domain.as_ref().map(open).transpose()?);
+            let reading = Reading { unchecked, tokenized: false };
+            draft.train(&recipe, Material::read(&recipe, reading, general, in_domain)?)?;
             draft.commit()
         });
         Ok(step?.0)
     }
 
     fn adapt(&self, variant: &Variant, mut system: PathBuf, tuning_set: &str) -> Result<PathBuf> {
-        let file = |corpus: &str| self.plan.file(corpus, &self.plan.target_lang);
         for (&how, corpora) in &variant.lm {
-            let files = corpora.iter().map(|name| file(name)).collect::<Result<Vec<_>>>()?;
-            let held_out = (how == Adaptation::Mix).then_some(file(tuning_set)?);
-            let key = StepKey::new("adapt").after(&system).setting(how).files(&files)?;
-            (system, ()) = self.step(variant, key.files(held_out)?, |out| {
+            let held_out = (how == Adaptation::Mix).then_some(tuning_set);
+            let mut key = StepKey::new("adapt").after(&system).setting(how);
+            for corpus in corpora.iter().map(String::as_str).chain(held_out) {
+                key = key
+                    .setting(self.plan.is_reversed(corpus))
+                    .files([self.plan.target_file(corpus)?])?;
+            }
+            (system, ()) = self.step(variant, key, |out| {
                 let mut draft = Draft::copy_of(&system, out, self.memory)?;
-                draft.adapt(
-                    how,
-                    self.common,
-                    &files,
-                    &self.plan.read_set(self.common, tuning_set)?,
-                )?;
+                let files = corpora.iter().map(|corpus| self.plan.open_target(self.common, corpus));
+                let set = self.plan.read_set(self.common, tuning_set)?;
+                draft.adapt(how, files.collect::<Result<_>>()?, &set)?;
                 draft.commit()
             })?;
         }
@@ -105,7 +108,7 @@ impl Runner<'_> {
         options.seed = variant.seed.unwrap_or(options.seed);
         let penalty = self.plan.limit(Fit::default()).filter(|_| variant.penalize_overlong);
         let key = StepKey::new("tune").after(system).setting((&options, penalty, variant.search()));
-        self.step(variant, key.files(self.plan.pair(corpus)?)?, |out| {
+        self.step(variant, self.with_pair(key, corpus)?, |out| {
             let mut draft = Draft::copy_of(system, out, self.memory)?;
             draft.manifest.search = variant.search().over(draft.manifest.search);
             let set = self.plan.read_set(self.common, corpus)?;
@@ -115,6 +118,10 @@ impl Runner<'_> {
             draft.commit()?;
             Ok(tuned.history.iter().map(|iteration| iteration.score).collect())
         })
+    }
+
+    fn with_pair(&self, key: StepKey, corpus: &str) -> Result<StepKey> {
+        Ok(key.setting(self.plan.is_reversed(corpus)).files(self.plan.pair(corpus)?)?)
     }
 
     /// A step's folder and the value that its work gave, now or in an earlier run.

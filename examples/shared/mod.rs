@@ -76,9 +76,11 @@ pub fn main_with<A: Parser>(
             let has_pairs = |error: &(dyn std::error::Error + 'static)| {
                 matches!(error.downcast_ref(), Some(Error::PairsAsOneSide { .. }))
             };
-            let remedy = match error.chain().any(has_pairs)
-                && A::command().get_arguments().any(|option| option.get_long() == Some("input"))
-            {
+            let top = A::command();
+            let mut options =
+                top.get_subcommands().chain([&top]).flat_map(clap::Command::get_arguments);
+            let takes_input = options.any(|option| option.get_long() == Some("input"));
+            let remedy = match error.chain().any(has_pairs) && takes_input {
                 true => "; a file of pairs goes after --input, which reads both sides",
                 false => "",
             };

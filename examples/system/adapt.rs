@@ -5,10 +5,11 @@ use std::{collections::HashSet, io::Cursor, path::Path};
 use anyhow::{Context, Result, ensure};
 use mynah_io::{FeatureKind, System, SystemManifest, TextOptions, TextReader};
 use mynah_lm::{Model, Score, Trainer};
+use mynah_text::belongs_to_other;
 use mynah_vocab::{Corpus, LanguageModel};
 
-use super::{Draft, Pipeline, TuningSet, language::check_language};
-use crate::shared::{Common, progress, tell};
+use super::{Draft, Pipeline, TuningSet};
+use crate::shared::{progress, tell};
 
 const ADDED_LM_ORDER: usize = 5;
 /// Each language model makes a hypothesis dearer, and with an in-domain one a narrower search
@@ -44,29 +45,25 @@ impl Draft {
     pub fn adapt(
         &mut self,
         how: Adaptation,
-        common: Common,
-        files: &[&Path],
+        files: Vec<TextReader<'_>>,
         set: &TuningSet,
     ) -> Result<()> {
         let system = self.preview()?;
         let pipeline = Pipeline::open(&system)?.tokenized(set.tokenized);
-        let read = |path| {
-            Ok(pipeline.read_target(Trainer::check_text(common.open(path)?.check_one_side()?)?)?)
+        let (source, references) =
+            (prepare(&pipeline, &set.source)?, prepare(&pipeline, &set.references[0])?);
+        let read = |file: TextReader<'_>| {
+            let name = file.path().display().to_string();
+            let text = pipeline.read_target(Trainer::check_text(file.check_one_side()?)?)?;
+            let [own, target, source] = [&text, &references, &source]
+                .map(|text| (0..text.len()).flat_map(|at| text.words(at)));
+            ensure!(
+                !belongs_to_other(own, target, source),
+                "{name} is in the source language; give text in the target language"
+            );
+            check_held_out(&references, &text, &name).map(|()| text)
         };
-        let texts = files.iter().map(read).collect::<Result<Vec<_>>>()?;
-        // Only a system that was trained on raw text is sure of its languages.
-        for (text, path) in texts.iter().zip(files).filter(|_| self.manifest.text.file.is_some()) {
-            let (name, words) =
-                (path.to_string_lossy(), (0..text.len()).flat_map(|at| text.words(at)));
-            check_language(
-                &name,
-                &self.manifest.text.target_lang,
-                words,
-                "give text in the target language",
-            )?;
-        }
-        let references = read_references(&pipeline, set)?;
-        check_held_out(&references, &texts, files)?;
+        let texts = files.into_iter().map(read).collect::<Result<Vec<_>>>()?;
         if how == Adaptation::Add {
             if self.manifest.add_language_model(self.train_lm("lm", &texts, ADDED_LM_ORDER)?, 0.0) {
                 let search = &mut self.manifest.search;
@@ -94,7 +91,8 @@ impl Draft {
         set: &TuningSet,
         is_in_place: bool,
     ) -> Result<()> {
-        let references = read_references(&Pipeline::open(old)?.tokenized(set.tokenized), set)?;
+        let references =
+            prepare(&Pipeline::open(old)?.tokenized(set.tokenized), &set.references[0])?;
         let perplexity = |system: &System| -> Result<f64> {
             let model: Model = system.load(first_lm(&mut system.manifest().clone())?)?;
             let ids = |line| references.words(line).map(|word| model.id(word));
@@ -122,26 +120,23 @@ fn first_lm(manifest: &mut SystemManifest) -> Result<&mut String> {
     first.and_then(|lm| lm.file.as_mut()).context("the system has no language model; use --add-lm")
 }
 
-/// Not from their file again, which may have been a pipe.
-fn read_references(pipeline: &Pipeline, set: &TuningSet) -> Result<Corpus> {
-    let text = Cursor::new(set.references[0].join("\n"));
-    Ok(pipeline.read_target(TextReader::new("the references", text, TextOptions::default())?)?)
+/// A side of the tuning set, as a language model would see it.
+fn prepare(pipeline: &Pipeline, lines: &[String]) -> Result<Corpus> {
+    let text = Cursor::new(lines.join("\n"));
+    Ok(pipeline.read_target(TextReader::new("the tuning set", text, TextOptions::default())?)?)
 }
 
 /// A model that has seen the references looks far better on them than it is on other text.
-fn check_held_out(references: &Corpus, texts: &[Corpus], files: &[&Path]) -> Result<()> {
+fn check_held_out(references: &Corpus, text: &Corpus, name: &str) -> Result<()> {
     let line = |corpus: &Corpus, at| corpus.words(at).collect::<Vec<_>>().join(" ");
     let mut unseen: HashSet<_> = (0..references.len()).map(|at| line(references, at)).collect();
     let all = unseen.len();
-    for (text, path) in texts.iter().zip(files) {
-        (0..text.len()).for_each(|at| _ = unseen.remove(&line(text, at)));
-        let leaked = all - unseen.len();
-        ensure!(
-            leaked < MIN_LEAKED_REFERENCES || 2 * leaked <= all,
-            "{} has {leaked} of the tuning set's {all} references, so tuning would trust it too \
-             much; take them out of it, or tune on other sentences",
-            path.display()
-        );
-    }
+    (0..text.len()).for_each(|at| _ = unseen.remove(&line(text, at)));
+    let leaked = all - unseen.len();
+    ensure!(
+        leaked < MIN_LEAKED_REFERENCES || 2 * leaked <= all,
+        "{name} has {leaked} of the tuning set's {all} references, so tuning would trust it too \
+         much; take them out of it, or tune on other sentences"
+    );
     Ok(())
 }

@@ -56,6 +56,11 @@ impl TuningSet {
         ensure!(!source.is_empty(), "{} has no lines", path.display());
         if !tokenized {
             references.iter_mut().flatten().for_each(compose);
+        } else if mynah_text::looks_untokenized(source.iter().map(String::as_str)) {
+            tell(format_args!(
+                "{} looks like raw text; if it is, leave out --tokenized",
+                path.display()
+            ));
         }
         Ok(Self { source, references, tokenized })
     }
