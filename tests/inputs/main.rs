@@ -207,16 +207,23 @@ fn a_file_that_is_no_lines_of_text_is_named_with_the_cause() {
 
 #[test]
 fn no_message_has_a_control_character() {
+    const CONTROLS: &str = "\x1b[2J\x07";
     for_each_use(reads_text, |one| {
-        for name in one.texts() {
-            let folder = with_bad_line(one, name, b"\x1b[2J\x07 ");
-            let absent = one.line.replace(&format!(" {name} "), " '\x1b[2J' ");
-            for run in [one.line, &absent.replace("< '\x1b[2J'", &format!("< {name}"))]
-                .map(|line| folder.run(line))
-            {
-                require!(!run.stderr.contains(['\x1b', '\x07']), "{name}: {:?}", run.stderr);
-            }
+        // Sentences are never wrong, so only the other formats are quoted, and paths.
+        let has_rules =
+            |name: &&str| files::kind(name) == Some(Kind::Other) || name.ends_with(".links");
+        let quoting = one.texts().into_iter().filter(has_rules);
+        let mut runs: Vec<_> = quoting
+            .map(|name| with_bad_line(one, name, CONTROLS.as_bytes()).run(one.line))
+            .collect();
+        if let Some(name) = one.texts().into_iter().find(|name| one.name_of(name) == *name) {
+            runs.push(one.folder(&PAIRS).run(&one.line.replacen(
+                name,
+                &format!("'{CONTROLS}'"),
+                1,
+            )));
         }
+        require!(runs.iter().all(|run| !run.stderr.contains(['\x1b', '\x07'])), "{runs:?}");
         Ok(())
     });
 }

@@ -27,11 +27,15 @@ impl Delimiter {
     /// The one that splits nearly all of `lines` into the same number of columns, if there is one.
     pub(crate) fn of_columns<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> Option<Self> {
         let lines = lines.map(str::trim).filter(|line| !line.is_empty());
+        // Where tabs stand between all words, a few lines may be equally long by chance.
+        let has_phrases =
+            lines.clone().flat_map(|line| line.split('\t')).any(|field| field.trim().contains(' '));
+        let least = if has_phrases { 2 } else { 20 };
         [Self::Bars, Self::Tab].into_iter().find(|delimiter| {
             let mut counts: Vec<_> = lines.clone().map(|line| delimiter.count(line)).collect();
             counts.sort_unstable();
             let runs = counts.chunk_by(|a, b| a == b).filter(|run| run[0] > 0);
-            runs.map(<[_]>::len).any(|same| same > 1 && same * 10 >= counts.len() * 9)
+            runs.map(<[_]>::len).any(|same| same >= least && same * 10 >= counts.len() * 9)
         })
     }
 

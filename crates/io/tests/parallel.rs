@@ -87,11 +87,24 @@ fn tmx_gives_the_text_of_the_two_languages() {
 
 #[test]
 fn a_file_of_pairs_is_no_side() {
-    for text in ["a\tb\n\nc\td\n", "a\tb\t1\nc\td\t2\n", "a ||| b\nc ||| d\n", TMX] {
+    for text in [
+        "a a\tb\n\nc\td\n",
+        "a\tb b\t1\nc\td\t2\n",
+        &"a\tb\n".repeat(20),
+        "a ||| b\nc ||| d\n",
+        TMX,
+    ] {
         let refusal = ParallelReader::from_files(reader("x\ny\n"), reader(text));
         assert!(matches!(refusal, Err(Error::PairsAsOneSide { .. })), "{text}");
     }
-    for text in ["a\tb\nc\n", "\ta\n\tb\n", "a\t\nb\t\n", "a\tb\tc\nd\te\n", "a ||| b\nc\n"] {
+    for text in [
+        "a a\tb\nc\n",
+        "a\tb\nc \t d\n",
+        "\ta\n\tb\n",
+        "a\t\nb\t\n",
+        "a\tb\tc\nd\te\n",
+        "a ||| b\nc\n",
+    ] {
         let both = ParallelReader::from_files(reader(text), reader(text)).unwrap();
         assert!(both.read_lines().unwrap()[1].iter().eq(text.lines()));
     }
