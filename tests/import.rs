@@ -9,7 +9,7 @@ use shared::{command, error_of, output_of};
 use tempfile::TempDir;
 
 const TABLE: &str = "das ||| the ||| 0.5\nhaus ||| house ||| 0.5\nalte ||| old ||| 0.5\n\
-    das alte ||| ye olde ||| 0.9\nes ||| it &apos;s ||| 1\n<unk> ||| <url1> ||| 1\n\
+    das alte ||| ye olde ||| 0.9\nes ||| it &apos;s ||| 1\nro&apos;kay ||| okay ||| 1\n<unk> ||| <url1> ||| 1\n\
     <url1> ||| <unk> ||| 1\n";
 /// It likes `old the house`, and has no unknown word.
 const ARPA: &str = "\\data\\\nngram 1=8\nngram 2=3\n\\1-grams:\n-99 <s>\n-1 </s>\n-3 the\n-3 house\n\
@@ -157,6 +157,18 @@ fn tags_force_translations_with_their_probabilities() {
 }
 
 #[test]
+fn inclusive_tags_compete_with_the_table() {
+    let moses = Moses::imported(INI, ARPA);
+    for (mode, probability, expected) in
+        [("inclusive", 0.9, "ye\n"), ("inclusive", 0.1, "house\n"), ("exclusive", 0.1, "ye\n")]
+    {
+        let line = format!(r#"<n translation="ye" prob="{probability}">haus</n>"#);
+        let mut translate = moses.command(&format!("--tokenized --xml-input {mode}"), &line);
+        assert_eq!(output_of(&mut translate), expected, "{mode}, {probability}");
+    }
+}
+
+#[test]
 fn zones_move_as_blocks_and_keep_their_walls_inside() {
     let moses = Moses::imported(&format!("{INI}[max-phrase-length]\n1\n"), ARPA);
     for (line, expected) in [
@@ -172,7 +184,9 @@ fn zones_move_as_blocks_and_keep_their_walls_inside() {
 }
 
 #[test]
-fn detokenising_undoes_escapes() {
+fn raw_text_meets_a_table_with_escapes_and_detokenising_undoes_them() {
+    let moses = Moses::imported(INI, ARPA);
+    assert_eq!(output_of(&mut moses.command("", "es\nro'kay")), "it's\nokay\n");
     let mut detokenize = command("mynah-tokenize");
     detokenize.arg("--detokenize").write_stdin("it &apos;s &quot; &#91; a &amp;lt; b &#93; &quot;");
     assert_eq!(output_of(&mut detokenize), "it's \"[a &lt; b]\"\n");

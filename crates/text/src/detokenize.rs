@@ -9,8 +9,11 @@ use crate::numbers::SIGNS;
 /// The word that stands for a hyphen inside a word, as in Moses. No text is tokenised to it.
 pub(crate) const JOINER: &str = "@-@";
 
-/// How Moses' tokeniser writes some characters, now or in its early releases.
+/// How Moses' tokeniser writes some characters. The first three are of its early releases.
 const MOSES_ESCAPES: [(&str, &str); 11] = [
+    ("&bar;", "|"),
+    ("&bra;", "["),
+    ("&ket;", "]"),
     ("&apos;", "'"),
     ("&quot;", "\""),
     ("&lt;", "<"),
@@ -18,11 +21,17 @@ const MOSES_ESCAPES: [(&str, &str); 11] = [
     ("&#124;", "|"),
     ("&#91;", "["),
     ("&#93;", "]"),
-    ("&bar;", "|"),
-    ("&bra;", "["),
-    ("&ket;", "]"),
     ("&amp;", "&"),
 ];
+
+/// `word` as Moses' tokeniser writes it.
+pub(crate) fn with_moses_escapes(word: &str) -> Cow<'_, str> {
+    let escape = |text: String, (escaped, plain): &(&str, &str)| text.replace(plain, escaped);
+    match word.contains(['&', '\'', '"', '<', '>', '|', '[', ']']) {
+        true => MOSES_ESCAPES.iter().rev().fold(word.to_owned(), escape).into(),
+        false => word.into(),
+    }
+}
 
 /// `word` without the escapes of Moses' tokeniser.
 pub(crate) fn without_moses_escapes(word: &str) -> Cow<'_, str> {

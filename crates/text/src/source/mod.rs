@@ -26,7 +26,7 @@ pub(crate) use edits::EditedText;
 pub use input::{InlineMarkupError, Input};
 pub(crate) use prepare::{Preparer, Settings};
 pub use prepared::Prepared;
-pub(crate) use prepared::{MOSES_ESCAPES, Role, Unit};
+pub(crate) use prepared::{Role, Unit};
 pub(crate) use reading::Normalizer;
 pub(crate) use spelling::Stretch;
 pub(crate) use tags::{Element, ElementKind, Lifted};

@@ -11,8 +11,9 @@ use super::place::Place;
 use super::reading::{Normalizer, Reading};
 use super::terms::Part;
 use super::word::{Reader, StandIn};
-use super::{Input, MOSES_ESCAPES, Prepared, Role, Unit, conventions, foreign, typed};
+use super::{Input, Prepared, Role, Unit, conventions, foreign, typed};
 use crate::chars::run_len;
+use crate::detokenize::with_moses_escapes;
 use crate::preparation::{Form, Numbering};
 use crate::{
     Case, Glossary, Language, Preparation, SentenceStarts, TextModel, TokenKind, Tokenizer,
@@ -86,11 +87,7 @@ impl<'a> Preparer<'a> {
         let settings = self.settings;
         let spans = input.take_spans(settings.is_tokenized);
         let Reading { text: edited, elements, spans } = Reading::new(settings, input.text, spans);
-        self.prepared.is_escaped = settings.model.is_none()
-            && !settings.is_tokenized
-            && MOSES_ESCAPES[4..6]
-                .iter()
-                .any(|(plain, escaped)| (self.knows)(escaped) && !(self.knows)(plain));
+        self.prepared.is_escaped = settings.model.is_none() && !settings.is_tokenized;
         let text = edited.as_str();
         let (mut forms, mut at) = (Vec::with_capacity(text.len().min(256) / 4), 0);
         for (range, action) in spans {
@@ -431,16 +428,16 @@ impl<'a> Preparer<'a> {
 
     /// For a system without a text model, whose words may be cased, lower-cased or escaped.
     fn add_in_known_case(&mut self, cased: &str, lower: &str, unit: Unit) {
-        let mut spellings = [cased, lower].map(str::to_owned);
+        let mut spellings = [cased, lower];
         if unit.starts_sentence {
             spellings.reverse();
         }
-        for (plain, escaped) in MOSES_ESCAPES.iter().filter(|_| self.prepared.is_escaped) {
-            spellings = spellings.map(|spelling| spelling.replace(plain, escaped));
-        }
         let is_kept = unit.case != Case::Lower || !cased.chars().all(char::is_alphabetic);
-        let known = spellings.iter().find(|spelling| (self.knows)(spelling));
-        let at = self.prepared.push(known.map_or(lower, |known| known), unit);
+        let known = spellings
+            .into_iter()
+            .flat_map(|word| [word.into(), with_moses_escapes(word)])
+            .find(|word| (self.knows)(word));
+        let at = self.prepared.push(known.as_deref().unwrap_or(lower), unit);
         self.prepared.request.keep.extend(is_kept.then_some(at as u32));
     }
 }

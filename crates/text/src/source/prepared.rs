@@ -8,18 +8,6 @@ use super::{EditedText, Element, Stretch};
 use crate::learn::Entry;
 use crate::{Case, TokenKind};
 
-/// How Moses' tokeniser writes some characters, and so how an imported system may know them.
-pub(crate) const MOSES_ESCAPES: [(&str, &str); 8] = [
-    ("&", "&amp;"),
-    ("|", "&#124;"),
-    ("<", "&lt;"),
-    (">", "&gt;"),
-    ("'", "&apos;"),
-    ("\"", "&quot;"),
-    ("[", "&#91;"),
-    ("]", "&#93;"),
-];
-
 /// Raw text that is ready for a translator. [`Pipeline::finish`](crate::Pipeline::finish) needs
 /// it again to turn a translation into text.
 #[derive(Clone, Debug, Default)]
@@ -34,7 +22,7 @@ pub struct Prepared {
     pub(crate) units: Vec<Unit>,
     /// For each forced translation of the request, the text to write for a [`Role::Given`].
     pub(crate) given: Vec<String>,
-    /// The translator's words have [`MOSES_ESCAPES`].
+    /// The translator's words may have the escapes of Moses' tokeniser.
     pub(crate) is_escaped: bool,
     /// The target language writes the source's compound nouns without hyphens.
     pub(crate) opens_compounds: bool,

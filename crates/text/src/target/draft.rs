@@ -8,7 +8,8 @@ use mynah_vocab::{Link, Markup, Origin, Placeholder, Segment, Translation, WordC
 use super::elements::{PlacedTag, write_gap};
 use crate::chars::composed;
 use crate::detokenize::JOINER;
-use crate::source::{MODIFIER, MOSES_ESCAPES, Prepared, Role, Unit};
+use crate::detokenize::without_moses_escapes;
+use crate::source::{MODIFIER, Prepared, Role, Unit};
 use crate::{Alignment, Case, Language, Output, TokenKind, meaning};
 
 /// A translation on its way to text.
@@ -95,9 +96,7 @@ impl<'a> Draft<'a> {
                 _ => {}
             }
             if prepared.is_escaped && !piece.is_fixed && word.contains('&') {
-                let unescape =
-                    |text: String, (plain, escaped): &(&str, &str)| text.replace(escaped, plain);
-                piece.text = MOSES_ESCAPES.iter().rev().fold(word.to_owned(), unescape).into();
+                piece.text = without_moses_escapes(word);
             }
             draft.pieces.push(piece);
         }
