@@ -1,6 +1,7 @@
 //! Normalising: training, speed, and what each stage adds.
 //!
-//! Cases: `speed`, and `quality`, which needs the corpora.
+//! Cases: `speed`, and `quality`, which needs the corpora. `MYNAH_NORMALIZE` names another build of
+//! the command to measure.
 
 #[path = "shared/normalization.rs"]
 mod normalization;
@@ -14,9 +15,10 @@ use std::{
 };
 
 use mynah_bleu::{Bleu, Scorer};
+use mynah_normalize::{Normalizer, Scratch};
 use mynah_text::{Language, Tokenizer};
-use normalization::{accuracy, changed_words, error_reduction, training};
-use shared::{corpora, measure, ours, row, table, unpack, wanted};
+use normalization::{accuracy, changed_words, error_reduction, mended_and_harmed, training};
+use shared::{corpora, measure, ours, row, table, timed, unpack, wanted};
 
 /// The stages in the order in which the table adds them.
 const STAGES: [(&str, &str); 6] = [
@@ -34,7 +36,8 @@ struct Bench {
 }
 
 fn main() {
-    let program = ours("mynah-normalize").get_program().into();
+    let built = || ours("mynah-normalize").get_program().into();
+    let program = std::env::var_os("MYNAH_NORMALIZE").unwrap_or_else(built).into();
     let bench = Bench { program, scratch: tempfile::tempdir().expect("a scratch folder") };
     let (data, tweets) = (corpora(), bench.file("tweets"));
     table("Training", &["Model", "Time", "Memory", "Size"]);
@@ -49,8 +52,10 @@ fn main() {
     }
     if wanted("speed", true) {
         bench.speed(&tweets);
+        Bench::respell(&tweets);
     }
     if let Some(data) = data.filter(|_| wanted("quality", true)) {
+        bench.posts(&data);
         bench.quality(&data);
     }
 }
@@ -160,6 +165,38 @@ impl Bench {
                     &[format!("{:.0}", 1e5 / all.seconds), format!("{:.0} ms", 1e3 * starts[2])],
                 );
             }
+        }
+    }
+
+    fn respell(tweets: &Path) {
+        let text = fs::read_to_string(tweets).expect("the tweets");
+        let (normalizer, scratch) = (Normalizer::english(), &mut Scratch::default());
+        let (_, first) = timed(|| normalizer.respell("i dont knwo", scratch));
+        let mut respell = |line| drop(normalizer.respell(line, scratch));
+        let (count, all) = timed(|| text.lines().take(100_000).map(&mut respell).count());
+        table("`Normalizer::respell`, built in, on one thread", &["First call", "Tweets a second"]);
+        println!("| {:.1} ms | {:.0} |", 1e3 * first, count as f64 / all);
+    }
+
+    fn posts(&self, data: &Path) {
+        let path = data.join("social/dev.raw.en");
+        let [raw, standard] = [&path, &data.join("social/dev.en")]
+            .map(|path| fs::read_to_string(path).expect("a corpus"));
+        let references: Vec<_> = standard.lines().map(str::to_owned).collect();
+        let scorer = Scorer::new(Bleu::default(), &[references]).expect("references");
+        table(
+            "Real posts, social/dev",
+            &["Model", "BLEU", "Words mended", "Words harmed", "Harmed for 100 mended"],
+        );
+        let outputs = [None, Some("en")].map(|model| self.output(model, &[], &path));
+        for (name, text) in
+            ["none", "built-in", "trained"].into_iter().zip([&raw].into_iter().chain(&outputs))
+        {
+            let bleu =
+                scorer.corpus_score(&text.lines().collect::<Vec<_>>()).expect("a score").value;
+            let [mended, harmed] = mended_and_harmed(&raw, &standard, text);
+            let rate = 100.0 * harmed as f64 / mended.max(1) as f64;
+            println!("| {name} | {bleu:.1} | {mended} | {harmed} | {rate:.1} |");
         }
     }
 

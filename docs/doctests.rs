@@ -7,3 +7,7 @@ struct UsingTheCrates;
 #[cfg(doctest)]
 #[doc = include_str!("recipes.md")]
 struct Recipes;
+
+#[cfg(doctest)]
+#[doc = include_str!("normalize.md")]
+struct Normalising;

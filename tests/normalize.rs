@@ -13,9 +13,9 @@ use std::{
 
 use assert_cmd::Command;
 use mynah_bleu::{Bleu, Scorer};
-use mynah_io::{ModelFile, ModelWriter, Stored, TextOptions, TextReader};
+use mynah_io::{ModelFile, ModelKind, ModelWriter, Stored, TextOptions, TextReader};
 use mynah_normalize::{LanguageModels, Model, Normalizer, NormalizerFolder, Scratch, TrainingText};
-use normalization::{accuracy, changed_words, error_reduction, training};
+use normalization::{accuracy, changed_words, error_reduction, mended_and_harmed, training};
 use shared::{command, command_path, contents, error_of, output_of, outside, outside_lines};
 
 /// Trained on every kind of file, in the language of `toy_messages`.
@@ -147,8 +147,8 @@ fn what_the_annotation_always_changed_stays_where_it_is_meant() {
     fs::write(folder.path().join("table"), table).unwrap();
     output_of(normalize().current_dir(&folder).args("train --out m --lexnorm table".split(' ')));
     assert_eq!(
-        with_model(&folder.path().join("m"), &[], "bring it 4 me tom\nTom has 4 cats lol :)\n"),
-        "Bring it for me tomorrow.\nTom has 4 cats lol.\n"
+        with_model(&folder.path().join("m"), &[], "tom bring it 4 me tom\nTom has 4 cats lol :)\n"),
+        "Tomorrow bring it for me tomorrow.\nTom has 4 cats, lol.\n"
     );
 }
 
@@ -218,7 +218,8 @@ fn damaged_content_never_panics() {
         (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1), 0);
     let path = scratch.path().join("damaged");
     for round in 0..4 * names.len() {
-        let mut damaged = ModelWriter::create(&path, Model::KIND).unwrap();
+        let mut damaged =
+            ModelWriter::create(&path, ModelKind { version: 1, ..Model::KIND }).unwrap();
         for (index, name) in names.iter().enumerate() {
             let mut bytes = good.array::<u8>(name).unwrap().to_vec();
             if index == round % names.len() && round < names.len() {
@@ -269,7 +270,8 @@ fn random_tables_are_read_or_refused_by_line_and_train_without_a_panic() {
         for error in [text.read_annotated(reader()), own].into_iter().filter_map(Result::err) {
             assert!(error.to_string().starts_with("table, line "), "{error}");
         }
-        text.add_pair(&piece(12), &piece(12));
+        let common = piece(12);
+        text.add_pair(&(piece(3) + &common), &(common + &piece(3)));
     }
     let trained = text.train(estimate, &|_| {}).unwrap();
     let (normalizer, scratch) =
@@ -385,6 +387,7 @@ fn faults_are_named_and_leave_the_previous_model() {
     for (damaged, cause) in
         [(&bytes[..bytes.len() / 2], "truncated"), (b"text", "not a mynah model")]
     {
+        fs::remove_file(&path).unwrap();
         fs::write(&path, damaged).unwrap();
         let message = error_of(normalize().arg("--model").arg(file("model")));
         assert!(message.contains(cause) && message.contains("model-"), "{message}");
@@ -396,6 +399,10 @@ fn the_measures_agree_with_counts_by_hand() {
     let (gold, found) =
         ("u\tyou\nr\tare\n\nim\ti'm\nn\tand\na\ta\n", "u\tyou\nr\tare\n\nim\ti'm\nn\tn\na\tan\n");
     assert_eq!((error_reduction(gold, found), accuracy(gold, found)), (50.0, 60.0));
+    let [raw, standard, found] =
+        ["u gonna c my ex lol", "You going to see my ex, lol.", "You going to c my expensive"];
+    assert_eq!(mended_and_harmed(raw, standard, "You going to see my ex"), [3, 1]);
+    assert_eq!(mended_and_harmed(raw, standard, found), [2, 2]);
     assert_eq!(changed_words("a b c\nd e\n", "a c\nd f g\n"), 60.0);
 }
 
@@ -422,8 +429,8 @@ fn english_reaches_its_scores() {
     let built_in =
         |flags: &[&str], input: &str| output_of(normalize().args(flags).write_stdin(input));
     for (score, least) in [
-        (error_reduction(&tokens, &built_in(&["--tokens"], &tokens)), 40.0),
-        (error_reduction(&tokens, &with_model(model.path(), &["--tokens"], &tokens)), 72.0),
+        (error_reduction(&tokens, &built_in(&["--tokens"], &tokens)), 56.0),
+        (error_reduction(&tokens, &with_model(model.path(), &["--tokens"], &tokens)), 74.5),
         (accuracy(&tags, &with_model(model.path(), &["--tags"], &tags)), 88.0),
         (scorer.corpus_score(&messages.lines().collect::<Vec<_>>()).unwrap().value, 62.0),
         (100.0 - changed_words(&news, &built_in(&[], &news)), 99.5),
@@ -435,8 +442,21 @@ fn english_reaches_its_scores() {
 
 #[test]
 #[ignore = "needs MYNAH_DATA"]
+fn real_posts_are_mended_and_hardly_harmed() {
+    let [raw, standard] = ["social/dev.raw.en", "social/dev.en"].map(outside_text);
+    let scorer = Scorer::new(Bleu::default(), &[outside_lines("data/social/dev.en")]).unwrap();
+    let built_in = output_of(normalize().write_stdin(&*raw));
+    for (text, least) in [(built_in, 69.0), (with_model(trained("en").path(), &[], &raw), 70.7)] {
+        let [mended, harmed] = mended_and_harmed(&raw, &standard, &text);
+        assert!(mended >= 400 && 100 * harmed <= 2 * mended, "{mended} mended, {harmed} harmed");
+        assert!(scorer.corpus_score(&text.lines().collect::<Vec<_>>()).unwrap().value >= least);
+    }
+}
+
+#[test]
+#[ignore = "needs MYNAH_DATA"]
 fn german_reaches_its_score() {
     let tokens = outside_text("normalize/lexnorm-de.dev.tsv");
     let score = error_reduction(&tokens, &with_model(trained("de").path(), &["--tokens"], &tokens));
-    assert!(score >= 47.0, "{score}");
+    assert!(score >= 57.0, "{score}");
 }

@@ -47,6 +47,56 @@ pub fn changed_words(original: &str, changed: &str) -> f64 {
     100.0 * edits as f64 / original.split_whitespace().count() as f64
 }
 
+/// The words of a line, in lower case and with straight apostrophes.
+fn words(line: &str) -> Vec<String> {
+    let line = line.to_lowercase().replace('’', "'");
+    let parts = line.split(|c: char| !c.is_alphanumeric() && c != '\'');
+    parts.map(|word| word.trim_matches('\'').to_owned()).filter(|word| !word.is_empty()).collect()
+}
+
+/// For each word that a longest common subsequence does not keep, the words that stand in its gap.
+fn replacements<'a>(old: &[String], new: &'a [String]) -> Vec<Option<&'a [String]>> {
+    let mut common = vec![vec![0; new.len() + 1]; old.len() + 1];
+    for (i, j) in (0..old.len()).rev().flat_map(|i| (0..new.len()).rev().map(move |j| (i, j))) {
+        let skipping = common[i + 1][j].max(common[i][j + 1]);
+        common[i][j] = if old[i] == new[j] { common[i + 1][j + 1] + 1 } else { skipping };
+    }
+    let (mut found, mut gap, mut i, mut j) = (Vec::new(), 0, 0, 0);
+    while i < old.len() && j < new.len() {
+        if old[i] == new[j] {
+            found.resize(i, Some(&new[gap..j]));
+            found.push(None);
+            (i, j, gap) = (i + 1, j + 1, j + 1);
+        } else if common[i + 1][j] >= common[i][j + 1] {
+            i += 1;
+        } else {
+            j += 1;
+        }
+    }
+    found.resize(old.len(), Some(&new[gap..]));
+    found
+}
+
+/// How many raw words a system mends as the standard text does, and how many it changes or removes
+/// though that text leaves them alone. Case and punctuation do not count.
+pub fn mended_and_harmed(raw: &str, standard: &str, found: &str) -> [usize; 2] {
+    let mut counts = [0; 2];
+    for ((raw, standard), found) in raw.lines().zip(standard.lines()).zip(found.lines()) {
+        let [raw, standard, found] = [raw, standard, found].map(words);
+        for pair in replacements(&raw, &standard).into_iter().zip(replacements(&raw, &found)) {
+            match pair {
+                (None, Some(_)) => counts[1] += 1,
+                (Some(right), Some([])) => counts[0] += usize::from(right.is_empty()),
+                (Some(right), Some(ours)) => {
+                    counts[0] += usize::from(right.windows(ours.len()).any(|part| part == ours))
+                }
+                (_, None) => {}
+            }
+        }
+    }
+    counts
+}
+
 /// The arguments that train the model of `en` or `de` on the corpora under `data`.
 pub fn training(language: &str, data: &Path, out: &Path) -> Vec<OsString> {
     let files = match language {

@@ -14,7 +14,7 @@ use std::{
 use anyhow::{Result, ensure};
 use clap::Parser;
 use mynah_io::Unit;
-use mynah_normalize::{Normalizer, NormalizerFolder, Scratch, Stage};
+use mynah_normalize::{Normalizer, Scratch, Stage};
 use shared::{Common, tell};
 
 /// A line takes up to 300 times its size in memory, so a file without line ends is refused early.
@@ -55,9 +55,8 @@ struct Arguments {
     /// Your own short forms, one a line: form<TAB>what it stands for
     #[arg(long, value_name = "FILE")]
     short_forms: Vec<PathBuf>,
-    /// Check every byte of the model against its checksums first
-    #[arg(long, requires = "model")]
-    verify: bool,
+    #[command(flatten)]
+    verification: shared::Verification,
     #[command(flatten)]
     common: Common,
 }
@@ -80,11 +79,7 @@ fn run(mut arguments: Arguments) -> Result<()> {
 fn open(arguments: &Arguments) -> Result<Normalizer> {
     let lang = arguments.lang.as_deref();
     let mut normalizer = match &arguments.model {
-        Some(path) => {
-            let folder = NormalizerFolder::open(path)?;
-            arguments.verify.then(|| folder.verify()).transpose()?;
-            system::open(&folder)?
-        }
+        Some(path) => system::open(&arguments.verification.folder(path)?)?,
         None => Normalizer::built_in(lang.unwrap_or("en")),
     };
     let advice = "make one with `mynah-normalize train --lang`, and name it with --model";

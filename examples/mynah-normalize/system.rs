@@ -2,20 +2,20 @@
 
 use anyhow::{Context, Result};
 use mynah_bleu::{Bleu, Scorer, Tokenizer};
-use mynah_decoder::{Decoder, Translator};
+use mynah_decoder::Decoder;
 use mynah_io::{Error, FolderWriter, System};
 use mynah_lm::Model;
+use mynah_mert::tune_translator;
 use mynah_normalize::{
     Normalizer, NormalizerFolder, NormalizerManifest, ParallelText, TrainingText, TranslationEntry,
 };
 use mynah_phrase::{PhraseOptions, PhraseTable, PhraseTrainer, Smoothing};
 use mynah_reorder::ReorderingTable;
-use mynah_vocab::{Candidate, Corpus, Words};
+use mynah_vocab::{Corpus, Request, Translation, Words};
 
 use crate::shared::{progress, tell};
 
 const LM_ORDER: usize = 3;
-const LIST_LENGTH: usize = 100;
 /// With fewer pairs to tune on, a translator would do more harm than good.
 const MIN_TUNING_PAIRS: usize = 25;
 
@@ -76,16 +76,10 @@ fn tune(mut decoder: Decoder, pairs: &[(Words, Words)]) -> Result<Vec<f32>> {
     let references: Vec<_> = pairs.iter().map(|(_, standard)| standard.to_string()).collect();
     let metric =
         Scorer::new(Bleu { tokenizer: Tokenizer::None, ..Bleu::default() }, &[references])?;
-    let initial = decoder.weights().to_vec();
-    let decode = |weights: &[f32]| {
-        decoder.set_weights(weights).expect("tuning keeps their number");
-        Decoder::map_with_scratch(pairs, |(noisy, _), scratch| {
-            let list = decoder.n_best(&noisy.clone().into(), LIST_LENGTH, scratch).into_iter();
-            list.map(|entry| Candidate { text: entry.words.to_string(), values: entry.values })
-                .collect()
-        })
-    };
-    let tuned = mynah_mert::tune(&initial, &metric, &Default::default(), decode, &|_| {})?;
+    let requests: Vec<Request> = pairs.iter().map(|(noisy, _)| noisy.clone().into()).collect();
+    let text = |_, entry: &Translation| entry.words.to_string();
+    let tuned =
+        tune_translator(&mut decoder, &requests, text, &metric, &Default::default(), &|_| {})?;
     tell(format_args!(
         "tuned the translator from BLEU {:.2} to {:.2} on held-out pairs",
         tuned.history[0].score, tuned.score

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mynah_io::FolderWriter;
+use mynah_io::{FolderWriter, ParallelReader};
 use mynah_normalize::TrainingText;
 
 use crate::shared::{Common, Memory};
@@ -20,6 +20,9 @@ pub struct Training {
     /// Noisy messages and their standard forms, line by line
     #[arg(long, num_args = 2, value_names = ["RAW", "STD"])]
     pairs: Vec<PathBuf>,
+    /// The same in one file, as lines of raw<TAB>standard or `raw ||| standard`
+    #[arg(short, long, value_name = "FILE")]
+    input: Vec<PathBuf>,
     /// Lines of token<TAB>normal form, with a blank line between tweets
     #[arg(long, value_name = "TSV")]
     lexnorm: Vec<PathBuf>,
@@ -41,6 +44,9 @@ pub fn run(training: &Training, common: Common) -> Result<()> {
         (FolderWriter::create(&training.out)?, TrainingText::new(&training.lang));
     for [raw, standard] in training.pairs.as_chunks().0 {
         text.read_pairs(common.open(raw)?, common.open(standard)?)?;
+    }
+    for path in &training.input {
+        text.read_parallel(ParallelReader::from_file(common.open(path)?, None)?)?;
     }
     training.lexnorm.iter().try_for_each(|path| text.read_annotated(common.open(path)?))?;
     training.pos.iter().try_for_each(|path| text.read_tagged(common.open(path)?))?;

@@ -165,6 +165,11 @@ pub const USES: &[Use] = &[
         "a.de a.en",
         &["mynah-normalize --model out < a.de"],
     ),
+    train(
+        "mynah-normalize train --lang xx --input a.pairs --out out",
+        "",
+        &["mynah-normalize --model out < a.de"],
+    ),
     Use {
         also_reads: "a.de a.en b.de b.en more.en dev.de dev.en test.de test.en",
         ..train(

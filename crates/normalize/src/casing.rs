@@ -6,21 +6,22 @@ use mynah_text::Case;
 use mynah_vocab::{Markup, Words};
 
 use crate::{
-    Reason, class::Classes, components::Fluency, lexicon::Entry, model::Model, piece::Piece,
-    postings::Key, register::Register, tagger::affixes,
+    Reason,
+    class::Classes,
+    components::Fluency,
+    lexicon::Entry,
+    model::Model,
+    piece::Piece,
+    postings::Key,
+    register::Register,
+    tagger::affixes,
+    thresholds::{
+        LOWER_MARGIN, NAME_MARGIN, NAME_PART_FROM, PLAIN_MARGIN, SHOUTED_FREQUENCY, SHOUTED_MARGIN,
+    },
 };
 
-/// How much likelier, in log10, lower case must make a line for a name to stay without its capital.
-const NAME_MARGIN: f32 = 2.0;
-/// How much likelier capitals must make it for an everyday word, for one that was shouted, and for
-/// one in a standard line.
-const PLAIN_MARGIN: f32 = 1.0;
-const SHOUTED_MARGIN: f32 = 2.5;
-const STANDARD_MARGIN: f32 = 4.0;
-/// A word in capitals in a standard line is an acronym, unless it is at least this frequent.
-const SHOUTED_FREQUENCY: f32 = 4.0;
-/// A word that has capitals less often than this is no part of any common name.
-const NAME_PART_FROM: f32 = 0.12;
+/// A longer word in capitals that is also a common word is shouted.
+const MAX_ACRONYM: usize = 4;
 
 pub(crate) fn apply(
     model: &Model,
@@ -39,13 +40,16 @@ pub(crate) fn apply(
         let precedes_name = live.get(at + 1).is_some_and(|&(next, capitals)| {
             capitals == Capitals::Always && Case::of(&next.text) != Case::Title
         });
+        if is_acronym(model, &live, at, register) {
+            return (&*piece.text, f32::INFINITY);
+        }
         belief(piece, capitals, register, piece.opened_sentence && is_mid_sentence, precedes_name)
     });
     let chosen = match cased {
         Some(cased) => cased.recase(&model.mixed_forms, &mut words),
         None => live.iter().map(|(piece, _)| &piece.text).collect(),
     };
-    let mut is_inside = false;
+    let (mut is_inside, mut count) = (false, 0);
     for (piece, word) in pieces.iter_mut().filter(|piece| piece.is_live()).zip(chosen.iter()) {
         // The recaser saw straight apostrophes.
         let word = &*if piece.text.contains('’') {
@@ -59,9 +63,64 @@ pub(crate) fn apply(
         } else if word != piece.text {
             piece.set(word.to_owned(), Reason::Case);
         }
-        let is_content = piece.is_text() || piece.is(Markup::Mention) || piece.is(Markup::Hashtag);
-        is_inside = is_content || (is_inside && !piece.ends_sentence());
+        let is_content = piece.is_text()
+            || piece.is(Markup::Mention)
+            || piece.is(Markup::Hashtag)
+            || piece.stands_for_word;
+        // A sentence starts after a label such as `Me:`.
+        count += 1;
+        let ends_label = count == 2 && piece.text == ":" && !register.is_standard;
+        is_inside = is_content || (is_inside && !piece.ends_sentence() && !ends_label);
     }
+}
+
+/// Whether the writer's capitals make an acronym of what would else be a common word: `the ER`.
+fn is_acronym(
+    model: &Model,
+    words: &[(&Piece<'_>, Capitals)],
+    at: usize,
+    register: Register,
+) -> bool {
+    let is_upper = |at: usize| {
+        words
+            .get(at)
+            .is_some_and(|(piece, _)| piece.is_word() && Case::of(&piece.text) == Case::Upper)
+    };
+    let entry = |at: usize| {
+        words.get(at).map_or(Entry::default(), |(piece, _)| model.lexicon.get(&piece.key))
+    };
+    let piece = words[at].0;
+    if !is_upper(at) || piece.reason.is_some() || piece.text.len() > MAX_ACRONYM {
+        return false;
+    }
+    let (own, before) = (entry(at), entry(at.wrapping_sub(1)).classes);
+    let after_article = before == Classes::DETERMINER;
+    let nominal = Classes::NOUN
+        | Classes::PLURAL
+        | Classes::ADJECTIVE
+        | Classes::ADVERB
+        | Classes::NUMBER
+        | Classes::VERB
+        | Classes::GERUND
+        | Classes::PAST
+        | Classes::DETERMINER
+        | Classes::INFORMAL;
+    if after_article && own.listed > 0.0 && !own.all_classes.meets(nominal) {
+        return true;
+    }
+    let is_alone = register.shouted <= 0.5 && !is_upper(at.wrapping_sub(1)) && !is_upper(at + 1);
+    let is_noun_here = after_article || before.meets(Classes::PREPOSITION);
+    is_alone
+        && (model.habits.acronyms.contains(&*piece.text)
+            || (is_noun_here
+                && !own.classes.meets(
+                    Classes::ADJECTIVE
+                        | Classes::ADVERB
+                        | Classes::PRONOUN
+                        | Classes::DETERMINER
+                        | Classes::VERB,
+                ))
+            || own.frequency() < SHOUTED_FREQUENCY)
 }
 
 /// How often a word has capitals inside a sentence.
@@ -89,7 +148,9 @@ impl Capitals {
             {
                 Self::Always
             }
-            false if !entry.is_plain() || entry.standard_capitals > 0.99 => Self::Perhaps,
+            false if !entry.is_plain() && entry.listed == 0.0 || entry.standard_capitals > 0.99 => {
+                Self::Perhaps
+            }
             false
                 if entry.standard >= SHOUTED_FREQUENCY
                     && entry.standard_capitals.max(entry.noisy_capitals) < NAME_PART_FROM =>
@@ -120,7 +181,8 @@ fn belief<'p>(
         }
     };
     let says_nothing = is_demoted
-        || piece.reason.is_some()
+        // A hashtag of several words has capitals to part them.
+        || piece.reason.is_some_and(|reason| reason != Reason::Hashtag || piece.span.len() > text.len() + 1)
         || register.capitalised >= 0.7
         || register.shouted > 0.5;
     match Case::of(text) {
@@ -128,8 +190,12 @@ fn belief<'p>(
         Case::Lower if capitals == Capitals::Always => (&piece.key, -NAME_MARGIN),
         Case::Lower if precedes_name => (text, 0.0),
         Case::Lower if capitals == Capitals::Never => (text, f32::INFINITY),
-        Case::Lower if is_standard => (text, STANDARD_MARGIN),
-        Case::Lower => lower(PLAIN_MARGIN),
+        Case::Lower if is_standard => (text, f32::INFINITY),
+        Case::Lower if text.starts_with(char::is_numeric) || text.len() == 1 => {
+            (text, f32::INFINITY)
+        }
+        Case::Lower if capitals == Capitals::Perhaps => (text, 0.0),
+        Case::Lower => (text, LOWER_MARGIN),
         Case::Upper if precedes_name && !is_standard && capitals >= Capitals::Hardly => {
             (&piece.key, 0.0)
         }
@@ -137,6 +203,9 @@ fn belief<'p>(
             lower(if text.len() > 2 || register.shouted > 0.5 { SHOUTED_MARGIN } else { 0.0 })
         }
         Case::Upper if text.len() > 2 && capitals >= Capitals::Hardly => lower(SHOUTED_MARGIN),
+        Case::Mixed if !is_standard && capitals >= Capitals::Hardly && text.len() > 3 => {
+            lower(SHOUTED_MARGIN)
+        }
         Case::Title if says_nothing && !is_standard => {
             lower(if precedes_name { 0.0 } else { PLAIN_MARGIN })
         }

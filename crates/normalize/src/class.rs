@@ -2,8 +2,10 @@
 
 use std::ops::BitOr;
 
+use bytemuck::{Pod, Zeroable};
+
 /// A set of word classes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Classes(pub(crate) u32);
 
@@ -47,6 +49,7 @@ classes! {
     MARKUP = 21,
     EDGE = 22,
     CAPITALISED = 23,
+    UNIT = 24,
 }
 
 impl Classes {

@@ -1,7 +1,6 @@
 //! The informal habits of a language's writers, read from the tables under `data`.
 
-use hashbrown::HashMap;
-use mynah_io::{Error, ModelFile, ModelWriter};
+use hashbrown::{HashMap, HashSet};
 
 use crate::{
     Reason,
@@ -9,21 +8,44 @@ use crate::{
     spelling::{Rewrite, Sounds},
 };
 
-const SECTIONS: [&str; 3] = ["habits.short-forms", "habits.ambiguous", "habits.spelling"];
-
 /// A language without built-in data has none.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Habits {
-    /// The tables as text. A model stores those that it was trained with.
-    sources: [String; 3],
-    short_forms: HashMap<String, String>,
+    short_forms: HashMap<&'static str, &'static str>,
+    /// The phrases that are written as their initials.
+    initials: HashMap<&'static str, &'static str>,
     readings: HashMap<String, Vec<Reading>>,
     pub(crate) rewrites: Vec<(Rewrite, Reason)>,
+    /// From one standard spelling to another, and back.
+    pub(crate) variants: Vec<Rewrite>,
+    pub(crate) reverse_variants: Vec<Rewrite>,
     pub(crate) sounds: Sounds,
+    /// The names that are written in capitals.
+    pub(crate) acronyms: HashSet<&'static str>,
     /// Endings that any word may have.
-    pub(crate) suffixes: Vec<String>,
+    pub(crate) suffixes: List,
+    /// The endings of inflected forms.
+    pub(crate) inflections: List,
+    /// The prefixes and the suffixes that make new words.
+    pub(crate) affixes: [List; 2],
+    pub(crate) commas: Commas,
     /// Words that always open a question, and words that do so before their subject.
-    pub(crate) question_words: [Vec<String>; 2],
+    pub(crate) question_words: [List; 2],
+}
+
+type List = Vec<&'static str>;
+
+/// The words that call for commas, as `spelling.txt` explains them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Commas {
+    pub(crate) openers: List,
+    pub(crate) fillers: List,
+    pub(crate) conditions: List,
+    pub(crate) objects: List,
+    pub(crate) closers: List,
+    pub(crate) asides: List,
+    pub(crate) contrasts: List,
+    pub(crate) links: List,
 }
 
 /// What an ambiguous form means if its neighbours pass every test.
@@ -42,14 +64,16 @@ struct Test {
     words: Vec<String>,
 }
 
-/// A word next to an ambiguous form, with its classes.
-pub(crate) type Neighbour<'a> = (&'a str, Classes);
+/// A word next to an ambiguous form: as it is written, the nearest word of what it stands for, and
+/// its classes.
+pub(crate) type Neighbour<'a> = ([&'a str; 2], Classes);
 
 impl Reading {
     pub(crate) fn fits(&self, previous: Neighbour<'_>, next: Neighbour<'_>) -> bool {
         self.tests.iter().all(|test| {
-            let (word, classes) = if test.is_of_next { next } else { previous };
-            (test.classes.meets(classes) || test.words.iter().any(|listed| listed == word))
+            let (words, classes) = if test.is_of_next { next } else { previous };
+            (test.classes.meets(classes)
+                || test.words.iter().any(|listed| words.contains(&listed.as_str())))
                 != test.is_negated
         })
     }
@@ -95,49 +119,60 @@ pub(crate) fn headed_lines(table: &str) -> impl Iterator<Item = (&str, &str)> {
 
 impl Habits {
     /// Reads the short forms, the ambiguous forms and the spelling patterns.
-    pub(crate) fn parse(sources: [String; 3]) -> Self {
+    pub(crate) fn parse(sources: [&'static str; 3]) -> Self {
         let mut habits = Self::default();
-        for (standard, forms) in headed_lines(&sources[0]).filter_map(|(_, l)| l.split_once(':')) {
-            let forms = forms.split_whitespace().map(|form| (form.to_owned(), standard.to_owned()));
-            habits.short_forms.extend(forms);
+        for (heading, line) in headed_lines(sources[0]) {
+            let (standard, forms) = line.split_once(':').unwrap_or_default();
+            let table =
+                if heading == "initials" { &mut habits.initials } else { &mut habits.short_forms };
+            table.extend(forms.split_whitespace().map(|form| (form, standard)));
         }
-        for (form, rest) in headed_lines(&sources[1]).filter_map(|(_, l)| l.split_once(" = ")) {
+        for (form, rest) in headed_lines(sources[1]).filter_map(|(_, l)| l.split_once(" = ")) {
             habits.readings.entry_ref(form).or_default().push(Reading::parse(rest));
         }
-        for (heading, line) in headed_lines(&sources[2]) {
+        for (heading, line) in headed_lines(sources[2]) {
             let with = |reason| Rewrite::parse(line).map(|rewrite| (rewrite, reason));
-            let words = || line.split(' ').map(str::to_owned);
+            let words = || line.split(' ');
             match heading {
                 "ending" => habits.rewrites.extend(with(Reason::Ending)),
                 "digits" => habits.rewrites.extend(with(Reason::Digits)),
                 "sound" => habits.rewrites.extend(with(Reason::Sound)),
+                "variant" => habits.variants.extend(Rewrite::parse(line)),
                 "alike" => {
                     Rewrite::parse(line).into_iter().for_each(|rule| habits.sounds.push(rule))
                 }
                 "suffix" => habits.suffixes.extend(words()),
+                "affix" => line.split(' ').for_each(|affix| {
+                    habits.affixes[usize::from(affix.starts_with('-'))]
+                        .push(affix.trim_matches('-'))
+                }),
+                "inflection" => habits.inflections.extend(words()),
+                "opener" => habits.commas.openers.extend(words()),
+                "filler" => habits.commas.fillers.extend(words()),
+                "condition" => habits.commas.conditions.extend(words()),
+                "object" => habits.commas.objects.extend(words()),
+                "aside" => habits.commas.asides.extend(words()),
+                "closer" => habits.commas.closers.extend(words()),
+                "contrast" => habits.commas.contrasts.extend(words()),
+                "link" => habits.commas.links.extend(words()),
                 "question" => habits.question_words[0].extend(words()),
                 "inversion" => habits.question_words[1].extend(words()),
                 _ => {}
             }
         }
-        Self { sources, ..habits }
+        habits.reverse_variants = habits.variants.iter().map(Rewrite::reversed).collect();
+        habits
     }
 
     pub(crate) fn short_form(&self, word: &str) -> Option<&str> {
-        self.short_forms.get(word).map(String::as_str)
+        self.short_forms.get(word).copied()
+    }
+
+    pub(crate) fn initials(&self, word: &str) -> Option<&str> {
+        self.initials.get(word).copied()
     }
 
     pub(crate) fn readings(&self, word: &str) -> &[Reading] {
         self.readings.get(word).map_or(&[], Vec::as_slice)
-    }
-
-    pub(crate) fn read(file: &ModelFile) -> Result<Self, Error> {
-        let [short, ambiguous, spelling] = SECTIONS.map(|name| crate::model::read_text(file, name));
-        Ok(Self::parse([short?, ambiguous?, spelling?]))
-    }
-
-    pub(crate) fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
-        let mut sections = SECTIONS.iter().zip(&self.sources);
-        sections.try_for_each(|(name, text)| file.array(name, text.as_bytes()))
     }
 }

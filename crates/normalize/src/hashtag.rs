@@ -1,9 +1,10 @@
 //! Splitting a hashtag into words.
 
-use crate::{lexicon::Lexicon, piece::key_of, spelling::MAX_WORD_BYTES};
-
-/// The frequency of a word that has probability 1.
-const CERTAIN: f32 = 9.0;
+use crate::{
+    lexicon::Lexicon,
+    piece::key_of,
+    spelling::{CERTAIN, MAX_WORD_BYTES},
+};
 
 /// The words of a hashtag, with spaces between them. Its own capitals, digits and underscores
 /// split it first. A part that does not consist of known words stays whole.

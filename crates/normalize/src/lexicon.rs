@@ -4,15 +4,13 @@ use bytemuck::{Pod, Zeroable};
 use mynah_io::{Error, ModelFile, ModelWriter};
 use mynah_vocab::{Shared, Vocabulary, VocabularyBuilder, WordId};
 
-use crate::class::Classes;
-
-/// A word that is rarer in standard text may be a misspelling there too.
-const STANDARD_FROM: f32 = 2.5;
-/// A word this frequent in noisy text can be a candidate, though standard text lacks it.
-const NOISY_TARGET_FROM: f32 = 3.7;
+use crate::{
+    class::Classes,
+    thresholds::{NOISY_TARGET_FROM, STANDARD_FROM},
+};
 
 /// Frequencies are the log10 of the occurrences in a billion words, or 0 for none.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Entry {
     /// Its frequency by the built-in word list.
@@ -27,12 +25,6 @@ pub(crate) struct Entry {
     /// Those, and the ones that it has now and then.
     pub(crate) all_classes: Classes,
 }
-
-const _: () = assert!(size_of::<Entry>() == 28 && size_of::<Classes>() == 4);
-// SAFETY: `repr(C)` with seven 4-byte numbers, so there is no padding and all bits are valid.
-unsafe impl Zeroable for Entry {}
-// SAFETY: as above.
-unsafe impl Pod for Entry {}
 
 impl Entry {
     pub(crate) fn frequency(self) -> f32 {
@@ -71,6 +63,11 @@ pub(crate) struct Lexicon {
 impl Lexicon {
     pub(crate) fn known_words(&self) -> u64 {
         self.known_words
+    }
+
+    /// Whether it tells the classes of its words, as only one with built-in data does.
+    pub(crate) fn has_classes(&self) -> bool {
+        self.entry(WordId::new(WordId::RESERVED as u32)).listed > 0.0
     }
 
     pub(crate) fn id(&self, word: &str) -> Option<WordId> {

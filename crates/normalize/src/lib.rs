@@ -6,6 +6,7 @@ mod classifier;
 mod columns;
 mod components;
 mod english;
+mod entities;
 #[cfg(feature = "folder")]
 mod folder;
 mod habits;
@@ -23,6 +24,7 @@ mod register;
 mod spelling;
 mod stage;
 mod tagger;
+mod thresholds;
 mod train;
 mod translate;
 mod usage;

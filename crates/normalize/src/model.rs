@@ -14,7 +14,7 @@ use crate::{
     piece,
     postings::Postings,
     punctuation::MARKS,
-    spelling::{Cache, Memory, Network, Speller, Style, build_index},
+    spelling::{Cache, LetterModel, Memory, Network, Speller, Style, build_index},
     tagger::{Tagged, Tagger, TaggerExamples},
     usage::Usage,
 };
@@ -28,6 +28,7 @@ pub struct Model {
     pub(crate) index: Postings,
     /// Made when the first word needs it, so that opening reads nothing.
     corrector: OnceLock<Corrector>,
+    letters: OnceLock<LetterModel>,
     pub(crate) usage: Usage,
     pub(crate) mixed_forms: MixedForms,
     pub(crate) habits: Habits,
@@ -50,12 +51,12 @@ pub(crate) struct Ranker {
 impl Model {
     /// A model that has learnt nothing from annotation yet.
     pub(crate) fn new(language_code: &str, lexicon: Lexicon, mixed_forms: MixedForms) -> Self {
-        let is_english = Language::from_code(language_code) == Language::English;
-        let habits = if is_english { english::habits() } else { Habits::default() };
+        let habits = habits_of(language_code);
         Self {
             language_code: language_code.to_owned(),
             index: build_index(&lexicon, &habits.sounds),
             corrector: OnceLock::new(),
+            letters: OnceLock::new(),
             lexicon,
             usage: Usage::default(),
             mixed_forms,
@@ -80,6 +81,11 @@ impl Model {
             .get_or_init(|| Corrector::new(self.lexicon.targets().map(|(_, word, _)| word)))
     }
 
+    pub(crate) fn letters(&self) -> &LetterModel {
+        self.letters
+            .get_or_init(|| LetterModel::new(self.lexicon.targets().map(|(_, word, _)| word)))
+    }
+
     pub(crate) fn likeness_in_use(&self, first: &str, second: &str) -> f32 {
         let ids = self.lexicon.id(first).zip(self.lexicon.id(second));
         ids.map_or(0.0, |(first, second)| self.usage.likeness(first, second))
@@ -102,13 +108,18 @@ impl Model {
     }
 }
 
+fn habits_of(language_code: &str) -> Habits {
+    let is_english = Language::from_code(language_code) == Language::English;
+    if is_english { english::habits() } else { Habits::default() }
+}
+
 pub(crate) fn read_text(file: &ModelFile, name: &str) -> Result<String, Error> {
     String::from_utf8(file.array::<u8>(name)?.to_vec())
         .map_err(|_| file.damaged(format!("section `{name}` is not text")))
 }
 
 impl Stored for Model {
-    const KIND: ModelKind = ModelKind { name: "normalizer", version: 1 };
+    const KIND: ModelKind = ModelKind { name: "normalizer", version: 2 };
 
     fn read(file: &ModelFile) -> Result<Self, Error> {
         let ranker = || {
@@ -121,14 +132,16 @@ impl Stored for Model {
                 styles,
             })
         };
+        let language_code = read_text(file, "language")?;
         Ok(Self {
-            language_code: read_text(file, "language")?,
+            habits: habits_of(&language_code),
+            language_code,
             lexicon: Lexicon::read(file)?,
             index: Postings::read(file, "index")?,
             corrector: OnceLock::new(),
+            letters: OnceLock::new(),
             usage: Usage::read(file)?,
             mixed_forms: MixedForms::read(file)?,
-            habits: Habits::read(file)?,
             ranker: file.has("ranker").then(ranker).transpose()?,
             tagger: Tagger::read(file)?.map_or_else(OnceLock::new, |tagger| Some(tagger).into()),
             punctuation: Classifier::read(file, "punctuation", MARKS.len())?,
@@ -142,7 +155,6 @@ impl Stored for Model {
         self.index.write(file, "index")?;
         self.usage.write(file)?;
         self.mixed_forms.write(file)?;
-        self.habits.write(file)?;
         if let Some(Ranker { memory, network, styles }) = &self.ranker {
             memory.write(file)?;
             network.write(file)?;

@@ -15,12 +15,15 @@ use crate::{
     casing::{self, CASES},
     columns,
     components::{AnyScratch, Fluency, Translate},
-    english, markup,
+    english,
+    entities::Decoded,
+    markup,
     piece::{self, Edits, key_of, tidied},
     punctuation, reading,
     register::Register,
     spelling::{self, Cache, Evidence, Ranking, Sentence, Speller, Style},
     stage::Stages,
+    thresholds::STRANGE_FROM,
     translate,
 };
 
@@ -148,7 +151,8 @@ impl Normalizer {
     /// Normalises one tweet or message.
     pub fn normalize(&self, line: &str, scratch: &mut Scratch) -> Normalized {
         let (model, stages) = (self.model(), self.stages);
-        let mut pieces = reading::read(model, line, |key| self.custom.contains_key(key));
+        let decoded = Decoded::new(line);
+        let mut pieces = reading::read(model, &decoded.text, |key| self.custom.contains_key(key));
         let (speller, ranking) = self.speller(Style::Sentences);
         let sentence = self.cache(&speller, scratch).read(&speller, &pieces);
         let register = Register::of(&sentence);
@@ -157,11 +161,13 @@ impl Normalizer {
         }
         let (markup, spelling) = (
             markup::edits(model, &sentence, stages),
-            self.respellings(&sentence, register, ranking),
+            self.respellings(&sentence, register, ranking, Style::Sentences),
         );
-        let may_translate = stages.has(Stage::Translation) && !register.is_standard;
+        let is_ranked = matches!(ranking, Ranking::Learnt(_));
+        let is_strange = is_ranked && register.strangeness(0.0) > STRANGE_FROM;
+        let may_translate = stages.has(Stage::Translation) && !register.is_standard && !is_strange;
         let translator = self.translator.as_deref().filter(|_| may_translate);
-        for at in translator.map(|_| sentence.settled()).unwrap_or_default() {
+        for at in translator.map(|_| sentence.settled(is_ranked)).unwrap_or_default() {
             pieces[at].is_settled = true;
         }
         piece::apply(&mut pieces, markup, spelling);
@@ -184,8 +190,10 @@ impl Normalizer {
         if stages.has(Stage::Casing) {
             casing::apply(model, self.parts().cased.as_deref(), &mut pieces, register);
         }
+        piece::escape_again(line, &decoded, &mut pieces);
+        piece::match_apostrophes(&decoded.text, &mut pieces);
         Normalized {
-            changes: piece::changes(line, &pieces),
+            changes: piece::changes(line, &decoded, &pieces),
             text: piece::join(&pieces),
             foreign: false,
         }
@@ -204,22 +212,28 @@ impl Normalizer {
     /// assert_eq!(pairs, [("Im", "I'm"), ("gonna", "going to")]);
     /// ```
     pub fn respell(&self, line: &str, scratch: &mut Scratch) -> Vec<Change> {
-        let mut pieces = reading::read(self.model(), line, |key| self.custom.contains_key(key));
+        let decoded = Decoded::new(line);
+        let mut pieces =
+            reading::read(self.model(), &decoded.text, |key| self.custom.contains_key(key));
         let (speller, ranking) = self.speller(Style::Sentences);
         let sentence = self.cache(&speller, scratch).read(&speller, &pieces);
         let register = Register::of(&sentence);
         if self.filters_out(register) {
             return Vec::new();
         }
-        let mut edits = self.respellings(&sentence, register, ranking);
+        let mut edits = self.respellings(&sentence, register, ranking, Style::Sentences);
         edits.retain(|(at, form, reason)| {
-            pieces[*at].is_text() && (!form.is_empty() || *reason == Reason::Join)
+            pieces[*at].is_text()
+                && pieces[*at].text != "@"
+                && (!form.is_empty() || *reason == Reason::Join)
         });
         if edits.is_empty() {
             return Vec::new();
         }
         piece::apply(&mut pieces, Edits::new(), edits);
-        piece::changes(line, &pieces)
+        let mut changes = piece::changes(line, &decoded, &pieces);
+        changes.retain(|change| change.reason != Reason::Entity);
+        changes
     }
 
     /// The normal form of each token of a tweet, as lexical normalisation is annotated: it may be
@@ -236,7 +250,7 @@ impl Normalizer {
         let register = Register::of_words(&sentence);
         // A trained ranker weighs the share of foreign words itself.
         if speller.evidence.is_some() || !self.filters_out(register) {
-            let mut edits = self.respellings(&sentence, register, ranking);
+            let mut edits = self.respellings(&sentence, register, ranking, Style::Tokens);
             edits.retain(|(_, form, reason)| !form.is_empty() || *reason == Reason::Join);
             piece::respell(&mut pieces, edits);
         }
@@ -285,9 +299,10 @@ impl Normalizer {
         sentence: &Sentence<'_>,
         register: Register,
         ranking: Ranking<'_>,
+        style: Style,
     ) -> Edits {
         if self.stages.has(Stage::Spelling) {
-            spelling::edits(sentence, register, ranking)
+            spelling::edits(sentence, register, ranking, style)
         } else {
             Edits::new()
         }

@@ -75,4 +75,8 @@ pub enum Reason {
     Translation,
     /// Capitals.
     Case,
+    /// The initials of a phrase: `idk`.
+    Initials,
+    /// An HTML entity: `&amp;`.
+    Entity,
 }

@@ -6,7 +6,7 @@ use mynah_text::{Case, Token, TokenKind, Tokenizer};
 use mynah_vocab::{Markup, is_separator, split_words};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{Change, Reason};
+use crate::{Change, Reason, entities::Decoded};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Piece<'a> {
@@ -20,6 +20,8 @@ pub(crate) struct Piece<'a> {
     pub(crate) after_space: bool,
     /// Whether it opened a sentence in the original, where a capital says nothing.
     pub(crate) opened_sentence: bool,
+    /// Whether it is a picture that its sentence needs.
+    pub(crate) stands_for_word: bool,
     /// Whether translation must leave it as it is.
     pub(crate) is_settled: bool,
     pub(crate) reason: Option<Reason>,
@@ -53,6 +55,7 @@ impl<'a> Piece<'a> {
             kind,
             after_space: true,
             opened_sentence: false,
+            stands_for_word: false,
             is_settled: false,
             reason: None,
         }
@@ -81,6 +84,8 @@ impl<'a> Piece<'a> {
             _ if Case::of(words) != Case::Lower => Case::Mixed,
             Case::Title if is_letter && !self.opened_sentence => Case::Lower,
             Case::Mixed => Case::Lower,
+            // The capitals of initials are no shouting.
+            Case::Upper if reason == Reason::Initials => Case::Lower,
             case => case,
         };
         self.set(case.apply(words), reason);
@@ -181,6 +186,10 @@ pub(crate) fn respell(pieces: &mut [Piece<'_>], edits: Edits) {
 /// Makes the edits of the markup rules and of the speller.
 pub(crate) fn apply(pieces: &mut Vec<Piece<'_>>, markup: Edits, mut spelling: Edits) {
     for (at, text, reason) in markup {
+        if text == pieces[at].text {
+            pieces[at].stands_for_word = true;
+            continue;
+        }
         if !text.is_empty() {
             pieces[at].kind = TokenKind::Word;
         }
@@ -253,13 +262,16 @@ pub(crate) fn join(pieces: &[Piece<'_>]) -> String {
     text
 }
 
-/// How the pieces differ from `original`.
-pub(crate) fn changes(original: &str, pieces: &[Piece<'_>]) -> Vec<Change> {
+/// How the pieces of `decoded` differ from the `original` line.
+pub(crate) fn changes(original: &str, decoded: &Decoded<'_>, pieces: &[Piece<'_>]) -> Vec<Change> {
     let groups = pieces.chunk_by(|first, second| first.span == second.span);
     let changes = groups.filter_map(|group| {
-        let reason = group.iter().find_map(|piece| piece.reason)?;
-        let (span, replacement) = (group[0].span.clone(), join(group));
+        let span = decoded.original(&group[0].span);
         let original = &original[span.clone()];
+        let as_entity =
+            || (*original != decoded.text[group[0].span.clone()]).then_some(Reason::Entity);
+        let reason = group.iter().find_map(|piece| piece.reason).or_else(as_entity)?;
+        let replacement = join(group);
         (original != replacement).then(|| Change {
             span,
             original: original.to_owned(),
@@ -268,4 +280,26 @@ pub(crate) fn changes(original: &str, pieces: &[Piece<'_>]) -> Vec<Change> {
         })
     });
     changes.collect()
+}
+
+/// Escapes again what HTML must have escaped, where the `original` line had it so.
+pub(crate) fn escape_again(original: &str, decoded: &Decoded<'_>, pieces: &mut [Piece<'_>]) {
+    for piece in pieces.iter_mut().filter(|piece| piece.text.contains(['&', '<', '>'])) {
+        let written = &original[decoded.original(&piece.span)];
+        if decoded.text[piece.span.clone()] == piece.text
+            && written != piece.text
+            && written.contains('&')
+        {
+            piece.text = written.to_owned().into();
+        }
+    }
+}
+
+/// Gives the words that were respelt the writer's own apostrophe.
+pub(crate) fn match_apostrophes(line: &str, pieces: &mut [Piece<'_>]) {
+    if line.contains('’') && !line.contains('\'') {
+        for piece in pieces.iter_mut().filter(|piece| piece.text.contains('\'')) {
+            piece.text = piece.text.replace('\'', "’").into();
+        }
+    }
 }

@@ -3,6 +3,7 @@
 use mynah_text::{Token, TokenKind};
 
 use crate::{
+    class::Classes,
     model::Model,
     piece::{self, Piece, key_of},
     spelling::MAX_WORD_BYTES,
@@ -26,8 +27,9 @@ pub(crate) fn read<'a>(
             .count();
         // `w/`, `b/c` and `goin'` are one word each.
         let is_one_word = |&count: &usize| {
-            let has_joint =
-                rest[..count].iter().any(|token| matches!(token.raw, "/" | "'" | "’" | "&" | "+"));
+            let has_joint = rest[..count]
+                .iter()
+                .any(|token| matches!(token.raw, "/" | "'" | "’" | "`" | "´" | "&" | "+"));
             // `w/e` does not start with `w/`.
             let precedes_letter = rest.get(count).is_some_and(|next| {
                 next.start == rest[count - 1].range().end
@@ -38,7 +40,10 @@ pub(crate) fn read<'a>(
                 let key = key_of(text_of(count));
                 let is_clipped =
                     !is_quoted && key.strip_suffix('\'').is_some_and(|stem| model.is_clipped(stem));
-                model.habits.short_form(&key).is_some() || is_custom(&key) || is_clipped
+                model.habits.short_form(&key).is_some()
+                    || is_custom(&key)
+                    || is_clipped
+                    || model.with_apostrophe(&key).is_some()
             }
         };
         let count = (2..=touching).rev().find(is_one_word).unwrap_or(1);
@@ -60,6 +65,12 @@ pub(crate) fn read<'a>(
 }
 
 impl Model {
+    /// The word that has an apostrophe where `word` has an accent in its place.
+    pub(crate) fn with_apostrophe(&self, word: &str) -> Option<String> {
+        let mended = word.contains(['`', '´']).then(|| word.replace(['`', '´'], "'"))?;
+        self.lexicon.get(&mended).is_known().then_some(mended)
+    }
+
     /// Whether `stem` is no word, but would be one with an apostrophe for its last letter.
     fn is_clipped(&self, stem: &str) -> bool {
         let (word, mut is_found) = (format!("{stem}'"), false);
@@ -80,8 +91,17 @@ fn run_on_parts<'a>(model: &Model, token: Token<'a>) -> Vec<Token<'a>> {
             && (part.len() > 1 || model.lexicon.get(&key).listed > 0.0))
             || model.habits.short_form(&key).is_some()
     };
+    // `john.baker` and `notes.txt` are names.
+    let is_noun = |part: &str| {
+        let key = key_of(part);
+        let classes = model.lexicon.get(model.habits.short_form(&key).unwrap_or(&key)).all_classes;
+        classes.meets(
+            Classes::NOUN | Classes::PLURAL | Classes::NAME | Classes::INFORMAL | Classes::UNIT,
+        )
+    };
     let parts = || token.raw.split('.');
     if token.raw.len() > MAX_WORD_BYTES
+        || parts().skip(1).any(is_noun)
         || !parts().all(is_word)
         || parts().all(|part| part.len() <= 2)
     {

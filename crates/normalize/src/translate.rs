@@ -1,18 +1,17 @@
 //! Phrase-based translation of a line, and its result as changes to the pieces.
 
-use mynah_text::TokenKind;
 use mynah_vocab::{Request, Segment, Translation, Words};
 
 use crate::{
     Reason,
+    class::Classes,
     components::{AnyScratch, Translate},
-    lexicon::Lexicon,
+    lexicon::{Entry, Lexicon},
     piece::Piece,
     register::Register,
+    thresholds::FUNCTION_WORDS_FROM,
 };
 
-/// A word this frequent is taken for a function word.
-const FUNCTION_WORDS_FROM: f32 = 5.5;
 /// A longer line is translated in parts, since a search takes a kilobyte for each word.
 const MAX_WORDS: usize = 500;
 
@@ -73,7 +72,9 @@ fn follow(
             continue;
         }
         for (&at, &word) in old.iter().zip(new) {
-            replace(&mut pieces[at], word);
+            if pieces[at].key != word {
+                pieces[at].respell(word, Reason::Translation);
+            }
             place = at + 1;
         }
         old.iter().skip(new.len()).for_each(|&at| pieces[at].remove(Reason::Translation));
@@ -81,49 +82,39 @@ fn follow(
     }
 }
 
-/// Markup, numbers, names and all but the commonest standard words carry the message, which a phrase
-/// that was seen once or twice must not change. Another form of the same word is allowed,
-/// unless it only drops an ending.
+/// A phrase that was seen once or twice must not change the message. So a translator may respell
+/// only what is no word, and supply only function words; marks are left to the punctuation model.
 fn is_harmless<'p>(
     lexicon: &Lexicon,
-    mut old: impl Iterator<Item = &'p Piece<'p>>,
+    old: impl ExactSizeIterator<Item = &'p Piece<'p>>,
     new: &[&str],
     register: Register,
 ) -> bool {
     let may_go = |piece: &Piece<'_>| {
-        let entry = lexicon.get(&piece.key);
-        let stem = &piece.key[..piece.key.ceil_char_boundary(3)];
-        let is_content =
-            entry.is_plain() && entry.frequency() < FUNCTION_WORDS_FROM && piece.key.len() > 3;
-        match piece.kind {
-            _ if new.contains(&&*piece.key) || piece.is_mark() => true,
-            _ if piece.is_settled => false,
-            TokenKind::Number => piece.key.len() == 1 && !new.is_empty(),
-            TokenKind::Word if register.marks_as_name(piece) => false,
-            TokenKind::Word if is_content => {
-                new.iter().any(|word| word.starts_with(stem) && !piece.key.starts_with(word))
-            }
-            TokenKind::Word => !new.is_empty() || piece.key.contains(char::is_alphabetic),
-            _ => false,
-        }
+        let is_free = piece.is_word() && !piece.is_settled && !register.marks_as_name(piece);
+        new.contains(&&*piece.key) || (is_free && !new.is_empty())
     };
-    let may_come = |word: &&str| {
-        !word.contains(char::is_alphanumeric)
-            || (lexicon.get(word).is_known() && !word.contains(char::is_numeric))
+    let replaced = old.len();
+    let may_come = |(at, word): (usize, &&str)| {
+        let entry = lexicon.get(word);
+        entry.is_known()
+            && word.starts_with(char::is_alphabetic)
+            && !word.contains(char::is_numeric)
+            && (at < replaced || is_function_word(entry) || !lexicon.has_classes())
     };
-    old.all(may_go) && new.iter().all(may_come)
+    old.into_iter().all(may_go) && new.iter().enumerate().all(may_come)
 }
 
-fn replace(piece: &mut Piece<'_>, word: &str) {
-    if piece.key != word {
-        let was_mark = piece.is_mark();
-        piece.respell(word, Reason::Translation);
-        if piece.is_mark() {
-            (piece.kind, piece.after_space) = (TokenKind::Punctuation, false);
-        } else if was_mark {
-            piece.after_space = true;
-        }
-    }
+/// One that adds no meaning, so no adverb such as `not`, and no word that is an answer too.
+fn is_function_word(entry: Entry) -> bool {
+    let closed = Classes::PRONOUN
+        | Classes::AUXILIARY
+        | Classes::DETERMINER
+        | Classes::PREPOSITION
+        | Classes::CONJUNCTION;
+    entry.classes.meets(closed)
+        && !entry.classes.meets(Classes::INTERJECTION)
+        && entry.listed >= FUNCTION_WORDS_FROM
 }
 
 fn insert(pieces: &mut Vec<Piece<'_>>, inserted: &[Vec<String>]) {

@@ -23,9 +23,12 @@ const WORD_LISTS: [&str; 4] =
     [table!("function-words"), table!("verbs"), table!("nouns"), table!("adjectives")];
 
 pub(crate) fn habits() -> Habits {
-    Habits::parse(
-        [table!("short-forms"), table!("ambiguous"), table!("spelling")].map(str::to_owned),
-    )
+    let mut habits =
+        Habits::parse([table!("short-forms"), table!("ambiguous"), table!("spelling")]);
+    habits.acronyms.extend(
+        items(table!("names")).map(|(name, ..)| name).filter(|name| Case::of(name) == Case::Upper),
+    );
+    habits
 }
 
 pub(crate) fn tagged_tweets() -> Vec<Tagged> {
@@ -46,7 +49,8 @@ fn items(list: &'static str) -> impl Iterator<Item = (&'static str, Classes, f32
 
 /// Names in their usual case, with `_` between their words, and their frequencies.
 pub(crate) fn names() -> impl Iterator<Item = (&'static str, f32)> {
-    items(table!("names")).map(|(name, _, frequency)| (name, frequency))
+    let names = items(table!("names")).filter(|&(_, class, _)| class == Classes::NAME);
+    names.map(|(name, _, frequency)| (name, frequency))
 }
 
 /// The listed words in all their forms.
@@ -58,7 +62,8 @@ pub(crate) fn lexicon() -> LexiconBuilder {
         });
     }
     for (name, frequency) in names() {
-        for word in name.split('_').map(|word| Case::Lower.apply(word)) {
+        let is_own = |word: &&str| *word == name || !word.ends_with("'s");
+        for word in name.split('_').filter(is_own).map(|word| Case::Lower.apply(word)) {
             let known = lexicon.entry(&word);
             if known.classes.meets(Classes::PRONOUN | Classes::CONTRACTION) && frequency >= 7.0 {
                 known.all_classes = known.all_classes | Classes::CAPITALISED;

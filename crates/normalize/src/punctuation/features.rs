@@ -3,7 +3,7 @@
 use mynah_text::Case;
 use mynah_vocab::WordId;
 
-use super::{FULL_STOP, MARKS, NONE, Place, QUESTION, label_of};
+use super::gaps::{COMMA, FULL_STOP, MARKS, NONE, Place, QUESTION, label_of};
 use crate::{components::Fluency, piece::Piece, postings::Key};
 
 impl Place<'_> {
@@ -88,7 +88,7 @@ impl Place<'_> {
         let [last, second_last] = [(); 2].map(|()| before.next().unwrap_or(WordId::START));
         let next =
             pieces.get(self.gap.pieces.end).filter(|_| !self.gap.is_final).map_or(WordId::END, id);
-        let marks = [1, FULL_STOP, QUESTION].map(|label| [noisy.word_id(MARKS[label])]);
+        let marks = [COMMA, FULL_STOP, QUESTION].map(|label| [noisy.word_id(MARKS[label])]);
         let mut fits = Vec::with_capacity(4);
         noisy.fit(
             [second_last, last],
@@ -97,7 +97,7 @@ impl Place<'_> {
             &mut fits,
         );
         let total = |label: usize| fits[label][0] + fits[label][1];
-        [(1, NONE), (FULL_STOP, NONE), (QUESTION, FULL_STOP)].map(|(label, against)| {
+        [(COMMA, NONE), (FULL_STOP, NONE), (QUESTION, FULL_STOP)].map(|(label, against)| {
             Key::of(25)
                 .number(label as u64)
                 .number(((total(label) - total(against)).clamp(-3.0, 2.0) * 2.0 + 6.0) as u64)

@@ -1,5 +1,7 @@
 //! Choosing a candidate without a trained ranker. The rules would rather miss a word than spoil one.
 
+use std::f32::consts::LN_10;
+
 use mynah_text::{Case, TokenKind};
 
 use super::{
@@ -7,106 +9,36 @@ use super::{
     candidates::Candidate,
     letters::{is_vowel, longest_run},
 };
-use crate::{Reason, class::Classes, habits::Reading, lexicon::Lexicon, register::Register};
+use crate::{
+    Reason,
+    class::Classes,
+    habits::Reading,
+    register::Register,
+    thresholds::{CAUTIOUS_ODDS, CHANGE_ODDS},
+};
 
-/// The candidate that `word` means wherever it stands, if there is a safe one.
+/// The candidate that a word means wherever it stands, if there is a safe one: what the table has, or
+/// one whose odds are high enough against the word itself and all its rivals together.
 pub(super) fn usual<'c>(
     word: &str,
     is_known: bool,
-    lexicon: &Lexicon,
     candidates: &'c [Candidate],
 ) -> Option<(&'c Candidate, Reason)> {
-    let (len, run) = (word.chars().count(), longest_run(word));
-    let ends_doubled = word.chars().rev().nth(1) == word.chars().next_back();
-    // Other words, prepositions too, form compounds that a word list may lack.
-    let has_function_word = |words: &str| {
-        let closed = Classes::PRONOUN | Classes::DETERMINER | Classes::CONTRACTION;
-        let entries = || words.split(' ').map(|word| (word.len(), lexicon.get(word)));
-        entries().all(|(len, _)| len > 1)
-            && entries().any(|(_, entry)| entry.classes.meets(closed) && entry.listed >= 7.0)
-    };
-    let is_safe = |candidate: &Candidate, reason: Reason| {
-        let frequency = candidate.entry.frequency();
-        let is_plain = candidate.entry.is_plain();
-        let starts_alike = candidate.text.chars().next() == word.chars().next();
-        match reason {
-            Reason::ShortForm => true,
-            _ if is_known || !candidate.entry.is_known() => false,
-            Reason::Repetition => {
-                (run > 2 && (len > 3 || frequency >= 6.0))
-                    || (ends_doubled && len > 3 && is_plain && frequency >= 4.5)
-            }
-            Reason::Apostrophe => len > 3 && is_plain && frequency >= 3.0,
-            Reason::Digits => {
-                len > 2
-                    && is_plain
-                    && !word.ends_with(|c: char| c.is_ascii_digit() && c != '8' && c != '1')
-            }
-            Reason::Ending if candidate.entry.all_classes.meets(Classes::GERUND) => {
-                len > 4 && !word.ends_with("ng")
-            }
-            Reason::Ending => {
-                len > 4
-                    && is_plain
-                    && frequency
-                        >= if candidate.entry.classes.meets(Classes::PLURAL | Classes::PRESENT) {
-                            3.0
-                        } else {
-                            4.5
-                        }
-            }
-            Reason::Swap => {
-                len > 3 && is_plain && starts_alike && frequency >= if len > 5 { 3.5 } else { 5.0 }
-            }
-            Reason::Vowels => {
-                is_plain
-                    && starts_alike
-                    && frequency >= 4.5
-                    && (len > 5 || (len > 3 && !word.contains(is_vowel)))
-            }
-            Reason::Sound => {
-                !candidate.has(Reason::Repetition)
-                    && is_plain
-                    && len > 4
-                    && frequency >= 4.0
-                    && (candidate.is_by_pattern
-                        || (candidate.has(Reason::Typo) && candidate.distance <= 0.8))
-            }
-            Reason::Typo => {
-                is_plain
-                    && starts_alike
-                    && len > 7
-                    && frequency >= 4.0
-                    && candidate.distance <= 1.0
-                    && candidate.text.chars().next_back() == word.chars().next_back()
-            }
-            Reason::Split => {
-                len > 5
-                    && frequency >= 5.0
-                    && candidate.distance < 0.5
-                    && has_function_word(&candidate.text)
-            }
-            _ => false,
-        }
-    };
-    let by_trust = [
-        Reason::ShortForm,
-        Reason::Repetition,
-        Reason::Apostrophe,
-        Reason::Digits,
-        Reason::Ending,
-        Reason::Swap,
-        Reason::Vowels,
-        Reason::Sound,
-        Reason::Typo,
-        Reason::Split,
-    ];
-    by_trust.into_iter().find_map(|reason| {
-        let safe = candidates
-            .iter()
-            .filter(|candidate| candidate.has(reason) && is_safe(candidate, reason));
-        safe.max_by(|a, b| a.prior().total_cmp(&b.prior())).map(|candidate| (candidate, reason))
-    })
+    if let Some(listed) = candidates.iter().find(|candidate| candidate.has(Reason::ShortForm)) {
+        return Some((listed, Reason::ShortForm));
+    }
+    let weighed = || candidates.iter().filter_map(|candidate| Some((candidate, candidate.odds?)));
+    let (best, (odds, reason)) = weighed().max_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
+    // Any reading of a stretched word is better than none.
+    let is_stretched =
+        |candidate: &Candidate| longest_run(word) > 2 && candidate.has(Reason::Repetition);
+    let is_rival =
+        |other: &Candidate| other.text != best.text && !(is_stretched(best) && is_stretched(other));
+    let rivals: f32 =
+        weighed().filter(|(other, _)| is_rival(other)).map(|(_, (odds, _))| 10f32.powf(odds)).sum();
+    let is_likely = odds * LN_10 - rivals.ln_1p() > CHANGE_ODDS;
+    let is_word = best.entry.is_plain() || (best.entry.is_known() && reason == Reason::Repetition);
+    (is_likely && is_word && !is_known).then_some((best, reason))
 }
 
 impl<'a> Sentence<'a> {
@@ -114,8 +46,11 @@ impl<'a> Sentence<'a> {
     pub(crate) fn reading(&self, at: usize) -> Option<&'a Reading> {
         let piece = &self.pieces[at];
         let neighbour = |offset| {
-            self.near(at, offset)
-                .map_or(("", Classes::EDGE), |word| (word.usual_text(), word.classes))
+            self.near(at, offset).map_or(([""; 2], Classes::EDGE), |word| {
+                let mut words = word.usual_text().split(' ');
+                let nearest = if offset < 0 { words.next_back() } else { words.next() };
+                ([&*word.key, nearest.unwrap_or_default()], word.classes)
+            })
         };
         // An emoji may end in a variation selector.
         let readings = self.speller.model.habits.readings(piece.key.trim_end_matches('\u{fe0f}'));
@@ -123,6 +58,15 @@ impl<'a> Sentence<'a> {
             (!reading.only_lower_case || Case::of(&piece.text) == Case::Lower)
                 && reading.fits(neighbour(-1), neighbour(1))
         })
+    }
+
+    /// The classes of a neighbour, or of what it stands for there.
+    pub(crate) fn classes_near(&self, at: usize, offset: isize) -> Classes {
+        let Some(word) = self.near(at, offset) else { return Classes::EDGE };
+        let reading =
+            word.is_ambiguous.then(|| self.reading(at.wrapping_add_signed(offset))).flatten();
+        let classes = reading.map(|reading| self.speller.model.lexicon.get(&reading.text).classes);
+        classes.filter(|&classes| classes != Classes::default()).unwrap_or(word.classes)
     }
 
     /// Whether the piece at `at` means what it says, whatever a trained model saw it become: the
@@ -140,10 +84,15 @@ impl<'a> Sentence<'a> {
         }
     }
 
-    /// The places that are not for a translator to change.
-    pub(crate) fn settled(&self) -> Vec<usize> {
+    /// The places that are not for a translator to change: real words, and those that were decided on.
+    pub(crate) fn settled(&self, is_ranked: bool) -> Vec<usize> {
         let is_settled = |&at: &usize| {
-            self.word(at).custom.is_some() || !self.stands_apart(at) || self.is_literal(at)
+            let word = self.word(at);
+            is_ranked
+                || word.custom.is_some()
+                || word.is_real()
+                || !self.stands_apart(at)
+                || self.is_literal(at)
         };
         (0..self.pieces.len()).filter(is_settled).collect()
     }
@@ -187,9 +136,34 @@ impl<'a> Sentence<'a> {
             Reason::Apostrophe | Reason::Digits | Reason::Ending => {
                 !register.marks_as_name(piece) && (case == Case::Lower || !register.is_standard)
             }
+            // Edited text has rare words more often than slips.
+            _ if register.is_standard && word.usual_odds < CHANGE_ODDS + CAUTIOUS_ODDS => false,
+            // A word that is broken off is no slip.
+            _ if self
+                .pieces
+                .get(at + 1)
+                .is_some_and(|next| next.text == "-" && !next.after_space) =>
+            {
+                false
+            }
             _ => case == Case::Lower || register.shouted > 0.5,
         };
         is_sure.then_some((text, *reason))
+    }
+
+    /// The phrase that the piece at `at` has the initials of. In capitals it may be a name's.
+    pub(crate) fn initials(&self, at: usize, register: Register) -> Option<&'a str> {
+        let piece = &self.pieces[at];
+        let phrase = self.speller.model.habits.initials(&piece.key)?;
+        let [before, after] = [-1, 1].map(|offset| self.classes_near(at, offset));
+        let is_subject = after.meets(Classes::PAST | Classes::PRESENT | Classes::AUXILIARY)
+            && !after.meets(Classes::VERB);
+        let is_name = match Case::of(&piece.text) {
+            Case::Title => register.marks_as_name(piece) || (is_subject && piece.key.len() < 3),
+            _ => register.marks_as_name(piece) && (register.is_standard || piece.key.len() < 3),
+        };
+        let is_noun = before == Classes::DETERMINER && phrase.contains(' ');
+        (self.stands_apart(at) && !is_name && !is_noun && !self.word(at).is_kept).then_some(phrase)
     }
 
     /// Two pieces are one word if that is a common one, and one of them is no word by itself.

@@ -13,6 +13,8 @@ use crate::{Reason, lexicon::Entry};
 const PER_KEY: usize = 10;
 /// A word of this many letters is also taken for one with two slips, if one slip gives nothing.
 const TWO_SLIPS_FROM: usize = 7;
+/// A shorter word only seems to have a variant, as `four` has in `for`.
+const MIN_VARIANT_BYTES: usize = 6;
 /// The most candidates that are kept of those that no table names.
 const MAX_GUESSES: usize = 6;
 /// What one edit weighs against a tenfold frequency, when guesses are cut down to that number.
@@ -28,6 +30,10 @@ pub(super) struct Candidate {
     pub(super) distance: f32,
     /// Whether one of the language's spelling patterns gives it.
     pub(super) is_by_pattern: bool,
+    /// Whether it is another standard spelling of the word.
+    pub(super) is_variant: bool,
+    /// Its log10 odds by the noisy channel, and the way that gives them.
+    pub(super) odds: Option<(f32, Reason)>,
 }
 
 const REASONS: [Reason; 13] = [
@@ -54,6 +60,8 @@ impl Candidate {
             reasons: 1 << reason as u16,
             distance: 0.0,
             is_by_pattern: false,
+            is_variant: false,
+            odds: None,
         }
     }
 
@@ -97,11 +105,15 @@ struct Search<'a> {
 pub(super) fn find(speller: &Speller<'_>, word: &str, depth: Depth) -> Vec<Candidate> {
     let mut search = Search { speller, word, letters: word.chars().collect(), found: Vec::new() };
     search.look_up(word, None);
+    if let Some(text) = speller.model.with_apostrophe(word) {
+        search.add(&text, Reason::ShortForm);
+    }
     for reading in speller.model.habits.readings(word) {
         search.add(&reading.text, Reason::Context);
     }
     let shorter = if depth >= Depth::Patterns { shortenings(&search.letters) } else { Vec::new() };
     shorter.iter().for_each(|form| search.look_up(form, Some(Reason::Repetition)));
+    search.by_variant();
     let listed = search.found.len();
     if depth >= Depth::Patterns {
         search.by_pattern(&shorter);
@@ -170,7 +182,7 @@ impl Search<'_> {
         if let Some(text) = speller.model.habits.short_form(form) {
             self.add(text, reason.unwrap_or(Reason::ShortForm));
         }
-        let Some(evidence) = &speller.evidence else { return };
+        let Some(evidence) = speller.evidence.filter(|_| !form.starts_with("..")) else { return };
         let forms = || evidence.memory.forms(form, evidence.style);
         let total: f32 = forms().map(|(_, [own, other])| own + other).sum();
         let least_share = if reason.is_some() { 0.4 } else { 0.02 };
@@ -180,6 +192,20 @@ impl Search<'_> {
             if may_apply && text != form && own + other >= least_share * total {
                 self.add(text, reason.unwrap_or(Reason::Learnt));
             }
+        }
+    }
+
+    /// Only annotation can ask for another standard spelling.
+    fn by_variant(&mut self) {
+        let (model, word) = (self.speller.model, self.word);
+        let is_open = self.speller.evidence.is_some() && word.len() >= MIN_VARIANT_BYTES;
+        for rewrite in model.habits.variants.iter().filter(|_| is_open) {
+            rewrite.apply(word, &mut String::new(), |text| {
+                let is_used = model.lexicon.get(text).noisy > model.lexicon.get(word).noisy - 0.5;
+                if is_used && self.add_target(text, Reason::Sound) {
+                    self.found.iter_mut().for_each(|found| found.is_variant |= found.text == text);
+                }
+            });
         }
     }
 

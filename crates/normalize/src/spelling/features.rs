@@ -1,311 +1,196 @@
 //! What the ranker is told about a candidate. Values are scaled to lie around 0 to 1.
 
-use mynah_text::{Case, TokenKind};
-use mynah_vocab::WordId;
-use smallvec::SmallVec;
+use bytemuck::{Pod, Zeroable};
 
-use super::{
-    Evidence, Sentence, Style,
-    candidates::Candidate,
-    letters::{Letters, common_letters, is_vowel, longest_run},
-    memory::{context_keys, target_key},
-    rewrite::edit_keys,
-};
-use crate::{Reason, class::Classes, lexicon::Entry, model::Model, register::Register};
+use crate::{class::Classes, lexicon::Entry};
 
-const FIXED: usize = 70;
-const CONTEXTUAL: usize = 26;
-pub(super) const FEATURES: usize = FIXED + CONTEXTUAL;
+pub(super) const FEATURES: usize = size_of::<Features>() / size_of::<f32>();
+/// A model of version 1 has weights for all but the last group.
+pub(super) const FEATURES_OF_VERSION_1: usize =
+    FEATURES - size_of::<OfChannel>() / size_of::<f32>();
 
-/// Where the counts of the word itself and of the candidate start, and how many features a place has.
-const KEPT: usize = 20;
-const REPLACED: usize = 33;
-const OF_PLACE: usize = 13;
-
-pub(crate) type Row = [f32; FEATURES];
-
-/// The log odds that the ranker starts from, and learns to correct: with little annotation, it then
-/// follows the rules and the most frequent replacement.
-pub(super) fn prior(row: &Row) -> f32 {
-    let (by_rule, kept, replaced) = (row[FIXED + OF_PLACE], row[KEPT + 2], row[REPLACED + 2]);
-    -3.0 + 5.0 * by_rule + 5.0 * replaced - 4.0 * kept
+/// The fields are in the order of the weights in a model file.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Features {
+    pub(super) shape: OfShape,
+    pub(super) word: OfEntry,
+    /// How often the annotation left the word as it is.
+    pub(super) kept: OfCounts,
+    pub(super) candidate: OfEntry,
+    /// How often it made this candidate of it.
+    pub(super) replaced: OfCounts,
+    /// Whether it was proposed for each reason.
+    pub(super) reasons: [f32; 13],
+    pub(super) pair: OfPair,
+    /// Whether the annotation to follow is of sentences, not tokens.
+    pub(super) is_of_sentences: f32,
+    pub(super) place: OfPlace,
+    pub(super) fit: OfFit,
+    pub(super) channel: OfChannel,
 }
 
-/// The first feature after the fixed ones is the style.
-pub(super) fn is_of_sentences(row: &Row) -> bool {
-    row[FIXED] > 0.0
-}
-
-/// Clears all that depends on the line.
-pub(super) fn forget_context(row: &mut Row) {
-    row[FIXED + 1..].fill(0.0);
-}
-
-/// A candidate, with the features that do not depend on its context.
-#[derive(Clone, Debug)]
-pub(super) struct Proposal {
-    text: String,
-    reason: Reason,
-    /// Its words in each language model.
-    ids: [SmallVec<[WordId; 4]>; 2],
-    fixed: [f32; FIXED],
-}
-
-fn log(count: f32) -> f32 {
-    if count == 0.0 { 0.0 } else { count.ln_1p() / 2.0 }
-}
-
-fn flag(is_set: bool) -> f32 {
-    f32::from(is_set)
-}
-
-/// Joins groups of values that make up exactly `N`.
-fn joined<const N: usize>(groups: &[&[f32]]) -> [f32; N] {
-    let (mut values, mut at) = ([0.0; N], 0);
-    for group in groups {
-        values[at..at + group.len()].copy_from_slice(group);
-        at += group.len();
-    }
-    debug_assert_eq!(at, N);
-    values
-}
-
-fn of_entry(entry: Entry) -> [f32; 9] {
-    [
-        entry.listed / 5.0,
-        entry.standard / 5.0,
-        entry.noisy / 5.0,
-        flag(entry.is_known()),
-        entry.standard_capitals,
-        entry.noisy_capitals,
-        flag(entry.classes.meets(Classes::NAME)),
-        flag(entry.classes.meets(Classes::INTERJECTION)),
-        flag(entry.classes.meets(Classes::INFORMAL | Classes::FOREIGN)),
-    ]
-}
-
-pub(super) fn propose(
-    model: &Model,
-    evidence: &Evidence<'_>,
-    word: &str,
-    entry: Entry,
-    usual: Option<&str>,
-    candidates: Vec<Candidate>,
-) -> Vec<Proposal> {
-    if candidates.is_empty() {
-        return Vec::new();
-    }
-    let (memory, letters) = (evidence.memory, word.chars().collect::<Letters>());
-    let forms: Vec<_> = memory.forms(word, evidence.style).collect();
-    let counts_of =
-        |text: &str| forms.iter().find(|(form, _)| *form == text).map_or([0.0; 2], |form| form.1);
-    let seen = [0, 1].map(|style| forms.iter().map(|(_, counts)| counts[style]).sum::<f32>());
-    let of_counts = |[own, other]: [f32; 2]| {
-        [log(own), log(other), own / (seen[0] + 0.3), other / (seen[1] + 0.3)]
-    };
-    let best_prior = candidates.iter().map(Candidate::prior).fold(f32::MIN, f32::max);
-    let of_word = [
-        letters.len().min(12) as f32 / 6.0,
-        flag(letters.len() <= 2),
-        flag(letters.len() <= 4),
-        flag(word.contains(char::is_numeric)),
-        flag(!word.contains(is_vowel)),
-        flag(!word.chars().all(char::is_alphanumeric)),
-        flag(longest_run(word) > 2),
-        flag(letters.len() > 1 && letters[letters.len() - 1] == letters[letters.len() - 2]),
-        flag(model.habits.short_form(word).is_some()),
-        flag(seen[0] > 0.0),
-        flag(seen[1] > 0.0),
-    ];
-    let (of_entry_of_word, of_kept) = (of_entry(entry), of_counts(counts_of(word)));
-    let propose = |candidate: Candidate| {
-        let (text, meant) = (candidate.text.as_str(), candidate.text.chars().collect::<Letters>());
-        let common = common_letters(&letters, &meant);
-        let [edit, edit_after_letter] = edit_keys(word, text).map(|key| log(memory.tally(key)));
-        let as_word =
-            memory.forms(text, evidence.style).fold([0.0; 2], |[kept, all], (form, [own, _])| {
-                [kept + own * flag(form == text), all + own]
-            });
-        let of_pair = [
-            candidate.distance.min(4.0) / 2.0,
-            (candidate.distance / letters.len().max(1) as f32 * 3.0).min(2.0),
-            (best_prior - candidate.prior()).min(4.0) / 2.0,
-            flag(candidate.prior() == best_prior),
-            (letters.len() - common).min(4) as f32 / 2.0,
-            (meant.len() - common).min(4) as f32 / 2.0,
-            flag(letters.len() == common),
-            flag(letters.first() == meant.first()),
-            flag(letters.last() == meant.last()),
-            flag(text.starts_with(word)),
-            flag(word.starts_with(text)),
-            flag(text.contains(' ')),
-            flag(text.is_empty()),
-            edit,
-            edit_after_letter,
-            log(memory.tally(target_key(text))),
-            log(as_word[0]) / 2.0,
-            (as_word[1] - as_word[0]) / (as_word[1] + 0.3),
-            ((candidate.entry.noisy - entry.noisy) / 3.0).clamp(-1.0, 1.5),
-            model.likeness_in_use(word, text),
-        ];
-        let fixed = joined(&[
-            &of_word,
-            &of_entry_of_word,
-            &of_kept,
-            &of_entry(candidate.entry),
-            &of_counts(counts_of(text)),
-            &candidate.reasons().map(flag),
-            &of_pair,
-        ]);
-        let row = || {
-            joined(&[&fixed, &[flag(evidence.style == Style::Sentences)], &[0.0; CONTEXTUAL - 1]])
-        };
-        let is_listed = candidate.has(Reason::Context) || usual == Some(text);
-        if !is_listed && evidence.screen.is_some_and(|screen| !screen.has_chance(&row())) {
-            return None;
-        }
-        let ids = evidence
-            .language_models
-            .map(|model| text.split_terminator(' ').map(|word| model.word_id(word)).collect());
-        Some(Proposal { reason: candidate.reason(), ids, fixed, text: candidate.text })
-    };
-    candidates.into_iter().filter_map(propose).collect()
-}
-
-/// The candidates for one piece, and a row of features for each.
-#[derive(Default)]
-pub(crate) struct Choices<'a> {
-    pub(crate) options: Vec<(&'a str, Reason)>,
-    pub(crate) rows: Vec<Row>,
-    /// In each language model: for the piece itself, and then for each option.
-    fits: [Vec<[f32; 2]>; 2],
-}
-
-impl<'a> Choices<'a> {
-    pub(crate) fn list(&mut self, sentence: &Sentence<'a>, at: usize, register: Register) {
-        self.options.clear();
-        self.rows.clear();
-        let (piece, word) = (&sentence.pieces[at], sentence.word(at));
-        let Some(evidence) = &sentence.speller.evidence else { return };
-        if evidence.style == Style::Sentences
-            && (piece.kind == TokenKind::Punctuation && piece.text != "&"
-                || !sentence.stands_apart(at))
-        {
-            return;
-        }
-        if !word.proposals.is_empty() {
-            self.add(sentence, evidence, at, &word.proposals, register);
-            self.options.extend(
-                word.proposals.iter().map(|proposal| (proposal.text.as_str(), proposal.reason)),
-            );
-        }
-        let is_rarer = |entry: Entry| {
-            [0, 1].iter().any(|&offset| {
-                sentence.word(at + offset).entry.frequency() < entry.frequency() + 1.5
-            })
-        };
-        if let Some((text, entry)) = sentence.joined(at).filter(|&(_, entry)| is_rarer(entry)) {
-            let join = propose(
-                sentence.speller.model,
-                evidence,
-                &piece.key,
-                word.entry,
-                None,
-                vec![Candidate::new(text, entry, Reason::Join)],
-            );
-            if !join.is_empty() {
-                self.add(sentence, evidence, at, &join, register);
-                self.options.push((text, Reason::Join));
-            }
-        }
+impl Features {
+    pub(super) fn values(&self) -> &[f32; FEATURES] {
+        bytemuck::cast_ref(self)
     }
 
-    fn add(
-        &mut self,
-        sentence: &Sentence<'a>,
-        evidence: &Evidence<'_>,
-        at: usize,
-        proposals: &[Proposal],
-        register: Register,
-    ) {
-        let (pieces, memory) = (sentence.pieces, evidence.memory);
-        let len = 1 + usize::from(proposals[0].reason == Reason::Join);
-        // The language models saw no markup.
-        let is_text = |at: &usize| !pieces[*at].is_markup();
-        let mut before =
-            (at.saturating_sub(4)..at).rev().filter(is_text).map(|at| sentence.word(at));
-        let (last, second_last) = (before.next(), before.next());
-        let next = (at + len..pieces.len()).take(4).find(is_text).map(|at| sentence.word(at));
-        for (which, fits) in self.fits.iter_mut().enumerate() {
-            let history = [second_last, last]
-                .map(|word| word.map_or(WordId::START, |word| word.as_neighbour[which][1]));
-            let own: SmallVec<[_; 2]> =
-                (at..at + len).map(|at| sentence.word(at).ids[which]).collect();
-            let mut phrases = std::iter::once(&own[..])
-                .chain(proposals.iter().map(|proposal| &proposal.ids[which][..]));
-            fits.clear();
-            evidence.language_models[which].fit(
-                history,
-                &mut phrases,
-                next.map_or(WordId::END, |word| word.as_neighbour[which][0]),
-                fits,
-            );
-        }
+    /// The log odds that the ranker starts from, and learns to correct: with little annotation, it
+    /// then follows the rules and the most frequent replacement.
+    pub(super) fn prior(&self) -> f32 {
+        -3.0 + 5.0 * self.fit.is_by_rule + 5.0 * self.replaced.own_share - 4.0 * self.kept.own_share
+    }
 
-        let (piece, by_rule) = (&pieces[at], sentence.by_rule(at, register).map(|(text, _)| text));
-        let contexts = context_keys(pieces, at);
-        let seen =
-            contexts.map(|key| if sentence.word(at).is_seen { memory.tally(key) } else { 0.0 });
-        let is_odd = |word: Option<&super::word::Word>| {
-            flag(word.is_some_and(|word| !word.is_native && word.classes == Classes::default()))
-        };
-        let of_place = [
-            flag(evidence.style == Style::Sentences),
-            (1.0 - register.native) * 2.0,
-            register.informal.min(0.5) * 4.0,
-            flag(register.marks_as_name(piece)),
-            flag(Case::of(&piece.text) != Case::Lower),
-            flag(last.is_none()),
-            flag(next.is_none_or(|word| word.classes == Classes::EDGE)),
-            is_odd(last),
-            is_odd(next),
-            flag(last.is_some_and(|word| word.classes.meets(Classes::NUMBER))),
-            flag(by_rule.is_some()),
-            log(seen[0]),
-            log(seen[1]),
-        ];
-        let [standard, noisy] = &self.fits;
-        let total = |fit: [f32; 2]| fit[0] + fit[1];
-        let best = (1..=proposals.len())
-            .map(|at| total(standard[at]) + total(noisy[at]))
-            .fold(f32::MIN, f32::max);
-        let scaled = |log10: f32| (log10 / 3.0).clamp(-2.5, 2.5);
-        for (proposal, (ours, theirs)) in
-            proposals.iter().zip(standard[1..].iter().zip(&noisy[1..]))
-        {
-            let share = |side: usize| {
-                if seen[side] > 0.0 {
-                    memory.tally(contexts[side].text(&proposal.text)) / (seen[side] + 0.3)
-                } else {
-                    0.0
-                }
-            };
-            let of_fit = [
-                flag(by_rule == Some(&proposal.text)),
-                share(0),
-                share(1),
-                scaled(ours[0] - standard[0][0]),
-                scaled(ours[1] - standard[0][1]),
-                scaled(theirs[0] - noisy[0][0]),
-                scaled(theirs[1] - noisy[0][1]),
-                scaled(ours[0] + 3.0),
-                scaled(ours[1] + 3.0),
-                scaled(theirs[0] + 3.0),
-                scaled(theirs[1] + 3.0),
-                scaled(best - total(*ours) - total(*theirs)),
-                scaled(total(noisy[0]) + 6.0),
-            ];
-            self.rows.push(joined(&[&proposal.fixed, &of_place, &of_fit]));
+    /// Clears all that depends on the line.
+    pub(super) fn forget_context(&mut self) {
+        (self.place, self.fit) = (OfPlace::zeroed(), OfFit::zeroed());
+    }
+}
+
+/// Of the letters of the word, and of the tables that have it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct OfShape {
+    pub(super) length: f32,
+    pub(super) has_two_letters: f32,
+    pub(super) has_four_letters: f32,
+    pub(super) has_digit: f32,
+    pub(super) lacks_vowels: f32,
+    pub(super) has_sign: f32,
+    pub(super) is_stretched: f32,
+    pub(super) ends_doubled: f32,
+    pub(super) is_short_form: f32,
+    /// In the style to follow, and in the other.
+    pub(super) is_annotated: [f32; 2],
+}
+
+/// Of an entry of the lexicon.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct OfEntry {
+    listed: f32,
+    standard: f32,
+    noisy: f32,
+    is_known: f32,
+    standard_capitals: f32,
+    noisy_capitals: f32,
+    is_name: f32,
+    is_interjection: f32,
+    is_informal_or_foreign: f32,
+}
+
+impl From<Entry> for OfEntry {
+    fn from(entry: Entry) -> Self {
+        Self {
+            listed: entry.listed / 5.0,
+            standard: entry.standard / 5.0,
+            noisy: entry.noisy / 5.0,
+            is_known: entry.is_known().into(),
+            standard_capitals: entry.standard_capitals,
+            noisy_capitals: entry.noisy_capitals,
+            is_name: entry.classes.meets(Classes::NAME).into(),
+            is_interjection: entry.classes.meets(Classes::INTERJECTION).into(),
+            is_informal_or_foreign: entry
+                .classes
+                .meets(Classes::INFORMAL | Classes::FOREIGN)
+                .into(),
         }
+    }
+}
+
+/// Of the annotation of the word, in the style to follow and in the other.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct OfCounts {
+    pub(super) own: f32,
+    pub(super) other: f32,
+    pub(super) own_share: f32,
+    pub(super) other_share: f32,
+}
+
+impl OfCounts {
+    /// Whether the count in the style to follow is three or more.
+    pub(super) fn is_often(self) -> bool {
+        self.own > 0.6
+    }
+}
+
+/// Of the word and the candidate together.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct OfPair {
+    pub(super) distance: f32,
+    pub(super) distance_by_letter: f32,
+    pub(super) behind_best_guess: f32,
+    pub(super) is_best_guess: f32,
+    pub(super) letters_lost: f32,
+    pub(super) letters_gained: f32,
+    pub(super) loses_no_letter: f32,
+    pub(super) starts_alike: f32,
+    pub(super) ends_alike: f32,
+    pub(super) extends: f32,
+    pub(super) shortens: f32,
+    pub(super) is_phrase: f32,
+    pub(super) is_removal: f32,
+    /// How many annotated words had this edit: anywhere, and after the same letter.
+    pub(super) words_with_edit: [f32; 2],
+    pub(super) words_with_target: f32,
+    /// What the annotation did with the candidate itself.
+    pub(super) candidate_kept: f32,
+    pub(super) candidate_changed: f32,
+    pub(super) gain_in_noisy_frequency: f32,
+    pub(super) likeness_in_use: f32,
+}
+
+/// Of the line, and of the word's place in it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct OfPlace {
+    pub(super) foreign_words: f32,
+    pub(super) informal_words: f32,
+    pub(super) is_name: f32,
+    pub(super) has_capital: f32,
+    pub(super) is_first: f32,
+    pub(super) is_last: f32,
+    pub(super) follows_unknown: f32,
+    pub(super) precedes_unknown: f32,
+    pub(super) follows_number: f32,
+    pub(super) has_rule: f32,
+    /// How often the annotation has it after the same word, and before the same word.
+    pub(super) seen_beside: [f32; 2],
+}
+
+/// Of the candidate in that place. A pair of scores is of the candidate, and of the next word.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct OfFit {
+    pub(super) is_by_rule: f32,
+    pub(super) share_beside: [f32; 2],
+    pub(super) standard_gain: [f32; 2],
+    pub(super) noisy_gain: [f32; 2],
+    pub(super) standard_score: [f32; 2],
+    pub(super) noisy_score: [f32; 2],
+    pub(super) behind_best_fit: f32,
+    pub(super) noisy_score_of_word: f32,
+}
+
+/// Of the noisy channel.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct OfChannel {
+    pub(super) odds: f32,
+    pub(super) word_by_letters: f32,
+    pub(super) word_by_parts: f32,
+    pub(super) is_usual: f32,
+    /// Whether the candidate is the word's other standard spelling.
+    pub(super) is_variant: f32,
+    /// Whether the word is the initials of a phrase, or the candidate an interjection.
+    pub(super) is_exclamation: f32,
+}
+
+impl OfChannel {
+    /// The value of `odds` for these log10 odds.
+    pub(super) fn scaled(odds: f32) -> f32 {
+        (odds / 3.0 + 1.25).clamp(0.0, 2.5)
     }
 }

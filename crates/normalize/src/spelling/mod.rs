@@ -1,7 +1,10 @@
 //! Respelling words: candidates from many sources, and a choice among them in context.
 
+mod by_ranker;
 mod by_rule;
 mod candidates;
+mod channel;
+mod choices;
 mod features;
 mod index;
 mod letters;
@@ -11,7 +14,8 @@ mod rewrite;
 mod sentence;
 mod word;
 
-pub(crate) use features::Choices;
+pub(crate) use channel::{CERTAIN, LetterModel};
+pub(crate) use choices::Choices;
 pub(crate) use index::{Sounds, build_index};
 pub(crate) use letters::likeness;
 pub(crate) use memory::{Annotated, Gold, Memory, Style};
@@ -20,17 +24,10 @@ pub(crate) use rewrite::Rewrite;
 pub(crate) use sentence::{Cache, Sentence};
 pub(crate) use word::{Evidence, Speller};
 
-use crate::{Reason, classifier::highest, piece::Edits, register::Register};
+use crate::{Reason, piece::Edits, register::Register};
 
 /// A longer word is neither respelt nor split.
 pub(crate) const MAX_WORD_BYTES: usize = 64;
-/// The log odds that a change needs in a standard line, and in a word that is marked as a name.
-const CAUTIOUS_ODDS: f32 = 3.0;
-
-/// The log odds that leaving a word out needs.
-const DELETION_ODDS: f32 = 1.5;
-/// What a change to a known word loses if its context fits none of the rules for that change.
-const AGAINST_RULE_ODDS: f32 = 1.0;
 
 /// How candidates are chosen.
 #[derive(Clone, Copy)]
@@ -41,23 +38,38 @@ pub(crate) enum Ranking<'a> {
     Learnt(&'a Network),
 }
 
-/// The respellings of a line.
-pub(crate) fn edits(sentence: &Sentence<'_>, register: Register, ranking: Ranking<'_>) -> Edits {
+/// The respellings of a line, which is running text or annotated tokens.
+pub(crate) fn edits(
+    sentence: &Sentence<'_>,
+    register: Register,
+    ranking: Ranking<'_>,
+    style: Style,
+) -> Edits {
     let (mut edits, mut choices, mut at) = (Edits::new(), Choices::default(), 0);
     while at < sentence.pieces.len() {
         let custom = sentence.word(at).custom.as_deref().map(|text| (text, Reason::ShortForm));
+        let initials = || {
+            let phrase = sentence.initials(at, register).filter(|_| style == Style::Sentences);
+            Some((phrase?, Reason::Initials))
+        };
         let by_rule = || {
-            let is_doubtful = register.is_standard && sentence.word(at).entry.listed > 0.0;
+            let is_doubtful = register.is_standard && sentence.word(at).is_real();
             sentence.by_rule(at, register).filter(|_| !is_doubtful)
         };
-        let chosen = custom.or_else(|| match ranking {
+        let chosen = custom.or_else(initials).or_else(|| match ranking {
             Ranking::Basic => by_rule().filter(|(_, reason)| {
                 matches!(reason, Reason::ShortForm | Reason::Repetition | Reason::Swap)
             }),
             Ranking::Rules => by_rule().or_else(|| sentence.join_by_rule(at, register)),
-            Ranking::Learnt(network) => by_ranker(sentence, at, register, network, &mut choices),
+            Ranking::Learnt(network) => {
+                sentence.by_ranker(at, register, style, network, &mut choices)
+            }
         });
-        if let Some((text, reason)) = chosen {
+        // Annotators leave signs alone.
+        let is_sign = || !sentence.pieces[at].key.contains(char::is_alphanumeric);
+        if let Some((text, reason)) =
+            chosen.filter(|_| style == Style::Sentences || custom.is_some() || !is_sign())
+        {
             edits.push((at, text.to_owned(), reason));
             if reason == Reason::Join {
                 at += 1;
@@ -67,46 +79,4 @@ pub(crate) fn edits(sentence: &Sentence<'_>, register: Register, ranking: Rankin
         at += 1;
     }
     edits
-}
-
-fn by_ranker<'a>(
-    sentence: &Sentence<'a>,
-    at: usize,
-    register: Register,
-    network: &Network,
-    choices: &mut Choices<'a>,
-) -> Option<(&'a str, Reason)> {
-    let (piece, word) = (&sentence.pieces[at], sentence.word(at));
-    let is_right = word.entry.listed > 0.0
-        || (word.entry.is_known() && !word.is_slang && word.usual.is_none());
-    if (register.is_standard && is_right) || sentence.is_literal(at) {
-        return None;
-    }
-    choices.list(sentence, at, register);
-    if choices.rows.is_empty() {
-        return None;
-    }
-    let (mut odds, is_name) = (network.odds(&choices.rows), register.marks_as_name(piece));
-    let by_rule = sentence.by_rule(at, register).map(|(text, _)| text);
-    for (odds, &(text, reason)) in odds.iter_mut().zip(&choices.options) {
-        let is_by_rule = by_rule == Some(text);
-        *odds += match reason {
-            _ if text.is_empty()
-                && (is_name
-                    || register.is_standard
-                    || !piece.key.contains(char::is_alphabetic)) =>
-            {
-                f32::NEG_INFINITY
-            }
-            _ if text.is_empty() => -DELETION_ODDS,
-            _ if is_name && register.is_standard && !is_by_rule => f32::NEG_INFINITY,
-            _ if (register.is_standard || (is_name && !word.is_seen)) && !is_by_rule => {
-                -CAUTIOUS_ODDS
-            }
-            Reason::Context if !is_by_rule && word.entry.listed > 0.0 => -AGAINST_RULE_ODDS,
-            _ => 0.0,
-        };
-    }
-    let best = highest(&odds);
-    (odds[best] > 0.0).then(|| choices.options[best])
 }

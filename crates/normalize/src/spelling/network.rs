@@ -7,31 +7,29 @@ use mynah_io::{Error, ModelFile, ModelWriter};
 use mynah_vocab::{Rows, Shared};
 use rayon::prelude::*;
 
-use super::features::{FEATURES, Row, forget_context, is_of_sentences, prior};
+use super::features::{FEATURES, FEATURES_OF_VERSION_1, Features};
 use crate::classifier::{Scores, softmax};
 
 const MEMBERS: u64 = 4;
 const HIDDEN: usize = 32;
-const EPOCHS: usize = 8;
+const EPOCHS: usize = 16;
+/// Sentences are aligned by machine, so their labels are the less reliable, and count only in every
+/// so many epochs.
+const SENTENCES_EVERY: usize = 4;
 /// The step grows over this many batches, so a small training set stays near the prior.
 const WARM_UP: f32 = 200.0;
 const BATCH: usize = 32;
 const STEP: f32 = 0.006;
-const DECAY: f32 = 0.05;
+const DECAY: f32 = 0.02;
 /// The log odds, without context, below which a candidate is dropped.
 const HOPELESS: f32 = -3.5;
 
 type Layer = [f32; HIDDEN];
 
 /// A layer for each feature, then the biases, then the output weights.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 struct Member([Layer; FEATURES + 2]);
-
-// SAFETY: a transparent array of floats, for which every bit pattern is valid.
-unsafe impl Zeroable for Member {}
-// SAFETY: as above.
-unsafe impl Pod for Member {}
 
 const BIAS: usize = FEATURES;
 const OUTPUT: usize = FEATURES + 1;
@@ -46,12 +44,12 @@ pub(crate) struct Network {
 /// The candidates for words, each with the right one, or none if the word should stay.
 #[derive(Clone, Default)]
 pub(crate) struct Trials {
-    rows: Rows<Row>,
+    rows: Rows<Features>,
     answers: Vec<Option<usize>>,
 }
 
 impl Trials {
-    pub(crate) fn push(&mut self, rows: &[Row], answer: Option<usize>) {
+    pub(crate) fn push(&mut self, rows: &[Features], answer: Option<usize>) {
         self.rows.push(rows.iter().copied());
         self.answers.push(answer);
     }
@@ -68,11 +66,21 @@ fn add_scaled(sum: &mut Layer, layer: &Layer, factor: f32) {
 }
 
 impl Member {
+    fn from_version_1(layers: &[Layer; FEATURES_OF_VERSION_1 + 2]) -> Self {
+        let (mut member, (features, rest)) =
+            (Self::zeroed(), layers.split_at(FEATURES_OF_VERSION_1));
+        member.0[..features.len()].copy_from_slice(features);
+        member.0[BIAS..].copy_from_slice(rest);
+        member
+    }
+
     /// Lanes never mix until the last sum, so every vector width gives the same result.
     #[inline(always)]
-    fn forward(&self, row: &Row) -> (Layer, f32) {
+    fn forward(&self, row: &Features) -> (Layer, f32) {
         let (mut even, mut odd) = (self.0[BIAS], [0.0; HIDDEN]);
-        for (values, layers) in row.as_chunks::<2>().0.iter().zip(self.0.as_chunks::<2>().0) {
+        for (values, layers) in
+            row.values().as_chunks::<2>().0.iter().zip(self.0.as_chunks::<2>().0)
+        {
             add_scaled(&mut even, &layers[0], values[0]);
             add_scaled(&mut odd, &layers[1], values[1]);
         }
@@ -85,19 +93,19 @@ impl Member {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn mean_odds(members: &[Member], row: &Row) -> f32 {
+fn mean_odds(members: &[Member], row: &Features) -> f32 {
     let mut sum = 0.0;
     for member in members {
         sum += member.forward(row).1;
     }
-    prior(row) + sum / members.len() as f32
+    row.prior() + sum / members.len() as f32
 }
 
 /// Adds the gradient of one trial's cross entropy.
 #[multiversion(targets("x86_64+avx2"))]
 fn add_gradient(
     member: &Member,
-    rows: &[Row],
+    rows: &[Features],
     answer: Option<usize>,
     hidden: &mut Vec<Layer>,
     gradient: &mut Member,
@@ -107,7 +115,7 @@ fn add_gradient(
     for row in rows {
         let (layer, odds) = member.forward(row);
         hidden.push(layer);
-        errors.push(prior(row) + odds);
+        errors.push(row.prior() + odds);
     }
     errors.push(0.0);
     softmax(&mut errors);
@@ -121,7 +129,7 @@ fn add_gradient(
             if hidden[unit] > 0.0 { error * member.0[OUTPUT][unit] } else { 0.0 }
         });
         add_scaled(&mut gradient.0[BIAS], &back, 1.0);
-        for (layer, &value) in gradient.0.iter_mut().zip(row) {
+        for (layer, &value) in gradient.0.iter_mut().zip(row.values()) {
             add_scaled(layer, &back, value);
         }
     }
@@ -141,10 +149,9 @@ fn train_member(trials: &Trials, seed: u64) -> Member {
         random.shuffle(&mut order);
         for (batch, done) in order.chunks(BATCH).zip(epoch * batches..) {
             let mut gradient = Member::zeroed();
-            // Sentences are aligned by machine, so their labels are the less reliable.
             for &trial in batch.iter().filter(|&&trial| {
-                !is_of_sentences(&trials.rows[trial][0])
-                    || (trial + epoch + seed as usize).is_multiple_of(2)
+                trials.rows[trial][0].is_of_sentences == 0.0
+                    || (trial + epoch + seed as usize).is_multiple_of(SENTENCES_EVERY)
             }) {
                 add_gradient(
                     &member,
@@ -173,7 +180,7 @@ impl Network {
     pub(crate) fn train(trials: &Trials) -> Self {
         let train_screen = || {
             let mut trials = trials.clone();
-            trials.rows.items_mut().iter_mut().for_each(forget_context);
+            trials.rows.items_mut().iter_mut().for_each(Features::forget_context);
             vec![train_member(&trials, MEMBERS)]
         };
         let train_members = || {
@@ -183,17 +190,23 @@ impl Network {
         Self { members: members.into(), screen: screen.into() }
     }
 
-    pub(super) fn odds(&self, rows: &[Row]) -> Scores {
+    pub(super) fn odds(&self, rows: &[Features]) -> Scores {
         rows.iter().map(|row| mean_odds(&self.members, row)).collect()
     }
 
     /// Whether any context could make this the best candidate.
-    pub(super) fn has_chance(&self, row: &Row) -> bool {
+    pub(super) fn has_chance(&self, row: &Features) -> bool {
         mean_odds(&self.screen, row) > HOPELESS
     }
 
     pub(crate) fn read(file: &ModelFile) -> Result<Self, Error> {
-        Ok(Self { members: file.array("ranker")?, screen: file.array("ranker.screen")? })
+        let members = |name| match file.version() {
+            1 => {
+                Ok(file.array(name)?.iter().map(Member::from_version_1).collect::<Vec<_>>().into())
+            }
+            _ => file.array(name),
+        };
+        Ok(Self { members: members("ranker")?, screen: members("ranker.screen")? })
     }
 
     pub(crate) fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {

@@ -45,6 +45,10 @@ impl Rewrite {
         })
     }
 
+    pub(crate) fn reversed(&self) -> Self {
+        Self { from: self.to.clone(), to: self.from.clone(), ..*self }
+    }
+
     /// The short rewrite that turns `word` into `form`, if there is one.
     pub(super) fn between(word: &str, form: &str) -> Option<Self> {
         let (mut prefix, suffix) = common_ends(word, form);

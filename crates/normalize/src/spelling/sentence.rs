@@ -67,7 +67,8 @@ impl<'a> Sentence<'a> {
         self.words.get(at.checked_add_signed(offset)?).copied()
     }
 
-    /// Whether a piece is a word of its own, unlike the `u` of `f*u` or the `2` of `$2`.
+    /// Whether a piece is used as a word, unlike the `u` of `f*u`, the `2` of `$2`, and a word that
+    /// is quoted by itself.
     pub(super) fn stands_apart(&self, at: usize) -> bool {
         let binds = |piece: &Piece<'_>| {
             piece.kind == TokenKind::Symbol
@@ -76,7 +77,15 @@ impl<'a> Sentence<'a> {
         let is_bound_left = at > 0 && !self.pieces[at].after_space && binds(&self.pieces[at - 1]);
         let is_bound_right =
             self.pieces.get(at + 1).is_some_and(|next| !next.after_space && binds(next));
-        self.pieces[at].key.len() > 2 || !(is_bound_left || is_bound_right)
+        let is_quoted = matches!(self.pieces.get(at.wrapping_sub(1)..at + 2), Some([open, word, close])
+            if matches!((&*open.text, &*close.text), ("\"", "\"") | ("“", "”") | ("`", "`")) && !word.after_space && !close.after_space);
+        let is_sign = self.pieces[at].key == "&" || self.pieces[at].key == "@";
+        let touches = || {
+            !self.pieces[at].after_space
+                || self.pieces.get(at + 1).is_some_and(|next| !next.after_space)
+        };
+        let is_bound = is_bound_left || is_bound_right || (is_sign && touches());
+        !is_quoted && (self.pieces[at].key.len() > 2 || !is_bound)
     }
 
     /// The known word that the piece at `at` and the next make together.

@@ -1,21 +1,25 @@
 //! All that can be said of a word without its context.
 
+use std::f32::consts::LN_10;
+
 use hashbrown::HashMap;
 use mynah_vocab::WordId;
 
 use super::{
     Memory, Network, Style, by_rule,
     candidates::{self, Depth},
-    features::{self, Proposal},
+    channel::Deliberate,
+    choices::{self, Proposal},
 };
 use crate::{
-    Reason, class::Classes, components::Fluency, lexicon::Entry, model::Model, postings::Key,
+    Reason,
+    class::Classes,
+    components::Fluency,
+    lexicon::Entry,
+    model::Model,
+    postings::Key,
+    thresholds::{COMMON_FROM, DELIBERATE_FROM, SETTLED_FROM, TABLE_DIALECT},
 };
-
-/// A word this frequent in standard text is respelt only as tables say.
-const SETTLED_FROM: f32 = 5.3;
-/// A word this frequent is not taken for a typing error.
-const DELIBERATE_FROM: f32 = 3.7;
 
 /// What a trained ranker draws on.
 #[derive(Clone, Copy)]
@@ -38,11 +42,13 @@ pub(crate) struct Speller<'a> {
 
 #[derive(Debug)]
 pub(crate) struct Word {
-    key: String,
+    pub(super) key: String,
     pub(crate) entry: Entry,
     pub(super) custom: Option<String>,
     /// What the rules make of it wherever it stands.
     pub(crate) usual: Option<(String, Reason)>,
+    /// Its log odds against the word itself.
+    pub(super) usual_odds: f32,
     /// A hash of that, or else of the word.
     pub(crate) usual_key: Key,
     /// The classes of that, or else of the word.
@@ -54,6 +60,11 @@ pub(crate) struct Word {
     pub(crate) is_slang: bool,
     /// Whether the annotated text has it.
     pub(super) is_seen: bool,
+    /// Whether the annotation to follow has it several times, and mostly leaves it as it is.
+    pub(super) is_kept: bool,
+    /// How much it shows that a line is like that annotation's, which mostly changes it. One that
+    /// the tables have is written everywhere.
+    pub(crate) dialect: f32,
     /// Its id in each language model.
     pub(super) ids: [WordId; 2],
     /// How each language model should see it as a neighbour: its first and its last word.
@@ -69,19 +80,39 @@ impl Word {
             entry: Entry::default(),
             custom: None,
             usual: None,
+            usual_odds: 0.0,
             usual_key: Key::of(0).text(key).number(classes.0.into()),
             classes,
             is_ambiguous: false,
             is_native: false,
             is_slang: false,
             is_seen: false,
+            is_kept: false,
+            dialect: 0.0,
             ids: [WordId::UNKNOWN; 2],
             as_neighbour: [[WordId::UNKNOWN; 2]; 2],
             proposals: Vec::new(),
         }
     }
 
-    pub(super) fn usual_text(&self) -> &str {
+    /// Whether standard text has it as it stands, be it only in another sense.
+    pub(crate) fn is_real(&self) -> bool {
+        let is_sign = !self.key.contains(char::is_alphabetic);
+        let is_listed = self.entry.listed > 0.0;
+        is_sign
+            || is_listed
+            || (self.entry.is_known()
+                && !self.is_slang
+                && self.usual.is_none()
+                && !self.is_ambiguous)
+    }
+
+    /// Whether others use it than the writers of the annotated text.
+    pub(super) fn is_common(&self) -> bool {
+        self.is_real() || self.entry.noisy >= COMMON_FROM
+    }
+
+    pub(crate) fn usual_text(&self) -> &str {
         self.usual.as_ref().map_or(&self.key, |(text, _)| text)
     }
 }
@@ -99,6 +130,9 @@ impl Speller<'_> {
         let seen: f32 = forms.iter().map(|(_, counts)| count(counts)).sum();
         let kept =
             forms.iter().find(|(form, _)| *form == key).map_or(0.0, |(_, counts)| count(counts));
+        let own_seen: f32 = forms.iter().map(|(_, [own, _])| own).sum();
+        let own_kept =
+            forms.iter().find(|(form, _)| *form == key).map_or(0.0, |(_, [own, _])| *own);
         let depth = match self.evidence {
             _ if !has_letters
                 || entry.frequency() >= SETTLED_FROM
@@ -110,23 +144,34 @@ impl Speller<'_> {
             Some(_) if entry.listed > 0.0 || entry.standard >= DELIBERATE_FROM => Depth::Patterns,
             _ => Depth::Everything,
         };
-        let candidates = candidates::find(self, key, depth);
-        let stems = habits.suffixes.iter().filter_map(|suffix| key.strip_suffix(suffix.as_str()));
+        let (mut candidates, mut deliberate) =
+            (candidates::find(self, key, depth), Deliberate::default());
+        if depth > Depth::Tables && !candidates.is_empty() {
+            deliberate = Deliberate::of(key, lexicon, habits, self.model.letters());
+            candidates.iter_mut().for_each(|found| {
+                found.odds = deliberate.odds(key, found, lexicon, self.model.letters())
+            });
+        }
+        let stems = habits.suffixes.iter().filter_map(|suffix| key.strip_suffix(suffix));
         let stem =
             stems.map(|stem| lexicon.get(stem)).find(|stem| stem.is_known() && key.len() > 4);
-        let usual = by_rule::usual(key, entry.is_known() || stem.is_some(), lexicon, &candidates)
-            .map(|(candidate, reason)| (candidate.text.clone(), reason));
+        let usual = by_rule::usual(key, entry.is_known() || stem.is_some(), &candidates);
+        let usual_odds =
+            usual.and_then(|(candidate, _)| candidate.odds).map_or(0.0, |(odds, _)| odds * LN_10);
+        let usual = usual.map(|(candidate, reason)| (candidate.text.clone(), reason));
         let usual_text = usual.as_ref().map_or(key, |(text, _)| text);
         let first_word = usual_text.split(' ').next().unwrap_or(key);
         let classes = match lexicon.get(first_word).classes {
             _ if !has_letters && key.contains(char::is_numeric) => Classes::NUMBER,
             _ if !has_letters => Classes::EDGE,
             Classes(0) => stem.map_or(Classes(0), |stem| stem.classes | Classes::PLURAL),
+            classes if entry.all_classes.meets(Classes::UNIT) => classes | Classes::UNIT,
             classes => classes,
         };
         let custom = self.custom.and_then(|custom| custom.get(key).cloned());
         let is_ambiguous = !habits.readings(key).is_empty();
         let is_mostly_changed = seen >= 8.0 && kept < 0.3 * seen;
+        let is_local = has_letters && !entry.is_known() && entry.noisy < COMMON_FROM;
         let mut parts = key.split(['-', '\'']).take(2);
         let is_listed =
             parts.any(|part| lexicon.get(part).is_known()) || entry.is_known() || stem.is_some();
@@ -138,6 +183,7 @@ impl Speller<'_> {
                 || usual.is_some()
                 || custom.is_some()
                 || is_ambiguous
+                || habits.initials(key).is_some()
                 || is_mostly_changed,
             is_slang: (is_mostly_changed
                 && has_letters
@@ -145,6 +191,9 @@ impl Speller<'_> {
                 && entry.standard < entry.noisy - 0.7)
                 || (entry.classes == Classes::INTERJECTION && entry.listed < 4.0),
             is_seen: seen > 0.0,
+            dialect: f32::from(own_seen >= 2.0 && (2.0 * own_kept < own_seen || is_local))
+                * if usual.is_some() || is_ambiguous || !has_letters { TABLE_DIALECT } else { 1.0 },
+            is_kept: own_kept >= 3.0 && 2.0 * own_kept > own_seen,
             custom,
             ..Word::fixed(key, classes)
         };
@@ -159,15 +208,16 @@ impl Speller<'_> {
             word.ids = [standard.word_id(key), noisy.word_id(key)];
             word.as_neighbour =
                 [ends.map(|end| standard.word_id(end.unwrap_or(key))), [word.ids[1]; 2]];
-            word.proposals = features::propose(
+            word.proposals = choices::propose(
                 self.model,
                 evidence,
                 key,
                 entry,
+                deliberate,
                 usual.as_ref().map(|(text, _)| text.as_str()),
                 candidates,
             );
         }
-        Word { usual, ..word }
+        Word { usual, usual_odds, ..word }
     }
 }

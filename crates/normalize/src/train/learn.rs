@@ -69,7 +69,7 @@ pub(super) fn learn<L: LanguageModel>(
             piece::apply(
                 &mut pieces,
                 markup::edits(model, sentence, Stages::default()),
-                spelling::edits(sentence, register, ranking),
+                spelling::edits(sentence, register, ranking, Style::Sentences),
             );
             punctuation::remove_stranded(&mut pieces);
             (pieces, register)
@@ -121,6 +121,12 @@ fn from_pair<'a>(pieces: Vec<Piece<'a>>, target: &[&str], steps: &[Step]) -> Ann
     {
         gold[from.start] =
             if from.len() == 2 { Gold::Joined } else { Gold::Form(target[to.clone()].join(" ")) };
+    }
+    // Whether pauses are a habit of these writers tells their lines from others.
+    for (piece, gold) in
+        pieces.iter().zip(&mut gold).filter(|(piece, _)| piece.text.starts_with(".."))
+    {
+        *gold = Gold::Form(if target.contains(&&*piece.key) { &piece.key } else { "." }.to_owned());
     }
     Annotated { pieces, gold, style: Style::Sentences }
 }

@@ -2,14 +2,15 @@
 
 mod align;
 mod learn;
+mod pairs;
 mod parallel;
 mod plain;
 mod sentences;
 
 use hashbrown::HashSet;
-use mynah_io::{Error, TextReader, read_parallel_lines};
+use mynah_io::{Error, ParallelReader, TextReader};
 use mynah_text::{Language, Tokenizer};
-use mynah_vocab::{Corpus, LanguageModel, OnProgress, Progress, split_words};
+use mynah_vocab::{Corpus, LanguageModel, OnProgress, Progress};
 
 use crate::{
     LanguageModels, Model,
@@ -19,12 +20,9 @@ use crate::{
     tagger::Tagged,
     usage::Usage,
 };
+use pairs::PairFile;
 pub use parallel::ParallelText;
 use plain::PlainText;
-
-/// A pair with more words or bytes on one side is skipped, since aligning takes quadratic time.
-const MAX_PAIR_WORDS: usize = 200;
-const MAX_PAIR_BYTES: usize = 3200;
 
 /// Why there is no model.
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +43,28 @@ pub enum TrainError {
         "the tagged text has {0} distinct tags, but the limit is {MAX_LABELS}; check that each line is a token, a tab and its tag"
     )]
     TooManyTags(usize),
+    /// The two sides of some pairs get out of step.
+    #[error(
+        "{name}: the messages and their standard forms part at line {line}, and are {lines} apart from there on; look for a line that is missing, broken or added"
+    )]
+    Slipped {
+        /// The files.
+        name: String,
+        /// The first line that is out of step.
+        line: usize,
+        /// By how many lines.
+        lines: usize,
+    },
+    /// Many pairs in a row are no pairs.
+    #[error(
+        "{name}: the messages and their standard forms part at line {line}; check that both sides have the same messages in the same order"
+    )]
+    Unrelated {
+        /// The files.
+        name: String,
+        /// The first line of those pairs.
+        line: usize,
+    },
 }
 
 /// What training gives.
@@ -65,11 +85,10 @@ pub struct TrainingText {
     language_code: String,
     standard: PlainText,
     noisy: PlainText,
-    pairs: Vec<(String, String)>,
+    /// The first has the pairs that were added one by one.
+    pairs: Vec<PairFile>,
     annotated: Vec<Tagged>,
     tagged: Vec<Tagged>,
-    /// The pairs that had an empty side, and those that were too long.
-    skipped: [usize; 2],
 }
 
 impl TrainingText {
@@ -80,21 +99,15 @@ impl TrainingText {
             language_code: language_code.to_owned(),
             standard: PlainText::new(tokenizer),
             noisy: PlainText::new(tokenizer),
-            pairs: Vec::new(),
+            pairs: vec![PairFile { name: "the pairs".to_owned(), pairs: Vec::new() }],
             annotated: Vec::new(),
             tagged: Vec::new(),
-            skipped: [0; 2],
         }
     }
 
     /// Adds a noisy message with its standard form.
     pub fn add_pair(&mut self, noisy: &str, standard: &str) {
-        match [noisy, standard].map(|side| split_words(side).count()) {
-            [0, _] | [_, 0] => self.skipped[0] += 1,
-            words if words[0].max(words[1]) > MAX_PAIR_WORDS => self.skipped[1] += 1,
-            _ if noisy.len().max(standard.len()) > MAX_PAIR_BYTES => self.skipped[1] += 1,
-            _ => self.pairs.push((noisy.to_owned(), standard.to_owned())),
-        }
+        self.pairs[0].pairs.push((noisy.to_owned(), standard.to_owned()));
     }
 
     /// Adds the tokens of a tweet, each with its normal form, which may be empty or several words.
@@ -123,8 +136,14 @@ impl TrainingText {
         noisy: TextReader<'a>,
         standard: TextReader<'a>,
     ) -> Result<(), Error> {
-        let texts = read_parallel_lines([Ok(noisy), Ok(standard)])?;
-        texts[0].iter().zip(&texts[1]).for_each(|(noisy, standard)| self.add_pair(noisy, standard));
+        self.read_parallel(ParallelReader::from_files(noisy, standard)?)
+    }
+
+    /// Reads pairs whose source is the noisy side, from one file or two.
+    pub fn read_parallel(&mut self, text: ParallelReader<'_>) -> Result<(), Error> {
+        let name = text.name().to_owned();
+        let [noisy, standard] = text.read_lines()?;
+        self.pairs.push(PairFile { name, pairs: noisy.into_iter().zip(standard).collect() });
         Ok(())
     }
 
@@ -152,26 +171,34 @@ impl TrainingText {
 
     /// Trains a model. `estimate` makes a language model of a corpus; order 3 is enough. The same
     /// text gives the same model on any number of threads.
+    ///
+    /// # Errors
+    /// A [`TrainError`] if there is no text, or pairs are shuffled or out of step; and those of
+    /// `estimate`. Single pairs that do not match are left out, with a notice.
     pub fn train<L: LanguageModel, E: From<TrainError>>(
         mut self,
         mut estimate: impl FnMut(&Corpus) -> Result<L, E>,
         progress: OnProgress<'_>,
     ) -> Result<Trained<L>, E> {
-        self.check(progress)?;
+        let (pairs, skipped) = pairs::usable(std::mem::take(&mut self.pairs))?;
+        for (count, cause) in skipped.iter().filter(|(count, _)| *count > 0) {
+            progress(Progress::Notice(&format!("skipped {count} of the pairs for {cause}")));
+        }
+        self.check(&pairs)?;
 
         let stage = |stage| progress(Progress::Advance { stage, done: 0, total: 0 });
         stage("counting words");
         let is_english = Language::from_code(&self.language_code) == Language::English;
         if self.standard.is_empty() && !is_english {
-            if self.annotated.is_empty() && self.pairs.is_empty() {
+            if self.annotated.is_empty() && pairs.is_empty() {
                 return Err(TrainError::NoStandardText(self.language_code).into());
             }
-            self.stand_in_for_standard_text();
+            self.stand_in_for_standard_text(&pairs);
         }
         let texts = plain::digest(
             self.standard,
             self.noisy,
-            self.pairs.iter().map(|(_, standard)| standard.as_str()),
+            pairs.iter().map(|(_, standard)| standard.as_str()),
             is_english,
         );
         let language_models = LanguageModels {
@@ -186,21 +213,14 @@ impl TrainingText {
         if let Some(tagger) = model.train_tagger(&self.tagged) {
             model.tagger = Some(tagger).into();
         }
-        let parallel = learn::learn(&mut model, &language_models, &self.annotated, &self.pairs);
+        let parallel = learn::learn(&mut model, &language_models, &self.annotated, &pairs);
         Ok(Trained { model, language_models, parallel })
     }
 
-    fn check(&self, progress: OnProgress<'_>) -> Result<(), TrainError> {
-        let causes = [
-            "an empty side".to_owned(),
-            format!("over {MAX_PAIR_WORDS} words or {MAX_PAIR_BYTES} bytes on one side"),
-        ];
-        for (count, cause) in self.skipped.iter().zip(causes).filter(|(count, _)| **count > 0) {
-            progress(Progress::Notice(&format!("skipped {count} of the pairs for {cause}")));
-        }
+    fn check(&self, pairs: &[(String, String)]) -> Result<(), TrainError> {
         let tags: HashSet<_> = self.tagged.iter().flatten().map(|(_, tag)| tag).collect();
         let has_annotations =
-            !(self.pairs.is_empty() && tags.is_empty() && self.annotated.iter().all(Vec::is_empty));
+            !(pairs.is_empty() && tags.is_empty() && self.annotated.iter().all(Vec::is_empty));
         match tags.len() {
             count if count > MAX_LABELS => Err(TrainError::TooManyTags(count)),
             _ if !has_annotations && self.standard.is_empty() && self.noisy.is_empty() => {
@@ -212,10 +232,10 @@ impl TrainingText {
 
     /// Where there is no standard text, the annotation's words stand in for it. Each is taken without
     /// its context and its first occurrence, or the ranker would learn that a right form is always known.
-    fn stand_in_for_standard_text(&mut self) {
+    fn stand_in_for_standard_text(&mut self, pairs: &[(String, String)]) {
         let forms =
             self.annotated.iter().flat_map(|tweet| tweet.iter().skip(1)).map(|(_, form)| form);
-        let lines = forms.chain(self.pairs.iter().map(|(_, standard)| standard));
+        let lines = forms.chain(pairs.iter().map(|(_, standard)| standard));
         let tokens = lines.flat_map(|line| self.standard.tokenizer.tokens(line));
         let mut seen = HashSet::new();
         let repeated = tokens.filter(|token| !seen.insert(key_of(token.raw)));

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::{
     english,
+    entities::Decoded,
     lexicon::{Entry, Lexicon, LexiconBuilder},
     piece::key_of,
     spelling::MAX_WORD_BYTES,
@@ -32,15 +33,15 @@ pub(super) struct Digest {
 }
 
 fn tokenize<'a>(tokenizer: Tokenizer, lines: impl IntoIterator<Item = &'a str>) -> Corpus {
-    let (mut corpus, mut words) = (CorpusBuilder::default(), Vec::new());
-    for line in lines {
+    let mut corpus = CorpusBuilder::default();
+    for line in lines.into_iter().map(Decoded::new) {
         let is_text = |kind| !matches!(kind, TokenKind::Markup(_) | TokenKind::Retweet);
         let tokens = tokenizer
-            .tokens(line)
+            .tokens(&line.text)
             .filter(|token| is_text(token.kind) && token.raw.len() <= MAX_WORD_BYTES);
-        words.extend(tokens.map(|token| token.text()));
-        if !words.is_empty() {
-            corpus.push(words.drain(..));
+        let mut words = tokens.map(|token| token.text()).peekable();
+        if words.peek().is_some() {
+            corpus.push(words);
         }
     }
     corpus.finish()
