@@ -36,6 +36,7 @@ u kno my ex txtd me n the mod banned me > You know my ex texted me and the mod b
 wat r u doin in la > What are you doing in la
 that movie was meh
 the cat licked its paw
+so r e a d y
 Ty said hes late > Ty said he's late
 i hate it when ppl type "u" > I hate it when people type "u"
 

@@ -14,8 +14,8 @@ use crate::{
     classifier::highest,
     register::Register,
     thresholds::{
-        CAUTIOUS_ODDS, CHANGE_ODDS, GUESS_ODDS, REAL_WORD_FIT, RULE_ODDS, STRANGE_LINE_ODDS,
-        TOKEN_ODDS,
+        CAUTIOUS_ODDS, CHANGE_ODDS, GUESS_ODDS, REAL_WORD_FIT, RULE_ODDS, STRANGE_FROM,
+        STRANGE_LINE_ODDS, TOKEN_ODDS,
     },
 };
 
@@ -96,6 +96,10 @@ impl<'a> Sentence<'a> {
                 !word.is_real() && features.channel.odds >= OfChannel::scaled(GUESS_ODDS)
             }
             _ if register.is_standard => false,
+            // An initial.
+            _ if piece.text.len() == 1 && piece.text != piece.key && strangeness > STRANGE_FROM => {
+                false
+            }
             // Only a particle at the edge of a clause can go.
             TokenKind::Word if text.is_empty() => {
                 let leads_on = Classes::PREPOSITION

@@ -11,8 +11,9 @@ use crate::{Reason, lexicon::Entry};
 
 /// How many words are read from one list of the index.
 const PER_KEY: usize = 10;
-/// A word of this many letters is also taken for one with two slips, if one slip gives nothing.
-const TWO_SLIPS_FROM: usize = 7;
+/// A word of this many letters is also taken for one with two slips, if one slip gives nothing:
+/// by the rules, and by a ranker.
+const TWO_SLIPS_FROM: [usize; 2] = [7, 5];
 /// A shorter word only seems to have a variant, as `four` has in `for`.
 const MIN_VARIANT_BYTES: usize = 6;
 /// The most candidates that are kept of those that no table names.
@@ -236,6 +237,7 @@ impl Search<'_> {
     fn by_likeness(&mut self, word: &str) {
         let (model, letters) = (self.speller.model, word.chars().collect::<Letters>());
         let sound = model.habits.sounds.key(word, &mut String::new());
+        let is_ranked = self.speller.evidence.is_some();
         let mut add = |text: &str, reason| {
             if self.add_target(text, reason) {
                 let meant: Letters = text.chars().collect();
@@ -250,7 +252,9 @@ impl Search<'_> {
         listed(sound, PER_KEY).for_each(|id| add(model.lexicon.word(id), Reason::Sound));
         let longer = listed(index::start_key(word), PER_KEY / 3);
         longer.for_each(|id| add(model.lexicon.word(id), Reason::Typo));
-        for slips in 1..=[3, TWO_SLIPS_FROM].partition_point(|&len| len <= letters.len()) {
+        for slips in 1..=[3, TWO_SLIPS_FROM[usize::from(is_ranked)]]
+            .partition_point(|&len| len <= letters.len())
+        {
             let mut is_found = false;
             model.corrector().slips(word, slips, |_, text| {
                 is_found |= model.lexicon.get(text).is_known();

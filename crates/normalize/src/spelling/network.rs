@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::features::{FEATURES, FEATURES_OF_VERSION_1, Features};
 use crate::classifier::{Scores, softmax};
 
-const MEMBERS: u64 = 4;
+const MEMBERS: u64 = 7;
 const HIDDEN: usize = 32;
 const EPOCHS: usize = 16;
 /// Sentences are aligned by machine, so their labels are the less reliable, and count only in every

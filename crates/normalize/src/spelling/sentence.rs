@@ -10,6 +10,8 @@ use crate::{class::Classes, lexicon::Entry, piece::Piece};
 
 /// The cache is emptied when it holds more words than this.
 const MAX_CACHED: usize = 60_000;
+/// So many single letters in a row spell a word: `H O M E`.
+const SPELT_OUT: usize = 4;
 
 #[derive(Debug, Default)]
 pub(crate) struct Cache {
@@ -85,7 +87,14 @@ impl<'a> Sentence<'a> {
                 || self.pieces.get(at + 1).is_some_and(|next| !next.after_space)
         };
         let is_bound = is_bound_left || is_bound_right || (is_sign && touches());
-        !is_quoted && (self.pieces[at].key.len() > 2 || !is_bound)
+        let is_letter = |piece: &&Piece<'_>| piece.is_word() && piece.key.chars().nth(1).is_none();
+        let (before, rest) = self.pieces.split_at(at);
+        let letters = |side: &mut dyn Iterator<Item = &Piece<'_>>| {
+            side.take(SPELT_OUT).take_while(is_letter).count()
+        };
+        let ahead = letters(&mut rest.iter());
+        let is_spelt_out = ahead > 0 && ahead + letters(&mut before.iter().rev()) >= SPELT_OUT;
+        !is_quoted && !is_spelt_out && (self.pieces[at].key.len() > 2 || !is_bound)
     }
 
     /// The known word that the piece at `at` and the next make together.
