@@ -225,7 +225,7 @@ fn pairs_in_one_file_give_the_same_model() {
         output_of(&mut train(folder.path(), "--lang xx --out one --input pairs"));
         assert!(contents(&folder.path().join("one")) == contents(&folder.path().join("sides")));
         let message = error_of(&mut train(folder.path(), "--out one --pairs pairs std"));
-        assert!(message.starts_with("error: pairs holds"), "{message}");
+        assert!(message.contains("--input"), "{message}");
     }
 }
 

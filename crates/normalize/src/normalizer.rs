@@ -56,7 +56,7 @@ pub struct Scratch {
 
 impl Normalizer {
     /// The built-in normaliser of English, which needs no files. It builds its tables when it is
-    /// first used, in a few milliseconds.
+    /// first used, in about ten milliseconds.
     pub fn english() -> Self {
         let (parts, custom) = Default::default();
         Self { parts, translator: None, custom, stages: Stages::default() }

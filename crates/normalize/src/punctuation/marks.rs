@@ -156,7 +156,14 @@ impl Choice<'_> {
             let clause = self.pieces[self.place.clause..=self.place.gap.word].iter().rev().take(12);
             clause.into_iter().any(|piece| self.classes(Some(piece)).meets(verbs))
         };
-        !self.is_pause() && !follows_greeting && (is_noun || (is_finite && !has_verb()))
+        // `I can't just... leave`
+        let [before, last] = [1, 0]
+            .map(|back| self.classes(self.pieces.get(self.place.gap.word.wrapping_sub(back))));
+        let awaits_verb = before.meets(Classes::AUXILIARY)
+            && last == Classes::ADVERB
+            && next.meets(Classes::VERB);
+        awaits_verb
+            || (!self.is_pause() && !follows_greeting && (is_noun || (is_finite && !has_verb())))
     }
 
     /// Whether the word after the gap is one that sentences start with.
