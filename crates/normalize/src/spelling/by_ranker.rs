@@ -112,8 +112,12 @@ impl<'a> Sentence<'a> {
                 features.replaced.is_often() && !(word.is_common() && (is_complement || is_inside))
             }
             _ if text.is_empty() => false,
-            // An unknown word may be a unit.
-            TokenKind::Number if after.meets(Classes::UNIT | Classes::PLURAL) => false,
+            // An unknown word may be a unit, and a model of version 1 has units among its informal words.
+            TokenKind::Number
+                if after.meets(Classes::UNIT | Classes::PLURAL | Classes::INFORMAL) =>
+            {
+                false
+            }
             TokenKind::Number if !self.near(at, 1).is_some_and(|next| next.is_native) => false,
             _ if is_noun && !word.is_ambiguous => {
                 before != Classes::DETERMINER && fit >= REAL_WORD_FIT * doubt
