@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use mynah_vocab::split_words;
+use unicode_normalization::UnicodeNormalization;
 
 use super::TrainError;
 use crate::entities::Decoded;
@@ -56,13 +57,13 @@ pub(super) fn usable(files: Vec<PairFile>) -> Result<(Vec<(String, String)>, Ski
     Ok((usable, skipped))
 }
 
-/// The pairs of letters that a message has, hashed to bits, and its length.
+/// The pairs of letters that a message has, without accents and hashed to bits, and its length.
 struct Sketch([u64; 16], f32);
 
 impl Sketch {
     fn of(message: &str) -> Self {
         let letters = split_words(message)
-            .flat_map(|word| word.chars().filter(|c| c.is_alphanumeric()).chain([' ']));
+            .flat_map(|word| word.nfd().filter(|c| c.is_alphanumeric()).chain([' ']));
         let (mut sketch, mut last) = (Self([0; 16], 0.0), ' ');
         for letter in letters.flat_map(char::to_lowercase) {
             let bit = (std::mem::replace(&mut last, letter) as usize * 37 + letter as usize) % 1024;
