@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use mynah_vocab::split_words;
+use mynah_vocab::is_separator;
 use unicode_normalization::UnicodeNormalization;
 
 use super::TrainError;
@@ -35,6 +35,10 @@ pub(super) struct PairFile {
 /// How many pairs were left out, and why.
 pub(super) type Skipped = [(usize, String); 3];
 
+fn words_of(message: &str) -> impl Iterator<Item = &str> {
+    message.split(is_separator).filter(|word| !word.is_empty())
+}
+
 /// The pairs that can be learnt from.
 pub(super) fn usable(files: Vec<PairFile>) -> Result<(Vec<(String, String)>, Skipped), TrainError> {
     let too_long = format!("over {MAX_WORDS} words or {MAX_BYTES} bytes on one side");
@@ -43,7 +47,7 @@ pub(super) fn usable(files: Vec<PairFile>) -> Result<(Vec<(String, String)>, Ski
     let (mut usable, mut skipped) = (Vec::new(), causes.map(|cause| (0, cause)));
     for file in files {
         for (is_wrong, (noisy, standard)) in file.wrong_pairs()?.into_iter().zip(&file.pairs) {
-            let words = [noisy, standard].map(|side| split_words(side).count());
+            let words = [noisy, standard].map(|side| words_of(side).count());
             let is_long =
                 words[0].max(words[1]) > MAX_WORDS || noisy.len().max(standard.len()) > MAX_BYTES;
             match [words.contains(&0), is_long, is_wrong].iter().position(|&applies| applies) {
@@ -62,7 +66,7 @@ struct Sketch([u64; 16], f32);
 
 impl Sketch {
     fn of(message: &str) -> Self {
-        let letters = split_words(message)
+        let letters = words_of(message)
             .flat_map(|word| word.nfd().filter(|c| c.is_alphanumeric()).chain([' ']));
         let (mut sketch, mut last) = (Self([0; 16], 0.0), ' ');
         for letter in letters.flat_map(char::to_lowercase) {
