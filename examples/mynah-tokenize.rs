@@ -53,21 +53,21 @@ fn run(arguments: Arguments) -> Result<()> {
         } else if arguments.json {
             write_json(tokenizer, line.text, out);
         } else {
-            write_tokens(tokenizer, line.text, arguments.lowercase, out);
+            write_tokens(tokenizer, line.text, arguments.lowercase.then_some(language), out);
         }
         out.push('\n');
         Ok(())
     })
 }
 
-fn write_tokens(tokenizer: Tokenizer, text: &str, lowercase: bool, out: &mut String) {
+fn write_tokens(tokenizer: Tokenizer, text: &str, lowercase: Option<Language>, out: &mut String) {
     for (index, token) in tokenizer.tokens(text).enumerate() {
         if index > 0 {
             out.push(' ');
         }
-        match lowercase && !matches!(token.kind, TokenKind::Markup(_)) {
-            true => Case::Lower.write(&token.text(), out),
-            false => out.push_str(&token.text()),
+        match lowercase.filter(|_| !matches!(token.kind, TokenKind::Markup(_))) {
+            Some(language) => Case::Lower.write_in(language, &token.text(), out),
+            None => out.push_str(&token.text()),
         }
     }
 }

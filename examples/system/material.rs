@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use mynah_io::{ParallelReader, TextReader};
 use mynah_lm::Trainer;
 use mynah_text::{
-    Language, Part, TrainingCorpora, TrainingText, belongs_to_other, looks_untokenized,
+    Language, Part, Tokenizer, TrainingCorpora, TrainingText, belongs_to_other, looks_untokenized,
 };
 use mynah_vocab::{Corpus, Link, Rows, Words, split_words};
 
@@ -179,14 +179,18 @@ fn all_words(text: &Corpus) -> impl Iterator<Item = &str> {
 
 /// Whose rules prepare one side. Sentences that are plainly in no language with rules get none.
 fn language(side: &str, code: &str, lines: &Words) -> Result<Language> {
-    let (named, has_sentences) =
-        (Language::from_code(code), words(lines).count() > 4 * lines.len());
-    if has_sentences && named.contradicted_by(words(lines)) == Some(Language::Generic) {
+    let (named, unknown) =
+        (Language::from_code(code), Language::from_code(super::train::UNDETERMINED));
+    let tokens = || {
+        lines.iter().flat_map(|line| Tokenizer::new(unknown).tokens(line)).map(|token| token.raw)
+    };
+    let has_sentences = tokens().nth(5 * lines.len()).is_some();
+    if has_sentences && named.contradicted_by(tokens()) == Some(Language::Generic) {
         tell(format_args!(
             "the {side} text does not look like {named:?}, so it gets generic rules; name its \
              language with --{side}-lang"
         ));
-        return Ok(Language::Generic);
+        return Ok(unknown);
     }
     let remedy = "check the files, or name the languages with --source-lang and --target-lang";
     check_language(&format!("the {side} text"), code, words(lines), remedy)?;

@@ -14,7 +14,7 @@ use super::{Draft, Extra, Material, Recipe};
 use crate::shared::progress;
 
 /// The code that ISO 639 has for an unknown language.
-const UNDETERMINED: &str = "und";
+pub const UNDETERMINED: &str = "und";
 const CASING_LM_ORDER: usize = 3;
 const WORD_CLASSES: usize = 200;
 const CLASS_LM_ORDER: usize = 7;

@@ -1,5 +1,6 @@
 //! The case of a word, and where sentences start.
 
+use crate::Language;
 use crate::chars::ends_sentence;
 use crate::numbers::SIGNS;
 
@@ -50,11 +51,25 @@ impl Case {
         }
     }
 
+    /// As [`write`](Self::write), by the rules of a language: in Turkish, `I` is the capital of `ı`.
+    pub fn write_in(self, language: Language, word: &str, out: &mut String) {
+        match language {
+            #[cfg(feature = "icu")]
+            Language::Other(code) => out.push_str(&crate::unicode::recased(code.0, self, word)),
+            _ => self.write(word, out),
+        }
+    }
+
+    /// `word` in this case, by the rules of a language.
+    pub fn apply_in(self, language: Language, word: &str) -> String {
+        let mut out = String::with_capacity(word.len());
+        self.write_in(language, word, &mut out);
+        out
+    }
+
     /// `word` in this case.
     pub fn apply(self, word: &str) -> String {
-        let mut out = String::with_capacity(word.len());
-        self.write(word, &mut out);
-        out
+        self.apply_in(Language::Generic, word)
     }
 }
 

@@ -63,6 +63,15 @@ pub(crate) fn is_east_asian(character: char) -> bool {
         | '\u{f900}'..='\u{faff}' | '\u{ff66}'..='\u{ffdc}' | '\u{20000}'..='\u{3ffff}')
 }
 
+/// A letter of a script that has no spaces between its words: Chinese, Japanese, Thai, Lao, Khmer
+/// or Burmese.
+#[inline]
+pub(crate) fn is_unspaced(character: char) -> bool {
+    matches!(character, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}'
+        | '\u{3005}'..='\u{3007}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}'
+        | '\u{ff66}'..='\u{ff9f}' | '\u{20000}'..='\u{3ffff}')
+}
+
 /// A character that starts an emoji. Whole blocks count, so that future emoji do too.
 #[inline]
 pub(crate) fn is_pictograph(character: char) -> bool {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::Language;
-use crate::chars::{is_apostrophe, is_east_asian};
+use crate::chars::{is_apostrophe, is_east_asian, is_unspaced};
 use crate::numbers::SIGNS;
 
 /// The word that stands for a hyphen inside a word, as in Moses. No text is tokenised to it.
@@ -90,6 +90,14 @@ pub(crate) fn attachments<'a>(
     let is_number =
         |word: &str| word.trim_start_matches(SIGNS).starts_with(|c: char| c.is_ascii_digit());
     words.iter().enumerate().map(move |(at, &word)| {
+        if language.is_other() && word.starts_with(char::is_alphabetic) {
+            let follows_unspaced = at > 0
+                && words[at - 1].ends_with(|c| is_unspaced(c) || "！？：；）」』”".contains(c));
+            return Attachment {
+                left: follows_unspaced && word.starts_with(is_unspaced),
+                right: word.ends_with(is_apostrophe),
+            };
+        }
         if word.as_bytes().first().is_none_or(u8::is_ascii_alphanumeric) {
             return APART;
         }
@@ -116,7 +124,9 @@ pub(crate) fn attachments<'a>(
             "$" | "£" | "€" | "¥" if is_number(next) && !is_number(previous) => OPENS,
             "%" | "°" if is_number(previous) => CLOSES,
 
-            "。" | "、" | "，" => JOINS,
+            "。" | "、" | "，" | "：" | "；" | "（" | "）" | "「" | "」" | "『" | "』" => {
+                JOINS
+            }
             _ if is_closing(word) => CLOSES,
             _ if word.starts_with(is_east_asian) && matches!(previous, "！" | "？") => CLOSES,
             _ => match word.strip_prefix(is_apostrophe) {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use hashbrown::HashSet;
 
 use crate::chars::run_len;
+use crate::without_accent;
 
 /// Whose rules apply to a text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -14,10 +15,20 @@ pub enum Language {
     German,
     /// English.
     English,
-    /// Any other language: no abbreviations, and apostrophes stay inside their words.
+    /// Any other language. Elisions are split, capitals follow its own rules, scripts without spaces
+    /// are segmented, and abbreviations are learnt in training.
+    Other(LanguageCode),
+    /// No language: words are what stands between spaces and marks, with their apostrophes.
     #[default]
     Generic,
 }
+
+/// The two or three letters of ISO 639 that name a language. [`Language::from_code`] makes one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LanguageCode(pub(crate) [u8; 3]);
+
+/// A longer word before a full stop is not guessed to be an abbreviation.
+const MAX_GUESSED_LETTERS: usize = 5;
 
 /// Abbreviations that are no word without their full stop. One that is listed in lower case may
 /// also have a capital.
@@ -37,8 +48,45 @@ impl Language {
         match code.split(['-', '_']).next().unwrap_or(code).to_ascii_lowercase().as_str() {
             "de" | "deu" | "ger" | "german" => Self::German,
             "en" | "eng" | "english" => Self::English,
-            _ => Self::Generic,
+            code => match *code.as_bytes() {
+                _ if !code.bytes().all(|byte| byte.is_ascii_lowercase()) => Self::Generic,
+                [first, second] => Self::Other(LanguageCode([first, second, 0])),
+                [first, second, third] => Self::Other(LanguageCode([first, second, third])),
+                _ => Self::Generic,
+            },
         }
+    }
+
+    /// Whether it has word lists.
+    pub(crate) fn has_lists(self) -> bool {
+        matches!(self, Self::German | Self::English)
+    }
+
+    pub(crate) fn is_other(self) -> bool {
+        matches!(self, Self::Other(_))
+    }
+
+    /// Without a list or training text, only a word that starts no sentence shows an abbreviation.
+    pub(crate) fn seems_to_abbreviate(self, word: &str, after: &str) -> bool {
+        self.is_other()
+            && word.chars().nth(MAX_GUESSED_LETTERS).is_none()
+            && word.chars().all(char::is_alphabetic)
+            && (after.starts_with(',')
+                || after.strip_prefix(' ').is_some_and(|next| next.starts_with(char::is_lowercase)))
+    }
+
+    /// Whether an apostrophe between `word` and the text `after` it stands for the word's last vowel,
+    /// as in `l'arbre`. After a long name, a few letters are its ending: `İstanbul'a`.
+    pub(crate) fn elides(self, word: &str, after: &str) -> bool {
+        let first = after.chars().next().and_then(|first| first.to_lowercase().next());
+        let is_ending = word.starts_with(char::is_uppercase)
+            && word.chars().nth(4).is_some()
+            && !word.ends_with("qu")
+            && after.chars().take(4).take_while(|c| c.is_lowercase()).count() < 4;
+        self.is_other()
+            && word.ends_with(char::is_alphabetic)
+            && first.is_some_and(|first| "aeiouyhœæ".contains(without_accent(first)))
+            && !is_ending
     }
 
     /// Whether a full stop after `word` belongs to it, given the text that follows the stop.
@@ -61,7 +109,7 @@ impl Language {
                     || (next.is_some_and(|next| next.is_ascii_digit())
                         && ENGLISH_BEFORE_NUMBERS.contains(&word))
             }
-            Self::Generic => is_initial,
+            Self::Other(_) | Self::Generic => is_initial,
         }
     }
 
@@ -94,7 +142,7 @@ impl Language {
         let clitics: &[&str] = match self {
             Self::German => &["s"],
             Self::English => &["s", "t", "m", "d", "re", "ll", "ve"],
-            Self::Generic => &[],
+            Self::Other(_) | Self::Generic => &[],
         };
         clitics.iter().any(|clitic| clitic.eq_ignore_ascii_case(letters))
     }

@@ -18,12 +18,14 @@ mod recase;
 mod source;
 mod target;
 mod tokenize;
+#[cfg(feature = "icu")]
+mod unicode;
 
 pub use case::{Case, SentenceStarts};
 pub use detokenize::detokenize;
 pub use entity::entities;
 pub use glossary::Glossary;
-pub use language::Language;
+pub use language::{Language, LanguageCode};
 pub use learn::{PairLimits, Skipped, TextModel, TrainingCorpora, TrainingText};
 pub use learn::{Part, belongs_to_other, looks_untokenized};
 pub use length::{Count, Fit, LengthLimit};

@@ -66,7 +66,7 @@ impl Preparation {
 
     /// Whether numbers and the like are carried over, which needs rules for both languages.
     pub(crate) fn has_conventions(self) -> bool {
-        self.conventions && ![self.source, self.target].contains(&Language::Generic)
+        self.conventions && self.source.has_lists() && self.target.has_lists()
     }
 
     pub(crate) fn builds_compounds(self) -> bool {
@@ -111,8 +111,8 @@ impl Preparation {
         forms: &mut Vec<Form<'a>>,
     ) {
         let first = forms.len();
-        let has_conventions = self.conventions && language != Language::Generic;
-        for token in Tokenizer::new(language).tokens(&text[range.clone()]) {
+        let has_conventions = self.conventions && language.has_lists();
+        for token in Tokenizer::new(language).without_guesses().tokens(&text[range.clone()]) {
             let start = range.start + token.start;
             let (raw, kind) = (token.raw, token.kind);
             let form = |text| Form { text, range: start..start + raw.len(), kind };

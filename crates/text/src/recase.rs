@@ -3,7 +3,7 @@
 use mynah_io::{Error, ModelFile, ModelWriter};
 use mynah_vocab::{LanguageModel, Vocabulary, VocabularyBuilder, WordId, Words, is_reserved};
 
-use crate::{Case, SentenceStarts};
+use crate::{Case, Language, SentenceStarts};
 
 /// The most paths that the search keeps after each word.
 const BEAM: usize = 8;
@@ -52,6 +52,7 @@ impl MixedForms {
 pub struct Recaser<'a, L> {
     model: &'a L,
     forms: Option<&'a MixedForms>,
+    language: Language,
 }
 
 impl<L> Clone for Recaser<'_, L> {
@@ -82,7 +83,12 @@ struct Path<S> {
 impl<'a, L: LanguageModel> Recaser<'a, L> {
     /// A recaser that tries each word as it is, in lower case, capitalised and in capitals.
     pub fn new(model: &'a L) -> Self {
-        Self { model, forms: None }
+        Self { model, forms: None, language: Language::Generic }
+    }
+
+    /// Writes capitals by the rules of this language.
+    pub fn in_language(self, language: Language) -> Self {
+        Self { language, ..self }
     }
 
     /// Also tries these spellings.
@@ -97,7 +103,7 @@ impl<'a, L: LanguageModel> Recaser<'a, L> {
         let mut cased = Words::new();
         for word in self.choose(words.into_iter().map(|word| (word, 0.0))).iter() {
             match starts.next(word) && Case::of(word) == Case::Lower {
-                true => cased.push(&Case::Title.apply(word)),
+                true => cased.push(&Case::Title.apply_in(self.language, word)),
                 false => cased.push(word),
             }
         }
@@ -162,7 +168,7 @@ impl<'a, L: LanguageModel> Recaser<'a, L> {
         add(word, bonus, bonus > 0.0);
         for case in [Case::Title, Case::Upper, Case::Lower] {
             buffer.clear();
-            case.write(word, buffer);
+            case.write_in(self.language, word, buffer);
             // In capitals, `ß` would become another word's `SS`.
             if buffer != word && !(case == Case::Upper && word.contains('ß')) {
                 add(buffer, 0.0, false);

@@ -90,17 +90,23 @@ impl<'a> Token<'a> {
 pub struct Tokenizer {
     language: Language,
     splits_contractions: bool,
+    guesses_abbreviations: bool,
 }
 
 impl Tokenizer {
     /// A tokeniser with the rules of `language`.
     pub fn new(language: Language) -> Self {
-        Self { language, splits_contractions: true }
+        Self { language, splits_contractions: true, guesses_abbreviations: true }
     }
 
-    /// Keeps `don't` and `it's` whole, where the default gives `don 't` and `it 's`.
+    /// Keeps `don't` and `l'arbre` whole, where the default gives `don 't` and `l' arbre`.
     pub fn keep_contractions(self) -> Self {
         Self { splits_contractions: false, ..self }
+    }
+
+    /// For text whose abbreviations are learnt.
+    pub(crate) fn without_guesses(self) -> Self {
+        Self { guesses_abbreviations: false, ..self }
     }
 
     /// The tokens of `text`, in order.
@@ -206,6 +212,10 @@ impl Tokens<'_> {
         if scheme_len(text).is_some() {
             return (run_len(text, |c| !is_separator(c)), TokenKind::Symbol);
         }
+        #[cfg(feature = "icu")]
+        if self.tokenizer.language.is_other() && text.starts_with(crate::chars::is_unspaced) {
+            return (crate::unicode::first_word_len(text), TokenKind::Word);
+        }
         let mut len = letters_len(text);
         while let Some(joint) = self.joint_len(&text[..len], &text[len..]) {
             len += joint + letters_len(&text[len + joint..]);
@@ -221,9 +231,17 @@ impl Tokens<'_> {
         if word.eq_ignore_ascii_case("rt") && (word == "RT" || precedes_mention(rest)) {
             return (len, TokenKind::Retweet);
         }
+        if let Some(after) =
+            rest.strip_prefix(is_apostrophe).filter(|after| self.elides(word, after))
+        {
+            return (text.len() - after.len(), TokenKind::Word);
+        }
         if let Some(after) = rest.strip_prefix('.').filter(|after| !after.starts_with('.')) {
-            let language = self.tokenizer.language;
-            len += usize::from(is_acronym(word) || language.abbreviates(&composed(word), after));
+            let Tokenizer { language, guesses_abbreviations, .. } = self.tokenizer;
+            let is_guessed = guesses_abbreviations && language.seems_to_abbreviate(word, after);
+            len += usize::from(
+                is_guessed || is_acronym(word) || language.abbreviates(&composed(word), after),
+            );
         }
         len += usize::from(self.tokenizer.language.ends_with_hyphen(rest));
         (len, if word.contains(char::is_alphabetic) { TokenKind::Word } else { TokenKind::Number })
@@ -236,24 +254,34 @@ impl Tokens<'_> {
         let next = after.chars().next().filter(|&next| is_alphanumeric(next))?;
         let last = word.chars().next_back()?;
         let joins = match joint {
+            // The ending of an acronym or a number: `EU:n`.
+            ':' if next.is_lowercase() => {
+                self.tokenizer.language.is_other() && (!last.is_lowercase() || word.len() == 1)
+            }
             ',' | ':' => last.is_ascii_digit() && next.is_ascii_digit(),
             '.' if last.is_ascii_digit() => next.is_ascii_digit(),
             // A capital after a whole word starts a sentence, with the space forgotten.
             '.' => !next.is_uppercase() || last.is_uppercase() || ends_in_short_part(word),
             '_' | '·' => true,
             '&' => last.is_uppercase() && next.is_uppercase(),
-            _ if is_apostrophe(joint) => self.clitic_len(rest).is_none(),
+            _ if is_apostrophe(joint) => {
+                self.clitic_len(rest).is_none() && !self.elides(word, after)
+            }
             _ => is_hyphen(joint),
         };
         let is_apart = is_east_asian(last) != is_east_asian(next) || scheme_len(after).is_some();
         (joins && !is_apart).then_some(joint.len_utf8())
     }
 
+    fn elides(&self, word: &str, after: &str) -> bool {
+        self.tokenizer.splits_contractions && self.tokenizer.language.elides(word, after)
+    }
+
     /// An apostrophe with letters that are split from the word before them.
     fn clitic_len(&self, text: &str) -> Option<usize> {
         let letters = text.strip_prefix(is_apostrophe)?;
         let len = letters_len(head(letters, 8));
-        let Tokenizer { language, splits_contractions } = self.tokenizer;
+        let Tokenizer { language, splits_contractions, .. } = self.tokenizer;
         (splits_contractions && language.is_clitic(&letters[..len]))
             .then_some(text.len() - letters.len() + len)
     }

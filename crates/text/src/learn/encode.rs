@@ -8,7 +8,7 @@ use mynah_vocab::{
 use super::Lexicon;
 use crate::preparation::{Form, Numbering};
 use crate::source::split_for_building;
-use crate::{Case, Preparation, TokenKind};
+use crate::{Case, Language, Preparation, TokenKind};
 
 /// Reads raw text of the target language as a language model is to see it.
 pub(crate) fn read_target(
@@ -25,7 +25,7 @@ pub(crate) fn read_target(
             }
             corpus.push(forms.iter().map(|form| &form.text));
         }
-        Ok(lowercased(&corpus.finish()))
+        Ok(lowercased(&corpus.finish(), preparation.target))
     })?;
     let mut corpus = CorpusBuilder::default();
     blocks.into_iter().for_each(|block| corpus.extend_from(&block, 0..block.len()));
@@ -66,9 +66,9 @@ fn markup_in<'f, 'a>(
     })
 }
 
-pub(super) fn lowercased(corpus: &Corpus) -> Corpus {
+pub(super) fn lowercased(corpus: &Corpus, language: Language) -> Corpus {
     let mut vocabulary = VocabularyBuilder::new();
-    let ids = lower_ids(corpus, &mut vocabulary);
+    let ids = lower_ids(corpus, language, &mut vocabulary);
     let mut sentences = corpus.sentences().clone();
     sentences.items_mut().iter_mut().for_each(|id| *id = ids[id.index()]);
     CorpusBuilder::from_ids(vocabulary, sentences).finish()
@@ -87,11 +87,15 @@ pub(super) fn with_compounds_split(corpus: Corpus, lexicon: Option<&Lexicon>) ->
 }
 
 /// For each word of `corpus`, the id in `vocabulary` of its lower-case form.
-pub(super) fn lower_ids(corpus: &Corpus, vocabulary: &mut VocabularyBuilder) -> Vec<WordId> {
+pub(super) fn lower_ids(
+    corpus: &Corpus,
+    language: Language,
+    vocabulary: &mut VocabularyBuilder,
+) -> Vec<WordId> {
     let mut lower = String::new();
     let intern = |id| {
         lower.clear();
-        Case::Lower.write(corpus.vocabulary().word(WordId::new(id)), &mut lower);
+        Case::Lower.write_in(language, corpus.vocabulary().word(WordId::new(id)), &mut lower);
         vocabulary.intern(&lower)
     };
     (0..corpus.vocabulary().len() as u32).map(intern).collect()

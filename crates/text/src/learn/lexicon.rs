@@ -4,7 +4,7 @@ use mynah_io::{Error, ModelFile, ModelWriter};
 use mynah_vocab::{Corpus, Shared, Vocabulary, VocabularyBuilder, WordId};
 
 use super::encode::lower_ids;
-use crate::{Case, SentenceStarts};
+use crate::{Case, Language, SentenceStarts};
 
 const CAPITALIZED: u32 = 1;
 const LOWER_CASE: u32 = 2;
@@ -82,10 +82,12 @@ struct Tally {
 
 impl Lexicon {
     /// Learns from cased parallel text.
-    pub(super) fn learn(source: &Corpus, target: &Corpus) -> Self {
+    pub(super) fn learn(source: &Corpus, target: &Corpus, languages: [Language; 2]) -> Self {
         let mut words = VocabularyBuilder::new();
-        let (source_ids, target_ids) =
-            (lower_ids(source, &mut words), lower_ids(target, &mut words));
+        let (source_ids, target_ids) = (
+            lower_ids(source, languages[0], &mut words),
+            lower_ids(target, languages[1], &mut words),
+        );
         let word = |id| source.vocabulary().word(id);
         let cases: Vec<_> =
             (0..source_ids.len() as u32).map(|id| Case::of(word(WordId::new(id)))).collect();

@@ -1,5 +1,6 @@
 //! Preparing training text, and what is learnt from it.
 
+mod abbreviations;
 mod encode;
 mod lexicon;
 mod model;

@@ -5,10 +5,12 @@ use std::sync::OnceLock;
 use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored, TextReader};
 use mynah_vocab::{Corpus, Meaning, WordClass};
 
+use super::abbreviations::with_abbreviations;
 use super::encode::with_compounds_split;
 use super::{Lexicon, read_target};
+use crate::preparation::Form;
 use crate::source::Corrector;
-use crate::{Language, MixedForms, Preparation};
+use crate::{Case, Language, LanguageCode, MixedForms, Preparation};
 
 /// The languages by their numbers in a file.
 const LANGUAGES: [Language; 3] = [Language::Generic, Language::German, Language::English];
@@ -58,10 +60,30 @@ impl TextModel {
 
     /// Prepares raw text of the target language for a language model, on every core.
     pub fn read_target(&self, reader: TextReader<'_>) -> Result<Corpus, Error> {
-        Ok(with_compounds_split(
-            read_target(self.preparation, reader)?,
-            self.target_lexicon.as_ref(),
-        ))
+        let (mut corpus, language) =
+            (read_target(self.preparation, reader)?, self.preparation.target);
+        if language.is_other() {
+            corpus = with_abbreviations(&corpus, language, |word| {
+                self.lexicon.get(&format!("{word}.")).target_count > 0
+            });
+        }
+        Ok(with_compounds_split(corpus, self.target_lexicon.as_ref()))
+    }
+
+    /// Joins a full stop to the source word before it, if training did.
+    pub(crate) fn join_abbreviations(&self, forms: &mut Vec<Form<'_>>) {
+        forms.dedup_by(|stop, word| {
+            let abbreviation = || Case::Lower.apply_in(self.preparation.source, &word.text) + ".";
+            let joins = stop.text == "."
+                && word.range.end == stop.range.start
+                && word.text.chars().nth(1).is_some()
+                && self.lexicon.get(&abbreviation()).count > 0;
+            if joins {
+                word.text.to_mut().push('.');
+                word.range.end = stop.range.end;
+            }
+            joins
+        });
     }
 }
 
@@ -70,13 +92,14 @@ impl Stored for TextModel {
 
     fn read(file: &ModelFile) -> Result<Self, Error> {
         let [source, target, steps @ ..] = file.value::<[u8; 8]>("preparation")?;
-        let language = |number: u8| {
-            LANGUAGES
-                .get(usize::from(number))
-                .copied()
-                .ok_or_else(|| file.damaged("unknown language"))
+        let codes = if file.version() == 1 { [[0; 3]; 2] } else { file.value("languages")? };
+        let language = |number: u8, code: [u8; 3]| match LANGUAGES.get(usize::from(number)) {
+            Some(&language) if code == [0; 3] => Ok(language),
+            Some(_) if cfg!(feature = "icu") => Ok(Language::Other(LanguageCode(code))),
+            Some(_) => Err(file.damaged("its language needs the feature `icu` of mynah-text")),
+            None => Err(file.damaged("unknown language")),
         };
-        let (source, target) = (language(source)?, language(target)?);
+        let (source, target) = (language(source, codes[0])?, language(target, codes[1])?);
         let [placeholders, compounds, hyphens, conventions, repair, clauses] =
             steps.map(|step| step != 0);
         Ok(Self {
@@ -124,6 +147,10 @@ impl Stored for TextModel {
         file.append(
             &[placeholders, compounds, hyphens, conventions, repair, clauses].map(u8::from),
         )?;
+        let code = |language| {
+            if let Language::Other(LanguageCode(code)) = language { code } else { [0; 3] }
+        };
+        file.array("languages", &[source, target].map(code))?;
         file.array("meaning", &[u8::from(meaning)])?;
         self.lexicon.write(file, "")?;
         self.target_lexicon.iter().try_for_each(|lexicon| lexicon.write(file, "target."))?;

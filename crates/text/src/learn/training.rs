@@ -8,10 +8,11 @@ use mynah_vocab::{
 };
 use rayon::prelude::*;
 
+use super::abbreviations::with_learnt_abbreviations;
 use super::encode::{lower_ids, lowercased, put_placeholders, rewritten, with_compounds_split};
 use super::{Lexicon, TextModel};
 use crate::source::split_seen;
-use crate::{Case, Preparation, SentenceStarts};
+use crate::{Case, Language, Preparation, SentenceStarts};
 
 /// How many pairs are one thread's task.
 const CHUNK_PAIRS: usize = 8192;
@@ -212,19 +213,29 @@ impl TrainingText {
         let Some(preparation) = self.preparation else {
             return TrainingCorpora { source, target, cased: None, model: None, skipped };
         };
+        let (from, to) = (preparation.source, preparation.target);
+        let (source, target) = rayon::join(
+            || with_learnt_abbreviations(source, from),
+            || with_learnt_abbreviations(target, to),
+        );
         let source_side = || {
-            let lexicon = Lexicon::learn(&source, &target);
-            let split =
-                split_and_lowercased(&source, preparation.splits_compounds().then_some(&lexicon));
-            (split, lexicon)
-        };
-        let target_side = || {
-            let lexicon = preparation.builds_compounds().then(|| Lexicon::learn(&target, &source));
+            let lexicon = Lexicon::learn(&source, &target, [from, to]);
+            let splits = preparation.splits_compounds();
             (
-                truecased(&target),
-                with_compounds_split(lowercased(&target), lexicon.as_ref()),
+                if splits {
+                    split_and_lowercased(&source, &lexicon)
+                } else {
+                    lowercased(&source, from)
+                },
                 lexicon,
             )
+        };
+        let target_side = || {
+            let lexicon = preparation
+                .builds_compounds()
+                .then(|| Lexicon::learn(&target, &source, [to, from]));
+            let lower = with_compounds_split(lowercased(&target, to), lexicon.as_ref());
+            (truecased(&target, to), lower, lexicon)
         };
         let ((source, lexicon), (cased, lower, target_lexicon)) =
             rayon::join(source_side, target_side);
@@ -299,8 +310,7 @@ fn round_len() -> usize {
     2 * rayon::current_num_threads() * CHUNK_PAIRS
 }
 
-fn split_and_lowercased(corpus: &Corpus, lexicon: Option<&Lexicon>) -> Corpus {
-    let Some(lexicon) = lexicon else { return lowercased(corpus) };
+fn split_and_lowercased(corpus: &Corpus, lexicon: &Lexicon) -> Corpus {
     rewritten(corpus, |id, vocabulary| {
         let word = Case::Lower.apply(corpus.vocabulary().word(id));
         match split_seen(lexicon, &word, lexicon.get(&word)) {
@@ -313,7 +323,7 @@ fn split_and_lowercased(corpus: &Corpus, lexicon: Option<&Lexicon>) -> Corpus {
 }
 
 /// `corpus` with the first word of each sentence in the case that it mostly has elsewhere.
-fn truecased(corpus: &Corpus) -> Corpus {
+fn truecased(corpus: &Corpus, language: Language) -> Corpus {
     let mut counts = vec![0u64; corpus.vocabulary().len()];
     let mut initials = Vec::new();
     for row in 0..corpus.len() {
@@ -326,7 +336,7 @@ fn truecased(corpus: &Corpus) -> Corpus {
         }
     }
     let mut lower = VocabularyBuilder::new();
-    let lower_ids = lower_ids(corpus, &mut lower);
+    let lower_ids = lower_ids(corpus, language, &mut lower);
     let mut usual = vec![(0, WordId::UNKNOWN); lower.len()];
     let mut vocabulary = VocabularyBuilder::new();
     for (id, word) in corpus.vocabulary().words() {

@@ -22,7 +22,7 @@ pub(crate) fn of(language: Language, word: &str) -> Meaning {
     let listed = match language {
         Language::German => GERMAN.get(word),
         Language::English => ENGLISH.get(word),
-        Language::Generic => None,
+        _ => None,
     };
     let spelled_out = || Meaning::of_digits(&value_of(language, word)?.to_string());
     // Letters or a sign make it another quantity, unless they make it an ordinal or a decade.
@@ -56,7 +56,7 @@ pub(crate) fn is_quantity(language: Language, word: &str) -> bool {
 /// Quotation marks have one form on both sides only where the language has conventions.
 fn is_fence(language: Language, word: &str) -> bool {
     matches!(word, "(" | ")" | "[" | "]" | "{" | "}" | "?" | "!")
-        || (word == "\"" && language != Language::Generic)
+        || (word == "\"" && language.has_lists())
 }
 
 fn listed(language: Language) -> HashMap<&'static str, Meaning> {

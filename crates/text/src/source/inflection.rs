@@ -33,7 +33,7 @@ pub(super) fn other_form<T: Copy>(
         Language::German if is_noun => GERMAN_NOUNS,
         Language::German => GERMAN_OTHERS,
         Language::English => ENGLISH,
-        Language::Generic => return None,
+        _ => return None,
     };
     let mut form = String::new();
     let mut best_of = |stem: &str| {

@@ -92,7 +92,7 @@ fn title(language: Language, word: &str) -> Option<&'static [&'static str]> {
             (TITLES, stems.any(is_office))
         }
         Language::English => (ENGLISH_TITLES, has(ENGLISH_OFFICES)),
-        Language::Generic => return None,
+        _ => return None,
     };
     let title = titles.iter().find(|(words, _)| has(words));
     title.map(|title| title.1).or(is_office.then_some(&[]))

@@ -152,6 +152,11 @@ impl<'a> Preparer<'a> {
             forms.extend(split_words(&text[range]).map(|word| tokenized_form(text, word)));
         } else {
             preparation.split(preparation.source, text, range, forms);
+            if let Some(model) =
+                self.settings.model.as_ref().filter(|_| preparation.source.is_other())
+            {
+                model.join_abbreviations(forms);
+            }
             if preparation.conventions {
                 typed::mend(text, preparation.source, forms, first);
             }
@@ -203,7 +208,7 @@ impl<'a> Preparer<'a> {
         let mut units = Vec::<Unit>::with_capacity(forms.len());
         for form in forms {
             word.clear();
-            Case::Lower.write(&form.text, &mut word);
+            Case::Lower.write_in(self.settings.preparation.source, &form.text, &mut word);
             lower.push(&word);
             let is_markup = matches!(form.kind, TokenKind::Markup(_) | TokenKind::Retweet);
             let is_given = self.given.contains_key(&form.range);
@@ -399,7 +404,10 @@ impl<'a> Preparer<'a> {
             );
             let words = match is_tokenized {
                 true => Words::from(translation.as_str()),
-                false => forms.iter().map(|form| Case::Lower.apply(&form.text)).collect(),
+                false => forms
+                    .iter()
+                    .map(|form| Case::Lower.apply_in(preparation.target, &form.text))
+                    .collect(),
             };
             self.prepared.force(at, words, translation);
         }

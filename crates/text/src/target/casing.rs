@@ -23,7 +23,7 @@ impl Draft<'_> {
         };
         let bonuses: Vec<_> = self.pieces.iter().map(propose).collect();
         let cased = match &recaser {
-            Some(recaser) => recaser.choose(proposed.iter().zip(bonuses)),
+            Some(recaser) => recaser.in_language(target).choose(proposed.iter().zip(bonuses)),
             None => proposed,
         };
         for (piece, cased) in self.pieces.iter_mut().zip(cased.iter()) {
@@ -32,8 +32,8 @@ impl Draft<'_> {
                 piece.text = cased.to_owned().into();
             }
         }
-        self.capitalize_sentences();
-        self.carry_shouting();
+        self.capitalize_sentences(target);
+        self.carry_shouting(target);
     }
 
     /// Appends the spelling that the source suggests for a piece, and returns its bonus.
@@ -50,13 +50,14 @@ impl Draft<'_> {
                 f32::INFINITY
             }
             _ if piece.word.ends_with(MODIFIER) => {
-                out.push(&Case::Title.apply(&piece.text));
+                out.push(&Case::Title.apply_in(target, &piece.text));
                 0.0
             }
             Some((source, unit))
                 if unit.role == Role::Text
                     && piece.text == self.prepared.request.words[source]
-                    && Case::Lower.apply(&composed(self.prepared.raw(unit))) == piece.text =>
+                    && Case::Lower.apply_in(language, &composed(self.prepared.raw(unit)))
+                        == piece.text =>
             {
                 // Any German noun has a capital, and so has any first word.
                 let says_little = match unit.case {
@@ -84,7 +85,7 @@ impl Draft<'_> {
                     && unit.entry.is_lower_case()
                     && !unit.entry.is_capitalized() =>
             {
-                out.push(&Case::Title.apply(&piece.text));
+                out.push(&Case::Title.apply_in(target, &piece.text));
                 SOURCE_BONUS
             }
             _ => {
@@ -95,7 +96,7 @@ impl Draft<'_> {
     }
 
     /// Starts each sentence with a capital, unless the source's starts without one.
-    fn capitalize_sentences(&mut self) {
+    fn capitalize_sentences(&mut self, target: Language) {
         let units = &self.prepared.units;
         let firsts: Vec<_> = (0..units.len()).filter(|&at| units[at].starts_sentence).collect();
         let (mut starts, mut source) = (SentenceStarts::default(), 0);
@@ -119,15 +120,15 @@ impl Draft<'_> {
             let is_term =
                 unit.is_some_and(|unit| matches!(unit.role, Role::Given(_)) && !unit.keeps_case);
             if !is_lower && (is_term || !piece.is_fixed) {
-                let (first, rest) = piece.text.split_at(piece.text.ceil_char_boundary(1));
-                piece.text = (Case::Upper.apply(first) + rest).into();
+                let (first, rest) = piece.text.split_at(first_word.len());
+                piece.text = (Case::Title.apply_in(target, first) + rest).into();
             }
         }
     }
 
     /// Puts words in capitals whose source is shouted, and the unlinked words among them or
     /// after them in the same phrase.
-    fn carry_shouting(&mut self) {
+    fn carry_shouting(&mut self, target: Language) {
         let units = &self.prepared.units;
         let is_word = |unit: &&Unit| unit.kind == TokenKind::Word && unit.range.len() > 1;
         // Without evidence, a few capitals are an acronym.
@@ -159,7 +160,7 @@ impl Draft<'_> {
         }
         for (piece, is_upper) in self.pieces.iter_mut().zip(is_upper) {
             if !piece.is_fixed && (is_all || is_upper == Some(true)) {
-                piece.text = Case::Upper.apply(&piece.text).into();
+                piece.text = Case::Upper.apply_in(target, &piece.text).into();
             }
         }
     }
