@@ -236,13 +236,23 @@ fn frequent_words(path: &Path) -> HashSet<String> {
 /// By lists of its own, not by those under test.
 fn negates(side: usize, text: &str) -> bool {
     let text = text.to_lowercase().replace('’', "'").replace("n't", " not");
+    let is_contracted = |word: &str| {
+        word.strip_suffix("nt").is_some_and(|verb| {
+            "do does did ca wo ai is are was were have has had would could should"
+                .split(' ')
+                .any(|known| known == verb)
+        })
+    };
     words(&text).any(|word| match side {
         0 => {
             ["nicht", "nichts", "nie", "niemals", "weder", "nein"].contains(&word)
                 || ["kein", "niemand", "nirgend"].iter().any(|start| word.starts_with(start))
         }
-        _ => "not no never nothing nobody none nowhere neither cannot"
-            .split(' ')
-            .any(|no| no == word),
+        _ => {
+            is_contracted(word)
+                || "not no never nothing nobody none nowhere neither cannot"
+                    .split(' ')
+                    .any(|no| no == word)
+        }
     })
 }

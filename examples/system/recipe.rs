@@ -29,7 +29,7 @@ pub enum Extra {
     Conventions,
     /// Reading an unknown word as a known form
     Repair,
-    /// Moving German verbs to where English has them
+    /// Moving German and English verbs to where the other language has them
     Clauses,
     /// Keeping negations, quantities, content words and inline markup
     Meaning,

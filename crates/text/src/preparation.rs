@@ -27,7 +27,7 @@ pub struct Preparation {
     pub conventions: bool,
     /// An unknown inflected, misspelt or stretched word is translated as a known form of it.
     pub repair: bool,
-    /// German verbs move to where English has them, before translation into English.
+    /// Between German and English, verbs move to where the target language has them.
     pub clauses: bool,
     /// What is not language is copied, inline markup travels with its words, and the phrase table
     /// is trained with [`TextModel::source_meaning`](crate::TextModel::source_meaning).
@@ -175,6 +175,9 @@ impl Preparation {
         }
         if self.meaning && language == Language::English && language != self.target {
             expand_contractions(forms);
+        }
+        if self.clauses && (language, self.target) == (Language::English, Language::German) {
+            crate::clauses::english::reorder(forms);
         }
         if self.has_conventions() && language != self.target {
             for form in forms.iter_mut().filter(|form| form.kind == TokenKind::Number) {

@@ -2,7 +2,7 @@
 
 mod shared;
 
-use mynah_text::{Preparation, TrainingText};
+use mynah_text::{Language, Preparation, TrainingText};
 use mynah_vocab::Words;
 
 fn prepared(preparation: Preparation, lines: &[String]) -> Vec<Words> {
@@ -42,17 +42,38 @@ fn verbs_move_to_their_subject() {
 }
 
 #[test]
+fn english_verbs_move_to_the_end_of_their_clause() {
+    let into_german = Preparation::new(Language::English, Language::German);
+    for (english, expected) in [
+        ("We won't raise taxes. #tax", "we will not taxes raise . <hashtag1>"),
+        ("It has been sold in May", "it has in may sold been"),
+        ("I know that she will find the ball, too", "i know that she the ball find will , too"),
+        ("He came to fetch the ball and left", "he came the ball to fetch and left"),
+        ("We have a ball", "we have a ball"),
+    ] {
+        assert_eq!(prepared(into_german, &[english.into()])[0].to_string(), expected);
+    }
+    let words: Vec<_> =
+        "will have be to that if who and we the not sold find Kim #a ,".split(' ').collect();
+    keeps_its_words(into_german, &words);
+}
+
+#[test]
 fn any_clause_keeps_its_words() {
     let words: Vec<_> = "hat werden dass was und der die ein er sich mit um an ab auch nicht zu \
         aufzubauen Haus sehen kam 7 #a , , ? \""
         .split(' ')
         .collect();
+    keeps_its_words(shared::german_to_english(), &words);
+}
+
+fn keeps_its_words(preparation: Preparation, words: &[&str]) {
     let mut random = fastrand::Rng::with_seed(7);
     let mut line =
-        |_| (0..random.usize(1..10)).flat_map(|_| [*random.choice(&words).unwrap(), " "]).collect();
+        |_| (0..random.usize(1..10)).flat_map(|_| [*random.choice(words).unwrap(), " "]).collect();
     let lines: Vec<String> = (0..50_000).map(&mut line).collect();
-    let [moved, plain] = [true, false]
-        .map(|clauses| prepared(Preparation { clauses, ..shared::german_to_english() }, &lines));
+    let [moved, plain] =
+        [true, false].map(|clauses| prepared(Preparation { clauses, ..preparation }, &lines));
     assert!(moved != plain);
     for (moved, plain) in moved.iter().zip(&plain) {
         let [mut moved, mut plain] = [moved, plain].map(|words| words.iter().collect::<Vec<_>>());

@@ -123,7 +123,7 @@ impl JointScorer {
             done |= 1u128.unbounded_shl((next - origin) as u32);
             state.last = next;
         }
-        [lexical, libm::log(probability.max(f64::MIN_POSITIVE)) as f32, veto]
+        [lexical, libm::logf((probability as f32).max(f32::MIN_POSITIVE)), veto]
     }
 }
 

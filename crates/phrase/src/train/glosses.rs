@@ -10,8 +10,12 @@ use super::PhraseTrainer;
 /// A link from a content word to a function word is a translation if it has this share of the
 /// content word's occurrences.
 const WEAK_LINK_SHARE: f32 = 0.15;
+/// An auxiliary is none of a source word that is linked to content words this often.
+const STRONG_LINKS_SHARE: f32 = 0.4;
 /// A link between content words is one if it has this share of the rarer word's occurrences.
 const LINK_SHARE: f32 = 0.015;
+/// A word without a link takes another's if the corpus has that link this many times as often.
+const RIVAL_LEAD: u32 = 8;
 /// A function word may go if the corpus leaves this share of its occurrences without a link.
 const OPTIONAL_SHARE: f32 = 0.1;
 /// A word is a part of what another means if it stands beside this share of its translations.
@@ -33,6 +37,8 @@ pub(super) struct Glosses {
     pub(super) needs_counterpart: [Vec<bool>; 2],
     /// How often the other side has a negation that the word's own side lacks.
     negated: [Vec<u32>; 2],
+    /// How often a source word is linked to a content word.
+    strong: Vec<u32>,
     linked: HashMap<[WordId; 2], u32>,
     /// How often one word of the pair had no link, and stood beside a word linked to the other.
     beside: HashMap<[WordId; 2], u32>,
@@ -42,7 +48,7 @@ impl Glosses {
     pub(super) fn count(corpus: &PhraseTrainer<'_>, meanings: &[Vec<Meaning>; 2]) -> Self {
         let sentences = || (0..corpus.source.len()).map(|number| corpus.sentence(number));
         let count_links = || {
-            let mut linked = HashMap::new();
+            let mut linked = HashMap::<_, u32>::new();
             for sentence in sentences() {
                 for link in sentence.links {
                     *linked.entry(words_of(sentence, *link)).or_default() += 1;
@@ -76,6 +82,11 @@ impl Glosses {
             (counts, unlinked, negated, beside)
         };
         let (linked, (counts, unlinked, negated, beside)) = rayon::join(count_links, count_words);
+        let mut strong = vec![0; meanings[0].len()];
+        for ([source, target], count) in &linked {
+            strong[source.index()] +=
+                count * u32::from(meanings[1][target.index()].class == WordClass::Content);
+        }
         let needs_counterpart = [0, 1].map(|side| {
             let words = meanings[side].iter().zip(&counts[side]).zip(&unlinked[side]);
             let needs =
@@ -88,7 +99,7 @@ impl Glosses {
                 };
             words.map(needs).collect()
         });
-        Self { counts, needs_counterpart, negated, linked, beside }
+        Self { counts, needs_counterpart, negated, strong, linked, beside }
     }
 
     /// For each word of each side, whether it is linked to one that can carry its meaning.
@@ -98,29 +109,50 @@ impl Glosses {
         sentence: AlignedSentence<'_>,
     ) -> [Vec<bool>; 2] {
         let mut found = [sentence.source, sentence.target].map(|words| vec![false; words.len()]);
+        let words = [sentence.source, sentence.target];
+        let unlinked = [0, 1].map(|side| {
+            let is_free = |&at: &usize| {
+                meanings[side][words[side][at].index()].class == WordClass::Content
+                    && sentence.links.iter().all(|&link| ends(link)[side] != at)
+            };
+            (0..words[side].len()).filter(is_free).map(|at| words[side][at]).collect::<Vec<_>>()
+        });
         for &link in sentence.links {
             let pair = words_of(sentence, link);
             let [source, target] = [0, 1].map(|side| meanings[side][pair[side].index()]);
             let is_content = [source, target].map(|word| word.class == WordClass::Content);
-            let is_sure = source.concept.is_some() && source.concept == target.concept;
-            let is_translation = is_sure
-                || match is_content {
-                    [true, true] => {
-                        self.linked[&pair] as f32 >= LINK_SHARE * self.rarer_count(pair) as f32
-                    }
-                    [false, false] => true,
-                    _ => self.has_share(
-                        &self.linked,
-                        pair,
-                        usize::from(is_content[1]),
-                        WEAK_LINK_SHARE,
-                    ),
-                };
-            (0..2).for_each(|side| {
-                found[side][ends(link)[side]] |= is_translation || !is_content[side]
-            });
+            let is_translation = match is_content {
+                _ if source.concept.is_some() && source.concept == target.concept => true,
+                [true, true] => self.is_credible(pair, &unlinked),
+                [true, false] => {
+                    let word = pair[0].index();
+                    let has_better = self.strong[word] as f32
+                        >= STRONG_LINKS_SHARE * self.counts[0][word] as f32;
+                    !(has_better && target.class == WordClass::Auxiliary)
+                        && self.has_share(&self.linked, pair, 0, WEAK_LINK_SHARE)
+                }
+                [false, true] => self.has_share(&self.linked, pair, 1, WEAK_LINK_SHARE),
+                [false, false] => true,
+            };
+            for side in 0..2 {
+                found[side][ends(link)[side]] |= is_translation || !is_content[side];
+            }
         }
         found
+    }
+
+    /// Whether two linked content words translate each other, given those that have no link. An
+    /// aligner that favours the diagonal links `yesterday` to a final verb, and leaves `gestern`.
+    fn is_credible(&self, pair: [WordId; 2], unlinked: &[Vec<WordId>; 2]) -> bool {
+        let count = self.linked[&pair];
+        let has_rival = |side: usize| {
+            unlinked[side].iter().any(|&rival| {
+                let other = if side == 0 { [rival, pair[1]] } else { [pair[0], rival] };
+                self.linked.get(&other).is_some_and(|&rival| rival / RIVAL_LEAD > count)
+            })
+        };
+        count as f32 >= LINK_SHARE * self.rarer_count(pair) as f32
+            && !(has_rival(0) || has_rival(1))
     }
 
     fn is_negative(&self, side: usize, word: WordId) -> bool {

@@ -3,6 +3,7 @@
 //! There is no parser: commas delimit German clauses, capitals mark nouns, and closed lists give
 //! the function words. So a lower-case word at the end of a clause is nearly always a verb.
 
+pub(crate) mod english;
 mod tags;
 
 use tags::Tag::{self, *};

@@ -111,7 +111,8 @@ impl Stored for TextModel {
                 hyphens,
                 conventions,
                 repair,
-                clauses,
+                // Version 1 moved no English verbs in training.
+                clauses: clauses && (file.version() > 1 || source == Language::German),
                 // Its rules ask nothing of a table, so a system of version 1 gets them too.
                 meaning: if file.version() == 1 {
                     conventions

@@ -9,11 +9,11 @@ pub(super) const NEGATIONS: [Concept; 3] = [
         "not",
         "nicht nichts nix nie niemals nimmer kein keine keinen keinem keiner keines keins keinerlei \
          keineswegs keinesfalls niemand niemanden niemandem niemandes nirgends nirgendwo nirgendwohin \
-         weder nein nee nö noch?",
+         weder nein nee nö",
         "not 't cannot no never nothing nobody none nowhere neither nope nah nor?",
     ),
     ("without", "ohne", "without"),
-    ("unless", "außer? denn?", "unless"),
+    ("unless", "außer?", "unless"),
 ];
 
 /// Numbers are named by their digits, which gives them the concept of those digits.
@@ -89,7 +89,7 @@ pub(super) const QUANTITIES: [Concept; 53] = [
 pub(super) const FUNCTION_WORDS: [&str; 2] = [
     "der die das den dem des ein eine einen einem einer eines dessen deren denen \
      an am ans auf aufs aus bei beim bis durch für fürs im in ins mit nach um über unter von vom vor \
-     zu zum zur ab her hin als wie dass daß und so da dann dabei dafür damit daran darauf darüber davon dazu \
+     zu zum zur ab her hin als wie dass daß und so da dann damit \
      ich du er sie es wir ihr man sich mich dich uns euch mir dir ihm ihn ihnen 's \
      seine seinen seinem seiner seines ihre ihren ihrem ihrer ihres dies diese dieser dieses diesen diesem was",
     "the a an of to in on at by for from with as into onto up out off about over down \

@@ -97,6 +97,7 @@ pub(super) fn find(
         numbers::part_of_hour(preparation.source, word, raw)
             .or_else(|| numbers::day_of_month(preparation.source, raw))
             .or_else(|| (word == "noch" && follows_weder()).then(|| one("nor".into())))
+            .or_else(|| (word == "unless").then(|| one("es sei denn,".into())))
             .or_else(unit)
             .or_else(spelled_out)?
     } else {
