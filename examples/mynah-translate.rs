@@ -14,9 +14,6 @@ use mynah_vocab::split_words;
 use shared::{Common, Verification, tell};
 use system::{NormalizerOptions, SearchOptions};
 
-/// The longest term sets how far ahead each word of the input must look.
-const MAX_TERM_LINE_BYTES: usize = 1024;
-
 fn main() -> ExitCode {
     shared::main(run)
 }
@@ -70,9 +67,7 @@ fn run(arguments: Arguments) -> Result<()> {
     let limit = |max| LengthLimit { max, count: arguments.count, fit: Fit::Search };
     let mut pipeline = pipeline.with_limit(arguments.max_chars.map(limit));
     if let Some(path) = &arguments.glossary {
-        pipeline = pipeline.with_glossary(Glossary::read(
-            arguments.common.or_line_limit(MAX_TERM_LINE_BYTES).open(path)?,
-        )?);
+        pipeline = pipeline.with_glossary(Glossary::read(arguments.common.open(path)?)?);
     }
 
     let filler = if arguments.nbest.is_some() {

@@ -106,10 +106,10 @@ fn one_file_of_pairs_tunes_as_two_files_do_and_the_method_is_a_choice() {
     let sample = Sample::new();
     let pairs = sample.lines("dev.de").into_iter().zip(sample.lines("dev.en"));
     sample.write("pairs", &Vec::from_iter(pairs.map(|(de, en)| format!("{de}\t{en}"))));
-    sample.log(&format!("{TUNE} --out two"));
-    sample.log("mynah-tune --system system --input pairs --out one");
-    let [system, one, two] = ["system", "one", "two"].map(|name| contents(&sample.path(name)));
-    assert!(one == two && one != system);
+    let logs = [&format!("{TUNE} --out two"), "mynah-tune --system system --input pairs --out one"]
+        .map(|line| sample.log(line).replace("two", "one"));
+    assert!(logs[0] == logs[1] && logs[0].contains("iteration 2"), "{logs:?}");
+    assert!(contents(&sample.path("one")) == contents(&sample.path("two")));
     let second_pass = |method| {
         let log = sample.log(&format!("{TUNE} --method {method} --iterations 2 --out other"));
         log.lines().find(|line| line.starts_with("iteration 2")).unwrap().to_owned()

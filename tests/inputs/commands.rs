@@ -89,7 +89,7 @@ pub const USES: &[Use] = &[
         &["mynah-translate --system out --tokenized < a.f"],
     ),
     Use {
-        then: &[TRANSLATE_TOKENS],
+        then: &["mynah-translate --system out --tokenized < a.f"],
         ..run("mynah-tune --system system --tokenized --input a.pairs --pop-limit 9 --out out")
     },
     Use { parallel: "a.nbest dev.en", ..run("mynah-tune --nbest a.nbest --reference dev.en") },

@@ -2,18 +2,20 @@
 
 use std::ops::Range;
 
+use hashbrown::HashSet;
 use mynah_io::{Error, TextReader};
 use mynah_vocab::{VocabularyBuilder, WordId, Words, is_separator};
 
 use crate::Case;
 use crate::chars::{composed, is_apostrophe, is_hyphen};
 
+const HEAD_BYTES: usize = 64;
+
 /// Source terms with their translations, for [`Pipeline::with_glossary`](crate::Pipeline).
 ///
 /// A term is found in any case, as whole words or as a part of a German compound. Of terms that
 /// overlap the first counts, and of those that start together the longest. Where a term has several
-/// translations, the models choose. The time for each word grows with the longest term, not with
-/// their number.
+/// translations, the models choose. The time for each word does not grow with their number.
 ///
 /// ```
 /// let glossary: mynah_text::Glossary = [("Handy", "cell phone")].into_iter().collect();
@@ -30,6 +32,8 @@ pub struct Glossary {
     earlier: Vec<Option<usize>>,
     /// The bytes of the longest term.
     longest: usize,
+    /// How the terms start that have more than [`HEAD_BYTES`], so that they slow no other search.
+    heads: HashSet<Vec<u8>>,
 }
 
 impl Glossary {
@@ -87,7 +91,8 @@ impl Glossary {
         for (count, word) in (1..).zip(words) {
             fold(text.get(end.unwrap_or(word.start)..word.end)?, key);
             end = Some(word.end);
-            if key.len() > self.longest {
+            let head = key.as_bytes().get(..=HEAD_BYTES);
+            if key.len() > self.longest || head.is_some_and(|head| !self.heads.contains(head)) {
                 break;
             }
             found = self.terms.id(key).map(|_| count).or(found);
@@ -106,6 +111,7 @@ impl Glossary {
         self.last.resize(self.last.len().max(term + 1), 0);
         self.last[term] = new;
         self.translations.push(&composed(target));
+        self.heads.extend(key.as_bytes().get(..=HEAD_BYTES).map(<[u8]>::to_vec));
         self.longest = self.longest.max(key.len());
     }
 }

@@ -16,7 +16,7 @@ fn is_name_char(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
-/// `@name`, `@name/list`, `@name@mastodon.example` or `@name.bsky.social`, after the text `before`.
+/// `@name`, `@name/list` or `@name.bsky.social`, after the text `before`.
 pub(crate) fn mention_len(before: &str, text: &str) -> Option<usize> {
     let name = text.strip_prefix(['@', '＠'])?;
     let mut earlier = before.chars().rev();
@@ -33,8 +33,9 @@ pub(crate) fn mention_len(before: &str, text: &str) -> Option<usize> {
     let is_handle = |&len: &usize| {
         !name[..len].rsplit('.').next().is_some_and(|top| top.contains(char::is_uppercase))
     };
-    if let Some(len) = email_len(name).or_else(|| link::host_len(name, false).filter(is_handle))
+    if let Some(len) = link::host_len(name, false).filter(is_handle)
         && may_start
+        && email_len(name).is_none()
         && name.starts_with(is_name_char)
     {
         return Some(text.len() - name.len() + len);

@@ -2,7 +2,7 @@
 
 use super::Role;
 use super::place::Place;
-use super::prepare::RARE;
+use super::senses::RARE;
 use crate::{Case, Language, Preparation, TokenKind, meaning, numbers};
 
 /// What stands before a number whose points are no decimal or thousands marks.

@@ -3,7 +3,7 @@
 use super::MAX_WORD_BYTES;
 use super::compound::split_unknown;
 use super::place::Place;
-use super::prepare::Given;
+use super::senses::Given;
 use super::word::{Reader, StandIn};
 use crate::learn::Entry;
 use crate::{Glossary, TokenKind};
