@@ -174,7 +174,7 @@ impl Bench {
             text.iter().flat_map(|line| words(line)).filter(|word| word.len() >= 14).collect();
         let pairs = text.iter().filter_map(|line| {
             Some(words(line).skip(3).take(2).collect::<Vec<_>>().join(" "))
-                .filter(|pair| pair.len() >= 14)
+                .filter(|pair| pair.len() >= 10)
         });
         let mut seen = HashSet::new();
         let terms = long

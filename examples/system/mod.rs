@@ -72,11 +72,9 @@ impl NormalizerOptions {
             self.normalizer.is_none() || !tokenized,
             "a normaliser reads raw text; leave out --tokenized"
         );
-        let respell = move |line: &str| {
-            let changes = normalizer.respell(line, &mut Default::default()).into_iter();
-            changes.map(|change| (change.span, change.replacement)).collect()
-        };
-        Ok((decoder, pipeline.with_normalizer(respell)))
+        let edits =
+            move |line: &str| normalizer.edits_for_translation(line, &mut Default::default());
+        Ok((decoder, pipeline.with_normalizer(edits)))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The stages, in order.
 
+use std::ops::Range;
 use std::{
     fmt,
     sync::{Arc, OnceLock},
@@ -7,7 +8,7 @@ use std::{
 
 use hashbrown::HashMap;
 use mynah_io::{Error, TextReader};
-use mynah_text::{Case, Language};
+use mynah_text::{Case, Language, TokenKind, Tokenizer};
 use mynah_vocab::{LanguageModel, Translator};
 
 use crate::{
@@ -234,6 +235,36 @@ impl Normalizer {
         let mut changes = piece::changes(line, &decoded, &pieces);
         changes.retain(|change| change.reason != Reason::Entity);
         changes
+    }
+
+    /// What a translator should read: the replacements of [`respell`](Self::respell), and the marks
+    /// that noisy prose lacks, as insertions with an empty span. Standard text gets none, and
+    /// nor does a tweet with markup, whose last words are seldom the end of a sentence.
+    ///
+    /// ```
+    /// let english = mynah_normalize::Normalizer::english();
+    /// let edits = |line| english.edits_for_translation(line, &mut Default::default());
+    /// assert_eq!(edits("how r you"), [(4..5, "are".into()), (9..9, "?".into())]);
+    /// assert_eq!(edits("how r you #monday").len(), 1);
+    /// assert!(edits("How the war ended").is_empty());
+    /// ```
+    pub fn edits_for_translation(
+        &self,
+        line: &str,
+        scratch: &mut Scratch,
+    ) -> Vec<(Range<usize>, String)> {
+        let mut changes = self.respell(line, scratch);
+        let is_noisy =
+            !changes.is_empty() || line.starts_with(char::is_lowercase) || line.contains(" i ");
+        let tokens = || Tokenizer::new(Language::Generic).tokens(line);
+        if is_noisy && !tokens().any(|token| matches!(token.kind, TokenKind::Markup(_))) {
+            let all = self.normalize(line, scratch).changes.into_iter();
+            changes.extend(
+                all.filter(|change| change.reason == Reason::Punctuation && change.span.is_empty()),
+            );
+            changes.sort_by_key(|change| (change.span.start, change.span.end));
+        }
+        changes.into_iter().map(|change| (change.span, change.replacement)).collect()
     }
 
     /// The normal form of each token of a tweet, as lexical normalisation is annotated: it may be

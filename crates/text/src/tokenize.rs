@@ -190,11 +190,12 @@ impl Tokens<'_> {
     fn markup(&self, before: &str, text: &str, first: char) -> Option<(usize, Markup)> {
         let as_kind = |len: Option<usize>, kind| len.map(|len| (len, kind));
         let tagged = match first {
-            '@' | '＠' => as_kind(mention_len(before, text), Markup::Mention).or_else(|| {
+            '@' | '＠' => {
                 // A Mastodon handle is an address. Twitter's rules say that it is no mention.
                 let address = text.strip_prefix('@').filter(|_| !before.ends_with(is_alphanumeric));
                 as_kind(address.and_then(email_len).map(|len| len + 1), Markup::Email)
-            }),
+                    .or_else(|| as_kind(mention_len(before, text), Markup::Mention))
+            }
             '#' | '＃' => {
                 let before = if self.at == self.hashtag_end { "" } else { before };
                 as_kind(hashtag_len(before, text), Markup::Hashtag)

@@ -96,7 +96,7 @@ fn entities_are_read_as_their_characters() {
 }
 
 const CODE: [&str; 22] = [
-    "@anna@mastodon.social",
+    "@anna.spiel@mastodon.social",
     "@anna-b.bsky.social",
     "192.168.178.100",
     "fe80::1",

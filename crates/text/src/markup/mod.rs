@@ -35,7 +35,6 @@ pub(crate) fn mention_len(before: &str, text: &str) -> Option<usize> {
     };
     if let Some(len) = link::host_len(name, false).filter(is_handle)
         && may_start
-        && email_len(name).is_none()
         && name.starts_with(is_name_char)
     {
         return Some(text.len() - name.len() + len);

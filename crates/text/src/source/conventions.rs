@@ -103,7 +103,7 @@ pub(super) fn find(
     } else {
         return None;
     };
-    Some(Convention { translation, forms, is_pinned: false })
+    Some(Convention { translation, forms, is_pinned: matches!(word, "noch" | "unless") })
 }
 
 /// Whether a number with a point is the version of something, as in `Python 3.11`.

@@ -33,7 +33,7 @@ impl EditedText {
         if edits.is_empty() {
             return;
         }
-        edits.sort_by_key(|(range, _)| range.start);
+        edits.sort_by_key(|(range, _)| (range.start, range.end));
         let (mut text, mut round, mut at) = (String::with_capacity(self.text.len()), vec![], 0);
         for (range, replacement) in edits {
             if range.start >= at && self.text.get(range.clone()).is_some() {

@@ -68,7 +68,10 @@ impl Prepared {
                 }
                 _ => {}
             }
-            walls.extend(unit.ends_sentence.then_some(at + 1));
+            if unit.ends_sentence {
+                let is_markup = matches!(unit.kind, TokenKind::Markup(_));
+                walls.extend(at + u32::from(!is_markup)..=at + 1);
+            }
         }
         let is_quantity = |at: usize| meaning::is_quantity(language, &words[at]);
         let mut start = 0;

@@ -55,7 +55,7 @@ impl Reading {
                     && !settings
                         .glossary
                         .as_ref()
-                        .is_some_and(|terms| terms.covers(text.as_str(), range))
+                        .is_some_and(|terms| !word.is_empty() && terms.covers(text.as_str(), range))
             });
             text.apply(edits);
         }

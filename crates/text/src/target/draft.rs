@@ -227,6 +227,15 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// Whether the piece at `at` only leads on to a next word, though its sentence has ended.
+    fn trails_sentence(&self, at: usize) -> bool {
+        let (piece, before) =
+            (&self.pieces[at], at.checked_sub(1).and_then(|at| self.unit(&self.pieces[at])));
+        before.is_some_and(|unit| unit.ends_sentence && unit.kind != TokenKind::Punctuation)
+            && piece.source.is_none()
+            && (piece.word == "," || self.continues_phrase(piece))
+    }
+
     /// Whether the hyphen at `at` is one of a German compound noun, which English writes as two words.
     /// A double name keeps it, and so does a word that the table has whole.
     fn parts_nouns(&self, at: usize) -> bool {
@@ -267,7 +276,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Removes hyphens that join nothing, a comma that starts a sentence, and the full stop after an abbreviation's.
+    /// Removes hyphens that join nothing, what trails a sentence, and the full stop after an abbreviation's.
     fn drop_stray_marks(&mut self) {
         let is_word = |piece: &Piece<'_>| {
             piece.markup.is_none() && piece.text.starts_with(char::is_alphanumeric)
@@ -279,9 +288,7 @@ impl<'a> Draft<'a> {
                 _ if self.pieces[at].is_fixed => false,
                 JOINER if self.parts_nouns(at) => true,
                 JOINER => previous.is_none() || !self.pieces.get(at + 1).is_some_and(is_word),
-                "," => {
-                    at > 0 && self.unit(&self.pieces[at - 1]).is_some_and(|unit| unit.ends_sentence)
-                }
+                _ if self.trails_sentence(at) => true,
                 "." => previous.is_some_and(|previous| previous.text.ends_with('.')),
                 _ => false,
             };
