@@ -5,7 +5,7 @@ mod system;
 
 use std::{num::NonZeroUsize, path::PathBuf, process::ExitCode};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Parser;
 use mynah_decoder::{Scratch, Translator};
 use mynah_io::{System, Unit};
@@ -67,7 +67,9 @@ fn run(arguments: Arguments) -> Result<()> {
     let limit = |max| LengthLimit { max, count: arguments.count, fit: Fit::Search };
     let mut pipeline = pipeline.with_limit(arguments.max_chars.map(limit));
     if let Some(path) = &arguments.glossary {
-        pipeline = pipeline.with_glossary(Glossary::read(arguments.common.open(path)?)?);
+        let glossary = Glossary::read(arguments.common.open(path)?)?;
+        ensure!(!glossary.is_empty(), "{} has no term with a translation", path.display());
+        pipeline = pipeline.with_glossary(glossary);
     }
 
     let filler = if arguments.nbest.is_some() {

@@ -100,7 +100,7 @@ fn from_german() {
     let output: mynah_text::Output = serde_json::from_str(&output_of(&mut translate)).unwrap();
     let has = |parts: [&str; 2]| parts.iter().any(|part| output.text.contains(part));
     assert!(
-        has(["not", "n't"]) && has(["12", "twelve"]) && !output.left_out.is_empty(),
+        has(["not", "n't"]) && has(["12 years", "twelve years"]) && !output.left_out.is_empty(),
         "{output:?}"
     );
 }

@@ -55,6 +55,11 @@ impl Glossary {
         Ok(glossary)
     }
 
+    /// Whether it has no term.
+    pub fn is_empty(&self) -> bool {
+        self.last.is_empty()
+    }
+
     /// The translations of a term, the last given first.
     pub fn translations(&self, term: &str) -> impl Iterator<Item = &str> {
         let mut key = String::new();

@@ -9,6 +9,9 @@ use crate::detokenize::JOINER;
 use crate::learn::{Lexicon, log2};
 use crate::{Language, LengthLimit, meaning};
 
+/// Before a number, these are a part of its value.
+const BOUNDS: [&str; 8] =
+    ["under", "over", "below", "above", "least", "unter", "über", "mindestens"];
 /// How many of the words that were left out get a second chance.
 const RETRIES: usize = 32;
 
@@ -78,16 +81,24 @@ impl Draft<'_> {
         runs.map(join).chain(tags.map(|tag| tag.text.to_owned())).collect()
     }
 
-    /// The pieces that stand or fall together: those of `don't`, `well-known` or `5 km`.
+    /// The pieces that stand or fall together: those of `don't`, `well-known` or `under 5 years`.
     fn whole_words(&self, language: Language) -> Vec<Range<usize>> {
         let is_word_part = |piece: &Piece<'_>| {
             piece.markup.is_none()
                 && (piece.word == JOINER
                     || piece.text.contains(|c: char| c.is_alphanumeric() || "-/%$£€".contains(c)))
         };
+        let is_counted = |number: &Piece<'_>, noun: &Piece<'_>| {
+            let is_number = number.word.contains(char::is_numeric)
+                || meaning::value_of(language, number.word).is_some();
+            is_number
+                && is_word_part(noun)
+                && meaning::of(language, noun.word).class == WordClass::Content
+        };
         let words = self.pieces.chunk_by(|a, b| {
             (!b.has_space && is_word_part(a) && is_word_part(b))
-                || (is_quantity(a, language) && is_quantity(b, language))
+                || (is_quantity(a, language) && (is_quantity(b, language) || is_counted(a, b)))
+                || (BOUNDS.contains(&a.word) && is_quantity(b, language))
         });
         let mut end = 0;
         words
