@@ -68,6 +68,13 @@ fn quantities_keep_their_value() {
 }
 
 #[test]
+fn a_negation_that_the_table_lacks_is_not_dropped() {
+    let dropping = Dictionary { drops_unknown: true, reverses: false };
+    let output = pipeline().translate(&dropping, "nee, das ist keinesfalls neu", &mut ());
+    assert_eq!(output.text, "no, the is not new");
+}
+
+#[test]
 fn names_after_a_title_are_copied() {
     check(&[
         ("Frau Trainerin Tor und Herr Jahr", "Frau Trainerin Tor and Mr Jahr"),

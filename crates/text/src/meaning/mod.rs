@@ -43,6 +43,14 @@ pub(crate) fn of(language: Language, word: &str) -> Meaning {
     })
 }
 
+/// The plainest translation of a German or English negation, for one that a table lacks.
+pub(crate) fn plain_negation(language: Language, word: &str) -> Option<&'static str> {
+    let (own, side) = (of(language, word), usize::from(language == Language::English));
+    let is_answer = matches!(word, "nein" | "nee" | "nö" | "nope" | "nah");
+    (own.class == WordClass::Negation && own.concept == of(Language::English, "not").concept)
+        .then_some(if is_answer { ["no", "nein"] } else { ["not", "nicht"] }[side])
+}
+
 pub(crate) fn is_particle(language: Language, word: &str) -> bool {
     language == Language::German && lists::PARTICLES.split(' ').any(|particle| particle == word)
 }

@@ -1,4 +1,4 @@
-//! Quantities that no phrase table can be trusted with, translated by rule.
+//! Quantities and negations that no phrase table can be trusted with, translated by rule.
 
 use super::Role;
 use super::place::Place;
@@ -99,6 +99,11 @@ pub(super) fn find(
             .or_else(|| (word == "noch" && follows_weder()).then(|| one("nor".into())))
             .or_else(|| (word == "unless").then(|| one("es sei denn,".into())))
             .or_else(unit)
+            .or_else(|| {
+                meaning::plain_negation(preparation.source, word)
+                    .filter(|_| !knows(word))
+                    .map(|plain| one(plain.into()))
+            })
             .or_else(spelled_out)?
     } else {
         return None;
