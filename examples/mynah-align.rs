@@ -15,8 +15,9 @@ use mynah_align::{
     write_probabilities,
 };
 use mynah_io::{Error, Stored, TextWriter, Unit};
+use mynah_text::CorpusError;
 use mynah_vocab::{Corpus, Link, Rows, split_words};
-use shared::{Common, ParallelText, progress, refusal, tell};
+use shared::{Common, ParallelText, progress, tell};
 
 fn main() -> ExitCode {
     shared::main(Arguments::run)
@@ -204,7 +205,8 @@ impl Arguments {
         let (source, target) = text.read_corpora()?;
         let kept = [&self.save, &self.outputs.lexical_table, &self.outputs.dictionary];
         if self.trains() && kept.iter().any(|path| path.is_some()) && !self.text.unchecked {
-            mynah_align::check_parallel(&source, &target).map_err(|cause| refusal(&name, cause))?;
+            mynah_align::check_parallel(&source, &target)
+                .map_err(|cause| CorpusError::Suspect { name, cause: cause.into() })?;
         }
         Ok((source, target))
     }

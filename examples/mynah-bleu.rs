@@ -250,10 +250,13 @@ fn run(arguments: Arguments) -> Result<()> {
             ensure!(systems.len() > 1, "--paired-ar compares systems; name two or more after -i");
             scorer.randomization_test(
                 &systems,
-                Randomization { trials: arguments.paired_ar_n, seed },
+                Randomization { trials: arguments.paired_ar_n, seed, ..Default::default() },
             )?
         } else if arguments.paired_bs {
-            scorer.compare(&systems, Bootstrap { samples: arguments.samples, seed })?
+            scorer.compare(
+                &systems,
+                Bootstrap { samples: arguments.samples, seed, ..Default::default() },
+            )?
         } else {
             Vec::new()
         };
@@ -373,6 +376,7 @@ impl Arguments {
                 normalized: self.ter_normalized,
                 no_punctuation: self.ter_no_punct,
                 asian_support: self.ter_asian_support,
+                ..Default::default()
             }),
             Name::Chrf => Measure::Chrf(Chrf {
                 char_order: self.chrf_char_order,
@@ -381,6 +385,7 @@ impl Arguments {
                 lowercase: self.lowercase || self.chrf_lowercase,
                 whitespace: self.chrf_whitespace,
                 eps_smoothing: self.chrf_eps_smoothing,
+                ..Default::default()
             }),
         })
     }

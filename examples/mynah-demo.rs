@@ -13,11 +13,11 @@ use std::{
 use anyhow::Result;
 use clap::Parser;
 use mynah_decoder::{Decoder, Scratch};
-use mynah_io::{System, Temporary};
+use mynah_io::{ParallelReader, System, SystemWriter, Temporary, TextReader};
 use mynah_normalize::Normalizer;
-use mynah_text::{Count, Fit, LengthLimit, TrainingText};
-use shared::{Common, Memory, progress};
-use system::{Draft, Recipe, TuningSet};
+use mynah_text::{Count, Fit, LengthLimit, TuningSet};
+use shared::{Common, Memory};
+use system::{NormalizerOptions, Recipe};
 
 const TRAIN: &str = include_str!("sample/train.tsv");
 const DEV: &str = include_str!("sample/dev.tsv");
@@ -56,13 +56,9 @@ struct Arguments {
     common: Common,
 }
 
-fn pairs(table: &str) -> impl Iterator<Item = (&str, &str)> {
-    table.lines().filter_map(|line| line.split_once('\t'))
-}
-
-fn set(table: &str) -> TuningSet {
-    let (source, reference) = pairs(table).map(|(de, en)| (de.to_owned(), en.to_owned())).unzip();
-    TuningSet { source, references: vec![reference], tokenized: false }
+fn pairs(table: &'static str) -> Result<ParallelReader<'static>> {
+    let text = TextReader::new("the sample", table.as_bytes(), Default::default())?;
+    Ok(ParallelReader::from_file(text, None)?)
 }
 
 fn run(arguments: Arguments) -> Result<()> {
@@ -71,25 +67,25 @@ fn run(arguments: Arguments) -> Result<()> {
     let make = || tempfile::tempdir().inspect(|folder| path = folder.path().to_owned());
     let _removal = arguments.out.is_none().then(|| Temporary::new(make)).transpose()?;
     let path = &path;
-    let (mut draft, recipe) = (Draft::new(path, arguments.memory.bytes())?, Recipe::default());
-    writeln!(
-        out,
-        "Training on {} model-written sentence pairs, and tuning on {}.",
-        pairs(TRAIN).count(),
-        pairs(DEV).count()
-    )?;
-    let mut text = TrainingText::raw(recipe.preparation());
-    text.add_pairs(pairs(TRAIN));
-    draft.train(&recipe, text.finish(&progress).into())?;
-    let (dev, test) = (set(DEV), set(TEST));
-    draft.tune(&dev, &dev.bleu()?, &Default::default())?;
-    draft.commit()?;
+    let (mut folder, recipe) = (SystemWriter::create(path)?, Recipe::parse_from([""]));
+    let [train, dev] = [TRAIN, DEV].map(|table| table.lines().count());
+    writeln!(out, "Training on {train} model-written sentence pairs, and tuning on {dev}.")?;
+    let text = recipe.reading(false, true).read(pairs(TRAIN)?, None)?;
+    let mut system = recipe.train(&mut folder, text, arguments.memory.bytes())?;
+    let (dev, test) = (TuningSet::read(pairs(DEV)?)?, TuningSet::read(pairs(TEST)?)?);
+    let open = |system| NormalizerOptions::default().open(&system, false);
+    let untuned = open(folder.preview(&system)?)?;
+    system::tune(&mut system, untuned, &dev, None, &Default::default())?;
+    folder.commit(&system)?;
 
-    let (decoder, pipeline) = system::open(&System::open(path)?, false)?;
+    let (decoder, pipeline) = open(System::open(path)?)?;
     let translations = Decoder::map_with_scratch(&test.source, |line, scratch| {
         pipeline.translate(&decoder, line.as_str(), scratch).text
     });
-    let score = test.bleu()?.corpus_score(&translations)?.value;
+    let score = mynah_bleu::Objective::textbook(&test.references, false)?
+        .bleu()
+        .corpus_score(&translations)?
+        .value;
     let seconds = start.elapsed().as_secs_f64();
     writeln!(
         out,

@@ -1,17 +1,17 @@
 //! Turns a Moses system with text tables into a system folder.
 
 mod shared;
-mod system;
 
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use mynah_decoder::{MosesFeature, MosesIni, MosesLanguageModel};
-use mynah_io::{FeatureKind, FolderWriter, SystemManifest, TextSettings};
+use mynah_decoder::{Configuration, FeatureKind, MosesFeature, MosesIni, MosesLanguageModel};
+use mynah_io::SystemWriter;
 use mynah_lm::Model;
 use mynah_phrase::PhraseTable;
 use mynah_reorder::ReorderingTable;
+use mynah_text::TextSettings;
 use mynah_vocab::{LanguageModel, PhraseSource, WordId};
 use shared::{Common, progress, tell};
 
@@ -40,13 +40,14 @@ struct Arguments {
 
 fn run(Arguments { moses_ini, out, source_lang, target_lang, common }: Arguments) -> Result<()> {
     let ini = MosesIni::read(common.open(&moses_ini)?)?;
-    let folder = FolderWriter::create(&out)?;
+    let mut folder = SystemWriter::create(&out)?;
     let table = ini.features.iter().find(|feature| feature.entry.kind == FeatureKind::PhraseTable);
     let table = table.and_then(|feature| feature.path.as_ref()).context("no phrase table")?;
     let table = PhraseTable::from_moses_up_to(common.open(table)?, ini.max_phrase_len)?;
 
-    let text = TextSettings { source_lang, target_lang, ..TextSettings::default() };
-    let mut manifest = SystemManifest { text, search: ini.search, features: Vec::new() };
+    folder.set(&TextSettings::new([&source_lang, &target_lang]).into_manifest())?;
+    let mut system = Configuration::default();
+    system.search = ini.search;
     for MosesFeature { mut entry, path, language_model } in ini.features {
         entry.file = match (entry.kind, path) {
             (FeatureKind::PhraseTable, _) => Some(folder.add("phrases", &table)?),
@@ -75,11 +76,11 @@ fn run(Arguments { moses_ini, out, source_lang, target_lang, common }: Arguments
             }
             _ => None,
         };
-        manifest.features.push(entry);
+        system.features.push(entry);
     }
-    system::open(&folder.preview(manifest.clone())?, true)
+    mynah_decoder::Decoder::open::<PhraseTable, Model, ReorderingTable>(&folder.preview(&system)?)
         .with_context(|| format!("the weights of {} do not fit its tables", moses_ini.display()))?;
-    folder.commit(&manifest)?;
+    folder.commit(&system)?;
     if !ini.unused.is_empty() {
         tell(format_args!("not used, since they change no score: {}", ini.unused.join(", ")));
     }

@@ -191,8 +191,13 @@ fn build(arguments: Build, common: Common) -> Result<()> {
     }
     check_destination(&out)?;
     let vocabulary = vocabulary.map(|path| Trainer::read_vocabulary(common.open(path)?));
-    let options =
-        Options { order, prune, vocabulary: vocabulary.transpose()?, memory: memory.bytes() };
+    let options = Options {
+        order,
+        prune,
+        vocabulary: vocabulary.transpose()?,
+        memory: memory.bytes(),
+        ..Options::default()
+    };
     let mut trainer = Trainer::new(&options)?;
     if let Some(count) = classes {
         let mut corpus = CorpusBuilder::default();
@@ -235,8 +240,11 @@ fn mix(Mix { models: paths, held_out, mut weights, out }: Mix, common: Common) -
 }
 
 fn query(Query { model, perplexity, words, verification }: Query, common: Common) -> Result<()> {
-    let model: Model =
-        if ModelFile::is_at(&model) { verification.model(&model)? } else { open(&model, common)? };
+    let model: Model = if ModelFile::is_at(&model) {
+        verification.of(ModelFile::open_unverified(&model)?, ModelFile::verify)?.load()?
+    } else {
+        open(&model, common)?
+    };
     let totals = Mutex::new((Score::default(), 0));
     let streamed = common.stream(Unit::Line, "\n", |line, (): &mut (), out| {
         let inner = unwrap_sentence(line.text);

@@ -4,14 +4,15 @@ mod shared;
 
 use std::{ops::Range, path::Path, path::PathBuf, process::ExitCode};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::{ArgGroup, Parser};
 use mynah_io::{Error, FolderWriter, Manifest, OutputFolder, TextWriter};
 use mynah_phrase::{InDomain, PhraseOptions, PhraseTrainer, Smoothing};
 use mynah_reorder::ReorderingTrainer;
+use mynah_text::Reading;
 use mynah_vocab::PhraseSource;
-use serde::{Deserialize, Serialize};
-use shared::{Common, Memory, ParallelText, progress, refusal, tell};
+use serde::Serialize;
+use shared::{Common, Memory, ParallelText, progress, tell};
 
 fn main() -> ExitCode {
     shared::main(run)
@@ -60,8 +61,7 @@ struct Arguments {
 }
 
 /// Names the two model files, so that they are replaced together or not at all.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Serialize)]
 struct Tables {
     phrases: String,
     reordering: String,
@@ -70,26 +70,19 @@ struct Tables {
 impl Manifest for Tables {
     const FILE_NAME: &'static str = "tables.toml";
     const VERSION: u32 = 1;
-
-    fn files(&self) -> Vec<&str> {
-        vec![&self.phrases, &self.reordering]
-    }
+    const KEYS: &'static [&'static str] = &["phrases", "reordering"];
+    const FILE_KEYS: &'static [&'static str] = Self::KEYS;
 }
 
 fn run(arguments: Arguments) -> Result<()> {
     let Arguments { common, out, .. } = &arguments;
     let text = common.open_parallel(&arguments.text.files(), None)?;
-    let name = text.name().to_owned();
-    let (source, target) = text.read_corpora()?;
-    let links = common.open(&arguments.links)?.read_links(&source, &target)?;
-    let file = arguments.links.display();
-    ensure!(!links.items().is_empty(), "{file} has no links, so no phrase pair; check the path");
-    if !arguments.text.unchecked {
-        mynah_align::check_parallel(&source, &target).map_err(|cause| refusal(&name, cause))?;
-    }
-
-    let options = arguments.options();
-    let trainer = PhraseTrainer::new(&source, &target, &links, options)?.on_progress(&progress);
+    let mut reading = Reading::new(["und"; 2], mynah_align::check_parallel, &progress);
+    reading.unchecked = arguments.text.unchecked;
+    let text = reading.read_linked(text, common.open(&arguments.links)?)?;
+    let links = text.links().expect("they came with it");
+    let trainer = PhraseTrainer::new(text.source(), text.target(), links, arguments.options())?
+        .on_progress(&progress);
     let write = if arguments.moses { write_text } else { write_models };
     let pairs = write(&trainer, out)?;
     tell(format_args!("wrote {pairs} phrase pairs to {}", out.display()));
@@ -97,14 +90,13 @@ fn run(arguments: Arguments) -> Result<()> {
 }
 
 fn write_models(trainer: &PhraseTrainer<'_>, out: &Path) -> Result<usize> {
-    let folder = FolderWriter::create(out)?;
-    let mut reordering = ReorderingTrainer::to_file(folder.staging_path("reordering"))?;
-    let phrases = trainer.train_to(folder.staging_path("phrases"), &mut reordering)?;
-    let pairs = reordering.finish(phrases.identity())?.pair_count();
-    drop(phrases);
-    let tables =
-        Tables { phrases: folder.adopt("phrases")?, reordering: folder.adopt("reordering")? };
-    folder.commit(&tables)?;
+    let folder = FolderWriter::<Tables>::create(out)?;
+    let ([phrases, reordering], pairs) = folder.add_with(["phrases", "reordering"], |paths| {
+        let mut reordering = ReorderingTrainer::to_file(&paths[1])?;
+        let phrases = trainer.train_to(&paths[0], &mut reordering)?;
+        anyhow::Ok(reordering.finish(phrases.identity())?.pair_count())
+    })?;
+    folder.commit(&Tables { phrases, reordering })?;
     Ok(pairs)
 }
 

@@ -7,8 +7,9 @@ use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::{ArgGroup, Parser};
-use shared::{Common, Memory, ParallelText, tell};
-use system::{Draft, Material, Reading, Recipe, TuningSet};
+use mynah_io::SystemWriter;
+use shared::{Common, Memory, ParallelText, progress, tell};
+use system::{NormalizerOptions, Recipe};
 
 fn main() -> ExitCode {
     shared::main(run)
@@ -49,7 +50,7 @@ struct Arguments {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["tune_source", "tune_target"])]
     tune_input: Option<PathBuf>,
     /// Fixes the random choices of tuning
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = mynah_mert::Options::default().seed)]
     seed: u64,
     #[command(flatten)]
     recipe: Recipe,
@@ -60,49 +61,39 @@ struct Arguments {
 }
 
 fn run(arguments: Arguments) -> Result<()> {
-    let seed = arguments.seed;
+    let Arguments { common, tokenized, seed, ref recipe, .. } = arguments;
     // Whatever can be refused is refused before the long work.
-    let mut draft = Draft::new(&arguments.out, arguments.memory.bytes())?;
-    let tuning_set = arguments.tuning_set().transpose()?;
-    let languages = arguments.recipe.manifest().text;
-    tuning_set.iter().try_for_each(|set| set.check_languages(&languages))?;
+    let mut folder = SystemWriter::create(&arguments.out)?;
+    let files =
+        arguments.tune_source.iter().chain(&arguments.tune_target).chain(&arguments.tune_input);
+    let files = Some(Vec::from_iter(files)).filter(|files| !files.is_empty());
+    let set =
+        files.map(|files| common.tuning_set(&files, recipe.languages(), tokenized)).transpose()?;
+    set.iter().try_for_each(|set| set.check_languages(recipe.languages(), &progress))?;
 
-    draft.train(&arguments.recipe, arguments.material()?)?;
-    if let Some(set) = tuning_set {
-        draft.tune(&set, &set.bleu()?, &mynah_mert::Options { seed, ..Default::default() })?;
+    let reading = recipe.reading(tokenized, arguments.text.unchecked);
+    let open = |files: &Vec<PathBuf>| common.open_parallel(files, Some(recipe.languages()));
+    let general = open(&arguments.text.files())?;
+    let mut text = match &arguments.links {
+        Some(links) => reading.read_linked(general, common.open(links)?)?,
+        None => reading.read(general, arguments.in_domain.as_ref().map(open).transpose()?)?,
+    };
+    for path in &arguments.lm_text {
+        reading.add_monolingual(&mut text, mynah_lm::Trainer::check_text(common.open(path)?)?)?;
     }
-    draft.commit()?;
+
+    let mut system = recipe.train(&mut folder, text, arguments.memory.bytes())?;
+    if let Some(set) = set {
+        let open = NormalizerOptions::default().open(&folder.preview(&system)?, tokenized)?;
+        system::tune(
+            &mut system,
+            open,
+            &set,
+            None,
+            &mynah_mert::Options { seed, ..Default::default() },
+        )?;
+    }
+    folder.commit(&system)?;
     tell(format_args!("wrote the system to {}", arguments.out.display()));
     Ok(())
-}
-
-impl Arguments {
-    fn languages(&self) -> [&str; 2] {
-        [&self.recipe.source_lang, &self.recipe.target_lang]
-    }
-
-    fn tuning_set(&self) -> Option<Result<TuningSet>> {
-        let Self { common, tokenized, .. } = *self;
-        let sides = |source| TuningSet::read(common, source, &self.tune_target, tokenized);
-        let pairs = |path| TuningSet::read_pairs(common, path, self.languages(), tokenized);
-        self.tune_source.as_deref().map(sides).or_else(|| self.tune_input.as_deref().map(pairs))
-    }
-
-    fn material(&self) -> Result<Material> {
-        let Self { common, tokenized, .. } = *self;
-        let reading = Reading { tokenized, unchecked: self.text.unchecked };
-        let open = |files: &Vec<PathBuf>| common.open_parallel(files, Some(self.languages()));
-        let general = open(&self.text.files())?;
-        let mut material = match &self.links {
-            Some(links) => Material::read_linked(reading, general, common.open(links)?)?,
-            None => {
-                let in_domain = self.in_domain.as_ref().map(open).transpose()?;
-                Material::read(&self.recipe, reading, general, in_domain)?
-            }
-        };
-        for path in &self.lm_text {
-            material.add_lm_text(reading, common.open(path)?)?;
-        }
-        Ok(material)
-    }
 }

@@ -61,9 +61,11 @@ struct Arguments {
 }
 
 fn run(arguments: Arguments) -> Result<()> {
-    let system: System = arguments.verification.folder(&arguments.system)?;
+    let system =
+        arguments.verification.of(System::open_unverified(&arguments.system)?, System::verify)?;
     let (decoder, pipeline) = arguments.normalizer.open(&system, arguments.tokenized)?;
-    let decoder = decoder.with_settings(arguments.search.over(system.manifest().search))?;
+    let search = arguments.search.over(decoder.settings());
+    let decoder = decoder.with_settings(search)?;
     let limit = |max| LengthLimit { max, count: arguments.count, fit: Fit::Search };
     let mut pipeline = pipeline.with_limit(arguments.max_chars.map(limit));
     if let Some(path) = &arguments.glossary {

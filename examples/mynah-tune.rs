@@ -10,12 +10,16 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use clap::Parser;
-use mynah_io::read_parallel_lines;
-use mynah_mert::{NbestLists, Options, Strategy};
-use shared::{Common, Memory, tell};
-use system::{Adaptation, Draft, NormalizerOptions, SearchOptions, TuningSet, tune};
+use mynah_bleu::Objective;
+use mynah_decoder::{Configuration, Decoder};
+use mynah_io::{ModelFolder, System, read_parallel_lines};
+use mynah_lm::{AdaptError, Adaptation, Model};
+use mynah_mert::{Comparison, NbestLists, Options, Strategy};
+use mynah_text::{TextSettings, TuningSet};
+use shared::{Common, Memory, progress, tell};
+use system::{NormalizerOptions, SearchOptions};
 
 fn main() -> ExitCode {
     shared::main(run)
@@ -93,49 +97,64 @@ fn run(arguments: Arguments) -> Result<()> {
 fn tune_system(arguments: &Arguments, path: &Path, options: &Options) -> Result<()> {
     let &Arguments { common, tokenized, .. } = arguments;
     let out = arguments.out.as_deref().unwrap_or(path);
-    let mut draft = Draft::copy_of(path, out, arguments.memory.bytes())?;
-    draft.normalizer = arguments.normalizer.clone();
+    let ((folder, mut system), memory) = (system::copy(path, out)?, arguments.memory.bytes());
+    let (old, old_search) = (folder.preview(&system)?, system.search);
     let is_in_place = fs::canonicalize(out)? == fs::canonicalize(path)?;
-    let languages = [&*draft.manifest.text.source_lang, &draft.manifest.text.target_lang];
-    let set = match (&arguments.input, &arguments.source) {
-        (Some(pairs), _) => TuningSet::read_pairs(common, pairs, languages, tokenized)?,
-        (_, Some(source)) => TuningSet::read(common, source, &arguments.reference, tokenized)?,
-        _ => unreachable!("--system requires one of them"),
-    };
+    let text = TextSettings::of(&old)?;
+    let files = arguments.input.iter().chain(&arguments.source).chain(&arguments.reference);
+    let set = common.tuning_set(&Vec::from_iter(files), text.languages(), tokenized)?;
     // Only a system that was trained on raw text is sure of its languages.
-    if draft.manifest.text.file.is_some() {
-        set.check_languages(&draft.manifest.text)?;
+    if text.file.is_some() {
+        set.check_languages(text.languages(), &progress)?;
     }
+    let open = |system: &System| arguments.normalizer.open(system, tokenized);
     // Here a wrong option is refused before the long work, and is not blamed on the manifest.
-    let old = draft.preview()?;
-    draft
-        .normalizer
-        .open(&old, tokenized)?
-        .0
-        .with_settings(arguments.search.over(draft.manifest.search))?;
+    open(&old)?.0.with_settings(arguments.search.over(old_search))?;
     for (how, texts) in [
         (Adaptation::Replace, arguments.replace_lm.as_slice()),
         (Adaptation::Mix, arguments.mix_lm.as_slice()),
         (Adaptation::Add, &arguments.add_lm),
     ] {
-        texts.iter().try_for_each(|text| draft.adapt(how, vec![common.open(text)?], &set))?;
-        if let (Adaptation::Replace, [text]) = (how, texts) {
-            draft.check_replacement(&old, text, &set, is_in_place)?;
+        for text in texts {
+            system::adapt((&folder, &mut system), how, vec![common.open(text)?], &set, memory)?;
+            if how == Adaptation::Replace {
+                let models = [&main_model(&old)?, &main_model(&folder.preview(&system)?)?];
+                Adaptation::check_replacement(models, &set.target(&open(&old)?.1)?, is_in_place)
+                    .with_context(|| text.display().to_string())?;
+            }
         }
     }
-    draft.manifest.search = arguments.search.over(draft.manifest.search);
-    if draft.tune(&set, &set.bleu()?, options)?.doubt.is_some() && !arguments.add_lm.is_empty() {
+    system.search = arguments.search.over(system.search);
+    let new = open(&folder.preview(&system)?)?;
+    let doubt = system::tune(&mut system, new, &set, None, options)?.doubt;
+    if doubt.is_some() && !arguments.add_lm.is_empty() {
         tell("so the added language model has no weight");
-        draft.manifest.search = arguments.search.over(old.manifest().search);
+        system.search = arguments.search.over(old_search);
     }
     if is_in_place && (arguments.replace_lm.is_some() || arguments.mix_lm.is_some()) {
-        draft.check_against(&old, &set)?;
+        let [old, new] =
+            [open(&old)?, open(&folder.preview(&system)?)?].map(|(decoder, pipeline)| {
+                Decoder::map_with_scratch(&set.source, |line, scratch| {
+                    pipeline.translate(&decoder, line, scratch).text
+                })
+            });
+        let bleu = Objective::textbook(&set.references, tokenized)?;
+        if let Some(reason) = Comparison::new(&bleu, &old, &new)?.objection("BLEU") {
+            bail!(
+                "the old language model stays, because {reason}; --out writes the new system beside it"
+            );
+        }
     }
     // Windows removes no file that is mapped.
     drop(old);
-    draft.commit()?;
+    folder.commit(&system)?;
     tell(format_args!("wrote the system to {}", out.display()));
     Ok(())
+}
+
+fn main_model(system: &System) -> Result<Model> {
+    let mut configuration: Configuration = system.settings()?;
+    Ok(system.load(configuration.main_language_model().ok_or(AdaptError::NoModel)?)?)
 }
 
 fn tune_lists(arguments: &Arguments, options: &Options) -> Result<()> {
@@ -144,10 +163,10 @@ fn tune_lists(arguments: &Arguments, options: &Options) -> Result<()> {
     let files = arguments.nbest.iter().map(open).collect::<Result<Vec<_>, _>>()?;
     let mut lists = NbestLists::read(files, references[0].len())?;
     if !arguments.tokenized {
-        references.iter_mut().flatten().chain(lists.texts_mut()).for_each(tune::compose);
+        references.iter_mut().flatten().chain(lists.texts_mut()).for_each(TuningSet::compose);
     }
-    let metric = tune::bleu(&references, arguments.tokenized)?;
+    let metric = Objective::textbook(&references, arguments.tokenized)?;
     let best = lists.tune(&metric, options)?;
-    tune::tell_outcome(best.initial_score, best.score, best.doubt);
+    system::tell_outcome([best.initial_score, best.score], best.doubt);
     Ok(io::stdout().write_all(lists.format_weights(&best.weights).as_bytes())?)
 }

@@ -13,6 +13,7 @@ use std::{
 
 use assert_cmd::Command;
 use mynah_bleu::{Bleu, Scorer};
+use mynah_io::ModelFolder;
 use mynah_io::{ModelFile, ModelKind, ModelWriter, Stored, TextOptions, TextReader};
 use mynah_normalize::{LanguageModels, Model, Normalizer, NormalizerFolder, Scratch, TrainingText};
 use normalization::{accuracy, changed_words, error_reduction, mended_and_harmed, training};
@@ -200,7 +201,13 @@ fn a_model_of_version_1_opens() {
 }
 
 fn model_file(folder: &Path) -> PathBuf {
-    folder.join(&NormalizerFolder::open(folder).unwrap().manifest().model)
+    folder.join(
+        &NormalizerFolder::open(folder)
+            .unwrap()
+            .settings::<mynah_normalize::NormalizerManifest>()
+            .unwrap()
+            .model,
+    )
 }
 
 /// Opening checks a small file's checksums, so the damage is written with valid ones.
@@ -233,7 +240,7 @@ fn damaged_content_never_panics() {
         }
         damaged.finish().unwrap();
         let Ok(model) = Model::open(&path) else { continue };
-        let manifest = folder.manifest();
+        let manifest: mynah_normalize::NormalizerManifest = folder.settings().unwrap();
         let [standard, noisy, cased] =
             [&manifest.standard_lm, &manifest.noisy_lm, &manifest.cased_lm]
                 .map(|file| folder.load::<mynah_lm::Model>(file).unwrap());

@@ -9,13 +9,14 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use mynah_decoder::UnknownWords;
 use mynah_io::{ParallelReader, TextReader};
-use mynah_text::{Count, Fit, LengthLimit};
+use mynah_lm::Adaptation;
+use mynah_text::{Count, Fit, LengthLimit, TuningSet};
 use serde::Deserialize;
 
 use crate::{
     score::MetricName,
     shared::Common,
-    system::{Adaptation, Extra, MAX_LINE_BYTES, Recipe, SearchOptions, TuningSet},
+    system::{Extra, MAX_LINE_BYTES, Recipe, SearchOptions},
 };
 
 #[derive(Deserialize)]
@@ -179,9 +180,7 @@ impl Plan {
     }
 
     pub fn read_set(&self, common: Common, corpus: &str) -> Result<TuningSet> {
-        let [source, reference] =
-            self.open_pair(common.or_line_limit(MAX_LINE_BYTES), corpus)?.read_lines()?;
-        TuningSet::new(self.pair(corpus)?[0], source, vec![reference], false)
+        Ok(TuningSet::read(self.open_pair(common.or_line_limit(MAX_LINE_BYTES), corpus)?)?)
     }
 
     pub fn recipe(&self, variant: &Variant) -> Recipe {
@@ -190,7 +189,7 @@ impl Plan {
             target_lang: self.target_lang.clone(),
             textbook: variant.textbook,
             without: variant.without.clone(),
-            ..Recipe::default()
+            ..clap::Parser::parse_from([""])
         }
     }
 

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use mynah_bleu::{Bleu, Bootstrap, Chrf, Measure, Nist, Scorer, Ter, Tokenizer};
 use mynah_report::{Alignment, Output, Score, System, TestSet};
+use mynah_text::TuningSet;
 
-use crate::{plan::Plan, system::TuningSet};
+use crate::plan::Plan;
 
 /// A metric that a plan can name.
 #[derive(serde::Deserialize, Clone, Copy)]

@@ -8,21 +8,19 @@ use std::{
 
 use anyhow::Result;
 use mynah_decoder::Decoder;
-use mynah_io::{StepKey, Steps, System};
-use mynah_mert::Penalized;
+use mynah_io::{StepKey, Steps, System, SystemWriter};
+use mynah_lm::Adaptation;
 use mynah_text::{Fit, Output};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     plan::{Plan, Variant},
     shared::{Common, tell},
-    system::{self, Adaptation, Draft, Material, Reading, SearchOptions},
+    system::{self, NormalizerOptions, SearchOptions},
 };
 
 /// Beside a step's other files: its JSON result.
 const RESULT: &str = "result.json";
-/// One point of BLEU for each percent of the output that is too long.
-const OVERLONG_COST: f64 = 100.0;
 
 pub struct Runner<'a> {
     pub plan: &'a Plan,
@@ -52,12 +50,10 @@ impl Runner<'_> {
         let search = SearchOptions { unknown: variant.unknown, ..variant.search() };
         let key = StepKey::new("translate").after(path).setting((limit, search, source));
         let (_, outputs) = self.step(variant, key, |_| {
-            let system = System::open(path)?;
-            let (decoder, pipeline) = system::open(&system, false)?;
-            let (decoder, pipeline) = (
-                decoder.with_settings(search.over(system.manifest().search))?,
-                pipeline.with_limit(limit),
-            );
+            let (decoder, pipeline) =
+                NormalizerOptions::default().open(&System::open(path)?, false)?;
+            let search = search.over(decoder.settings());
+            let (decoder, pipeline) = (decoder.with_settings(search)?, pipeline.with_limit(limit));
             Ok(Decoder::map_with_scratch(source, |line, scratch| {
                 pipeline.translate(&decoder, line.as_str(), scratch)
             }))
@@ -72,13 +68,13 @@ impl Runner<'_> {
         let key =
             variant.in_domain.iter().try_fold(key, |key, corpus| self.with_pair(key, corpus))?;
         let step = self.step(variant, key, |out| {
-            let mut draft = Draft::new(out, self.memory)?;
+            let mut folder = SystemWriter::create(out)?;
             let open = |corpus: &String| self.plan.open_pair(self.common, corpus);
             let (general, in_domain) =
                 (open(&variant.train)?, variant.in_domain.as_ref().map(open).transpose()?);
-            let reading = Reading { unchecked, tokenized: false };
-            draft.train(&recipe, Material::read(&recipe, reading, general, in_domain)?)?;
-            draft.commit()
+            let text = recipe.reading(false, unchecked).read(general, in_domain)?;
+            let system = recipe.train(&mut folder, text, self.memory)?;
+            Ok(folder.commit(&system)?)
         });
         Ok(step?.0)
     }
@@ -93,11 +89,12 @@ impl Runner<'_> {
                     .files([self.plan.target_file(corpus)?])?;
             }
             (system, ()) = self.step(variant, key, |out| {
-                let mut draft = Draft::copy_of(&system, out, self.memory)?;
+                let (folder, mut system) = system::copy(&system, out)?;
                 let files = corpora.iter().map(|corpus| self.plan.open_target(self.common, corpus));
                 let set = self.plan.read_set(self.common, tuning_set)?;
-                draft.adapt(how, files.collect::<Result<_>>()?, &set)?;
-                draft.commit()
+                let files = files.collect::<Result<_>>()?;
+                system::adapt((&folder, &mut system), how, files, &set, self.memory)?;
+                Ok(folder.commit(&system)?)
             })?;
         }
         Ok(system)
@@ -109,13 +106,12 @@ impl Runner<'_> {
         let penalty = self.plan.limit(Fit::default()).filter(|_| variant.penalize_overlong);
         let key = StepKey::new("tune").after(system).setting((&options, penalty, variant.search()));
         self.step(variant, self.with_pair(key, corpus)?, |out| {
-            let mut draft = Draft::copy_of(system, out, self.memory)?;
-            draft.manifest.search = variant.search().over(draft.manifest.search);
+            let (folder, mut system) = system::copy(system, out)?;
+            system.search = variant.search().over(system.search);
             let set = self.plan.read_set(self.common, corpus)?;
-            let is_overlong = |text: &str| penalty.is_some_and(|limit| !limit.fits(text));
-            let cost = |text: &str| OVERLONG_COST * f64::from(is_overlong(text));
-            let tuned = draft.tune(&set, &Penalized::new(set.bleu()?, cost), &options)?;
-            draft.commit()?;
+            let open = NormalizerOptions::default().open(&folder.preview(&system)?, false)?;
+            let tuned = system::tune(&mut system, open, &set, penalty, &options)?;
+            folder.commit(&system)?;
             Ok(tuned.history.iter().map(|iteration| iteration.score).collect())
         })
     }

@@ -2,7 +2,6 @@
 
 #[path = "../shared/mod.rs"]
 mod shared;
-mod system;
 mod train;
 
 use std::{
@@ -13,7 +12,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use mynah_io::Unit;
+use mynah_io::{Folder, Unit};
 use mynah_normalize::{Normalizer, Scratch, Stage};
 use shared::{Common, tell};
 
@@ -79,7 +78,11 @@ fn run(mut arguments: Arguments) -> Result<()> {
 fn open(arguments: &Arguments) -> Result<Normalizer> {
     let lang = arguments.lang.as_deref();
     let mut normalizer = match &arguments.model {
-        Some(path) => system::open(&arguments.verification.folder(path)?)?,
+        Some(path) => {
+            let folder =
+                arguments.verification.of(Folder::open_unverified(path)?, Folder::verify)?;
+            Normalizer::open_with::<mynah_lm::Model, _>(&folder, train::open_translator)?
+        }
         None => Normalizer::built_in(lang.unwrap_or("en")),
     };
     let advice = "make one with `mynah-normalize train --lang`, and name it with --model";

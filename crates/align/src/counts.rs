@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use mynah_io::{prefetch, prefetch_far};
+use mynah_vocab::{prefetch, prefetch_far};
 use rayon::prelude::*;
 
 /// Pairs are split by source id into this many shards, which threads work on separately.

@@ -4,8 +4,7 @@
 //! posterior, and lets a lexicon of words back off to one of prefixes by plain addition.
 
 use bytemuck::{Pod, Zeroable};
-use mynah_io::prefetch;
-use mynah_vocab::{Shared, WordId};
+use mynah_vocab::{Shared, WordId, prefetch};
 use rayon::prelude::*;
 
 use crate::counts::{PairCount, from_fixed};

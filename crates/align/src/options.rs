@@ -25,6 +25,8 @@ pub struct TrainOptions {
     pub max_length: usize,
     /// How the trained model makes links.
     pub linking: Linking,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for TrainOptions {
@@ -38,6 +40,7 @@ impl Default for TrainOptions {
             word_jumps: true,
             max_length: 256,
             linking: Linking::default(),
+            _non_exhaustive: (),
         }
     }
 }

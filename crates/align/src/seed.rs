@@ -5,8 +5,7 @@
 
 use std::ops::Range;
 
-use mynah_io::prefetch_far;
-use mynah_vocab::{Rows, WordId};
+use mynah_vocab::{Rows, WordId, prefetch_far};
 use rayon::prelude::*;
 
 use crate::counts::{Budget, PairCount, SHARDS, from_fixed, to_fixed};

@@ -2,8 +2,7 @@
 
 use std::cmp::Reverse;
 
-use mynah_io::prefetch;
-use mynah_vocab::{Corpus, Vocabulary, VocabularyBuilder, WordId, is_reserved};
+use mynah_vocab::{Corpus, Vocabulary, VocabularyBuilder, WordId, is_reserved, prefetch};
 use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
 

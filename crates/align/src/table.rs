@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::{f32x16, i32x16, prelude::*, u32x8, u32x16};
-use mynah_io::{LargeArray, prefetch_far};
-use mynah_vocab::{Shared, WordId};
+use mynah_vocab::{LargeArray, Shared, WordId, prefetch_far};
 
 use crate::matrix::{LANES, Matrix};
 

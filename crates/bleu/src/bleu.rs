@@ -21,11 +21,19 @@ pub struct Bleu {
     pub smoothing: Smoothing,
     /// The longest n-gram, from 1 to 16. The default is 4.
     pub order: usize,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for Bleu {
     fn default() -> Self {
-        Self { tokenizer: Tokenizer::V13a, lowercase: false, smoothing: Smoothing::Exp, order: 4 }
+        Self {
+            tokenizer: Tokenizer::V13a,
+            lowercase: false,
+            smoothing: Smoothing::Exp,
+            order: 4,
+            _non_exhaustive: (),
+        }
     }
 }
 

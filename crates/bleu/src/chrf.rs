@@ -23,6 +23,8 @@ pub struct Chrf {
     /// Whether to average each order's F-score, as `chrF++.py`, Moses and NLTK do. Otherwise
     /// precision and recall are averaged, over the orders that occur.
     pub eps_smoothing: bool,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for Chrf {
@@ -34,6 +36,7 @@ impl Default for Chrf {
             lowercase: false,
             whitespace: false,
             eps_smoothing: false,
+            _non_exhaustive: (),
         }
     }
 }

@@ -109,7 +109,7 @@ impl Matcher {
         places.clear();
         places.resize((reference.len() + 1) * WORDS, 0);
         let find = |slots: &[u16], tokens: &[Token], token: Token| {
-            let mut slot = (token.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as usize;
+            let mut slot = (mynah_vocab::hash::spread(token) >> 48) as usize;
             loop {
                 slot %= 512 * WORDS;
                 if (slots[slot] == 0) | (tokens[usize::from(slots[slot])] == token) {

@@ -25,11 +25,13 @@ pub struct Nist {
     pub lowercase: bool,
     /// The longest n-gram, from 1 to 16. The default is 5.
     pub order: usize,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for Nist {
     fn default() -> Self {
-        Self { tokenizer: Tokenizer::V13a, lowercase: false, order: 5 }
+        Self { tokenizer: Tokenizer::V13a, lowercase: false, order: 5, _non_exhaustive: () }
     }
 }
 
@@ -121,9 +123,7 @@ impl NgramCounts {
 }
 
 fn key(ngram: &[Token]) -> u64 {
-    ngram
-        .iter()
-        .fold(0, |key, token| key.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29) ^ token)
+    ngram.iter().fold(0, |key, token| mynah_vocab::hash::spread(key).rotate_left(29) ^ token)
 }
 
 /// Passes on a key that is a hash already.

@@ -19,11 +19,13 @@ pub struct Bootstrap {
     pub samples: usize,
     /// The default is 12345.
     pub seed: u64,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for Bootstrap {
     fn default() -> Self {
-        Self { samples: 1000, seed: 12345 }
+        Self { samples: 1000, seed: 12345, _non_exhaustive: () }
     }
 }
 
@@ -50,11 +52,13 @@ pub struct Randomization {
     pub trials: usize,
     /// The default is 12345.
     pub seed: u64,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for Randomization {
     fn default() -> Self {
-        Self { trials: 10_000, seed: Bootstrap::default().seed }
+        Self { trials: 10_000, seed: Bootstrap::default().seed, _non_exhaustive: () }
     }
 }
 

@@ -34,6 +34,8 @@ pub struct Ter {
     pub no_punctuation: bool,
     /// Whether those two settings cover Chinese characters and East Asian punctuation as well.
     pub asian_support: bool,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 /// The statistics are the number of edits and the references' mean length.

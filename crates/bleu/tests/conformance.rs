@@ -62,7 +62,7 @@ fn ter_tokenises_alike_under_every_setting() {
         let [case_sensitive, normalized, no_punctuation, asian_support] =
             [1, 2, 4, 8].map(|bit| bits & bit != 0);
         let ter = Scorer::new(
-            Ter { case_sensitive, normalized, no_punctuation, asian_support },
+            Ter { case_sensitive, normalized, no_punctuation, asian_support, ..Ter::default() },
             &references,
         );
         assert_near(ter.unwrap().corpus_score(&system).unwrap().value, expected);

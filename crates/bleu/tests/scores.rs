@@ -95,7 +95,7 @@ fn bad_requests_are_refused() {
     for settings in [Bleu { order, ..Bleu::default() }, Bleu { smoothing, ..Bleu::default() }] {
         assert!(matches!(Scorer::new(settings, &[["a"]]), Err(Error::Setting(_))));
     }
-    assert!(bleu.compare(&[["a", "b"]], Bootstrap { samples: 0, seed: 1 }).is_err());
+    assert!(bleu.compare(&[["a", "b"]], Bootstrap { samples: 0, ..Bootstrap::default() }).is_err());
 }
 
 /// 300 lines of counting, with every `gap`-th word wrong.

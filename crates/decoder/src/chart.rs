@@ -2,7 +2,7 @@
 
 use std::iter::once;
 
-use mynah_io::UnknownWords;
+use crate::UnknownWords;
 use mynah_vocab::{Forced, Orientation, Origin, Placeholder, Request, Rows, Span, WordId};
 
 use crate::{

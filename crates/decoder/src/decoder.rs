@@ -5,16 +5,16 @@ use std::{
     ops::Range,
     sync::{
         Arc,
-        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+        atomic::{AtomicU64, Ordering::Relaxed},
     },
 };
 
-use mynah_io::SearchSettings;
 use mynah_vocab::{
     Feature, LanguageModel, PhraseSource, Request, Translation, Translator, WeightCountError,
 };
 
 use crate::{
+    Configuration, FeatureEntry, FeatureKind, SearchSettings,
     chart::Chart,
     derivations::Derivations,
     joint::{JointModel, JointScorer},
@@ -60,7 +60,7 @@ pub enum SettingsError {
 /// decoder, each with its own [`Scratch`]. Cloning shares the models.
 #[derive(Clone)]
 pub struct Decoder {
-    pub(crate) model: Model,
+    model: Model,
     /// Changes with the model, which tells a scratch that its caches are stale.
     revision: u64,
 }
@@ -89,13 +89,30 @@ impl Decoder {
     /// A decoder over `table`, with Moses' starting weights for the features that need no other
     /// model: word penalty, phrase penalty, the table's scores and distortion, in that order.
     pub fn new(table: impl PhraseSource + 'static) -> Self {
-        let mut model = Model::new(Arc::new(table));
-        model.word_penalty = Some(model.add_weights("WordPenalty0", &[-1.0]).start);
-        model.phrase_penalty = Some(model.add_weights("PhrasePenalty0", &[0.2]).start);
-        let table_weights = vec![0.2; model.table.score_count()];
-        model.table_values = model.add_weights("TranslationModel0", &table_weights);
-        model.distortion = Some(model.add_weights("Distortion0", &[0.3]).start);
-        Self::over(model)
+        let Configuration { features, .. } =
+            Configuration::new(SearchSettings::default(), String::new(), table.score_count(), None);
+        let decoder =
+            features.iter().try_fold(Self::without_features(Arc::new(table)), Self::with_built_in);
+        decoder.expect("the starting weights fit")
+    }
+
+    pub(crate) fn without_features(table: Arc<dyn PhraseSource>) -> Self {
+        Self::over(Model::new(table))
+    }
+
+    /// Adds a feature that needs no model but the phrase table.
+    pub(crate) fn with_built_in(mut self, entry: &FeatureEntry) -> Result<Self, SettingsError> {
+        let is_table = entry.kind == FeatureKind::PhraseTable;
+        let count = if is_table { self.model.table.score_count() } else { 1 };
+        self.check_feature(&entry.name, &entry.weights, count)?;
+        let values = self.model.add_weights(&entry.name, &entry.weights);
+        match entry.kind {
+            FeatureKind::WordPenalty => self.model.word_penalty = Some(values.start),
+            FeatureKind::PhrasePenalty => self.model.phrase_penalty = Some(values.start),
+            FeatureKind::Distortion => self.model.distortion = Some(values.start),
+            _ => self.model.table_values = values,
+        }
+        Ok(self)
     }
 
     /// Adds a language model, whose value is its natural log probability. Add the most important
@@ -119,13 +136,14 @@ impl Decoder {
         mut self,
         name: &str,
         model: JointModel,
-        weights: [f32; JointModel::VALUES],
-    ) -> Self {
-        let values = self.model.add_weights(name, &weights);
+        weights: &[f32],
+    ) -> Result<Self, SettingsError> {
+        self.check_feature(name, weights, JointModel::VALUES)?;
+        let values = self.model.add_weights(name, weights);
         let new_scorer: NewScorer =
             Arc::new(move |weights| Box::new(JointScorer::new(model.clone(), weights)));
         self.model.language_models.push(Stateful { new_scorer, values });
-        Self::over(self.model)
+        Ok(Self::over(self.model))
     }
 
     /// Adds a feature, with one weight for each of its values.
@@ -178,16 +196,7 @@ impl Decoder {
         items: &[I],
         work: impl Fn(&I, &mut Scratch) -> T + Sync,
     ) -> Vec<T> {
-        let next = AtomicUsize::new(0);
-        let shares = rayon::broadcast(|_| {
-            let mut scratch = Scratch::default();
-            let turns = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-            let results = turns.map_while(|at| Some((at, work(items.get(at)?, &mut scratch))));
-            results.collect::<Vec<_>>()
-        });
-        let mut results: Vec<_> = shares.into_iter().flatten().collect();
-        results.sort_unstable_by_key(|&(at, _)| at);
-        results.into_iter().map(|(_, result)| result).collect()
+        mynah_vocab::workers::map(items, |_, item, scratch| work(item, scratch))
     }
 
     /// Refuses a further feature of `expected` values with this name and these weights.
@@ -208,7 +217,7 @@ impl Decoder {
         }
     }
 
-    pub(crate) fn over(model: Model) -> Self {
+    fn over(model: Model) -> Self {
         Self { model, revision: new_revision() }
     }
 }

@@ -2,6 +2,7 @@
 
 mod budget;
 mod chart;
+mod configuration;
 mod decoder;
 mod derivations;
 mod future;
@@ -12,13 +13,19 @@ mod n_best_format;
 mod options;
 mod scorer;
 mod search;
+mod settings;
 mod system;
 mod table_limit;
 mod translation;
 mod zones;
 
+pub use configuration::{Configuration, FeatureEntry, FeatureKind, LmRole};
 pub use decoder::{Decoder, Scratch, SettingsError};
 pub use joint::JointModel;
 pub use moses_ini::{MosesFeature, MosesIni, MosesLanguageModel};
-pub use mynah_io::{SearchSettings, UnknownWords};
-pub use mynah_vocab::{Request, Translation, Translator};
+pub use mynah_io::{Error, ModelFolder, Stored, TextReader};
+pub use mynah_vocab::{
+    Corpus, Feature, LanguageModel, Link, OnProgress, PhraseSource, Request, Rows, Step,
+    Translation, Translator, WeightCountError,
+};
+pub use settings::{SearchSettings, UnknownWords};

@@ -2,10 +2,9 @@
 
 use std::{ops::Range, sync::Arc};
 
-use mynah_io::SearchSettings;
 use mynah_vocab::PhraseSource;
 
-use crate::scorer::NewScorer;
+use crate::{SearchSettings, scorer::NewScorer};
 
 /// Added to the score for each unknown word, outside the weights, as in Moses.
 pub(crate) const UNKNOWN_PENALTY: f32 = -100.0;

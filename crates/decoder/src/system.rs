@@ -1,74 +1,75 @@
-//! A decoder from a system folder.
+//! A decoder from a folder.
 
 use std::sync::Arc;
 
-use mynah_io::{Error, FeatureEntry, FeatureKind, Stored, System};
+use mynah_io::{Error, ModelFolder, Stored};
 use mynah_vocab::{Feature, LanguageModel, PhraseSource};
 
-use crate::{Decoder, JointModel, SettingsError, model::Model};
+use crate::{Configuration, Decoder, FeatureEntry, FeatureKind, SettingsError};
 
 impl Decoder {
-    /// The decoder that a system's manifest describes. The caller names the types that read its
-    /// files: the phrase table `P`, the language models `L` and the reordering tables `R`.
-    pub fn open<P, L, R>(system: &System) -> Result<Self, Error>
+    /// The decoder of a system, or of a normaliser's folder. The caller names the types that read
+    /// its files: the phrase table `P`, the language models `L` and the reordering tables `R`.
+    ///
+    /// # Errors
+    /// If a file is of another kind, or the manifest's settings or weights do not fit.
+    pub fn open<P, L, R>(system: &impl ModelFolder) -> Result<Self, Error>
     where
         P: PhraseSource + Stored + 'static,
         L: LanguageModel + Stored + 'static,
         R: Feature + Stored,
     {
-        let manifest = system.manifest();
-        let invalid = |error: SettingsError| system.error(error.to_string());
-        let of_kind = |kind| manifest.features.iter().filter(move |entry| entry.kind == kind);
-        let Some(table) = of_kind(FeatureKind::PhraseTable).next() else {
-            return Err(system.error("lists no feature of kind `phrase-table`"));
-        };
-        let table: Arc<dyn PhraseSource> = Arc::new(load::<P>(system, table)?);
+        Self::open_with::<P, L, R, _>(system, |_, FeatureEntry { name, .. }| {
+            Err(system.error(format!("only the program that added feature `{name}` can open it")))
+        })
+    }
 
-        let mut decoder = Self::over(Model::new(table.clone()));
-        for entry @ FeatureEntry { name, kind, weights, .. } in &manifest.features {
-            if *kind == FeatureKind::Reordering {
-                decoder = decoder
-                    .with_feature(name, load::<R>(system, entry)?, weights)
-                    .map_err(invalid)?;
-                continue;
-            }
-            let value_count = match kind {
-                FeatureKind::PhraseTable => table.score_count(),
-                FeatureKind::JointModel => JointModel::VALUES,
-                _ => 1,
+    /// As [`open`](Self::open). For each feature of kind [`Own`](FeatureKind::Own), `add_own` loads
+    /// it and adds it with [`with_feature`](Self::with_feature).
+    pub fn open_with<P, L, R, E>(
+        system: &impl ModelFolder,
+        mut add_own: impl FnMut(Self, &FeatureEntry) -> Result<Self, E>,
+    ) -> Result<Self, E>
+    where
+        P: PhraseSource + Stored + 'static,
+        L: LanguageModel + Stored + 'static,
+        R: Feature + Stored,
+        E: From<Error>,
+    {
+        let Configuration { search, features } = system.settings()?;
+        let invalid = |error: SettingsError| system.error(error.to_string());
+        let table = features.iter().find(|entry| entry.kind == FeatureKind::PhraseTable);
+        let table = table.ok_or_else(|| system.error("lists no feature of kind `phrase-table`"))?;
+        let mut decoder = Self::without_features(Arc::new(table.load::<P>(system)?));
+        for entry @ FeatureEntry { name, kind, weights, .. } in &features {
+            let added = match kind {
+                FeatureKind::Own => Ok(add_own(decoder, entry)?),
+                FeatureKind::Reordering => {
+                    decoder.with_feature(name, entry.load::<R>(system)?, weights)
+                }
+                FeatureKind::LanguageModel => {
+                    decoder.check_feature(name, weights, 1).map_err(invalid)?;
+                    Ok(decoder.with_language_model(name, entry.load::<L>(system)?, weights[0]))
+                }
+                FeatureKind::JointModel => {
+                    decoder.with_joint_model(name, entry.load(system)?, weights)
+                }
+                _ if features.iter().filter(|other| other.kind == *kind).count() > 1 => {
+                    let message = format!("feature `{name}` is of a kind that may stand only once");
+                    return Err(system.error(message).into());
+                }
+                _ => decoder.with_built_in(entry),
             };
-            decoder.check_feature(name, weights, value_count).map_err(invalid)?;
-            if *kind == FeatureKind::LanguageModel {
-                decoder = decoder.with_language_model(name, load::<L>(system, entry)?, weights[0]);
-                continue;
-            }
-            if *kind == FeatureKind::JointModel {
-                decoder = decoder.with_joint_model(
-                    name,
-                    load(system, entry)?,
-                    [weights[0], weights[1], weights[2]],
-                );
-                continue;
-            }
-            if of_kind(*kind).count() > 1 {
-                return Err(
-                    system.error(format!("feature `{name}` is of a kind that may stand only once"))
-                );
-            }
-            let model = &mut decoder.model;
-            let values = model.add_weights(name, weights);
-            match kind {
-                FeatureKind::WordPenalty => model.word_penalty = Some(values.start),
-                FeatureKind::PhrasePenalty => model.phrase_penalty = Some(values.start),
-                FeatureKind::Distortion => model.distortion = Some(values.start),
-                _ => model.table_values = values,
-            }
+            decoder = added.map_err(invalid)?;
         }
-        decoder.with_settings(manifest.search).map_err(invalid)
+        Ok(decoder.with_settings(search).map_err(invalid)?)
     }
 }
 
-fn load<T: Stored>(system: &System, entry: &FeatureEntry) -> Result<T, Error> {
-    let missing = || system.error(format!("feature `{}` needs a `file`", entry.name));
-    system.load(entry.file.as_deref().ok_or_else(missing)?)
+impl FeatureEntry {
+    /// The model in its file.
+    pub fn load<T: Stored>(&self, system: &impl ModelFolder) -> Result<T, Error> {
+        let missing = || system.error(format!("feature `{}` needs a `file`", self.name));
+        system.load(self.file.as_deref().ok_or_else(missing)?)
+    }
 }

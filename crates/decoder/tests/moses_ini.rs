@@ -1,7 +1,8 @@
 //! Reading `moses.ini`.
 
+use mynah_decoder::FeatureKind;
 use mynah_decoder::MosesIni;
-use mynah_io::{FeatureKind, TextOptions, TextReader};
+use mynah_io::{TextOptions, TextReader};
 
 const INI: &str = "# a comment\n[mapping]\n0 T 0\n[distortion-limit]\n4\n[threads]\n8\n[feature]\n\
     UnknownWordPenalty\nWordPenalty\n\

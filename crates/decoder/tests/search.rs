@@ -52,6 +52,7 @@ fn random_settings(rng: &mut fastrand::Rng, pop_limit: usize) -> SearchSettings 
         shortlist: 0,
         distortion_limit: rng.usize(..5),
         unknown,
+        ..Default::default()
     }
 }
 

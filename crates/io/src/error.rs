@@ -149,7 +149,7 @@ impl fmt::Display for Error {
             Self::Io { path, error } => write!(f, "{}: {error}", path.display()),
             Self::Encoding { path, line, expected } => write!(
                 f,
-                "{}, line {line}: not {expected} text; name the file's encoding with --encoding \
+                "{}, line {line}: not {expected} text; name the file's encoding \
                  (such as windows-1252 or utf-16le)",
                 path.display()
             ),
@@ -170,7 +170,7 @@ impl fmt::Display for Error {
             Self::LineTooLong { path, line, limit } => write!(
                 f,
                 "{}, line {line}: longer than the limit of {limit} bytes; put one sentence on each \
-                 line, or raise --max-line-bytes",
+                 line, or raise the limit on a line",
                 path.display()
             ),
             Self::Format { path, line, message } => {
@@ -223,6 +223,14 @@ impl fmt::Display for ModelFault {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Io { error, .. } => Some(error),
+            Self::Model { fault, .. } => Some(fault),
+            _ => None,
+        }
+    }
+}
 
 impl std::error::Error for ModelFault {}

@@ -1,6 +1,6 @@
 #![doc = include_str!("../README.md")]
 
-#[cfg(feature = "model")]
+#[cfg(feature = "mapped")]
 mod container;
 mod corpus;
 mod error;
@@ -8,18 +8,12 @@ mod error;
 mod folder;
 mod links;
 #[cfg(feature = "model")]
-mod memory;
-#[cfg(feature = "model")]
 mod output;
 mod pairs;
 mod parallel;
 #[cfg(feature = "sort")]
 mod sort;
-#[cfg(feature = "folder")]
-mod steps;
 mod stream;
-#[cfg(feature = "folder")]
-mod system;
 #[cfg(feature = "model")]
 mod temporary;
 mod text;
@@ -27,27 +21,22 @@ mod text;
 mod tmx;
 mod unpack;
 
-#[cfg(feature = "model")]
-pub use container::{ModelFile, ModelKind, ModelWriter, Stored};
+#[cfg(feature = "mapped")]
+pub use container::{ModelFile, ModelFolder, ModelKind, ModelWriter, Stored};
 pub use error::{Error, ModelFault};
 #[cfg(feature = "folder")]
-pub use folder::{Folder, FolderWriter, Manifest};
+pub use folder::*;
 pub use links::check_links;
-#[cfg(feature = "model")]
-pub use memory::{LargeArray, parse_size, prefetch, prefetch_far};
+pub use mynah_vocab::{Corpus, Link, Rows, Words};
 #[cfg(feature = "model")]
 pub use output::TextWriter;
 pub use pairs::split_pair;
 pub use parallel::{ParallelReader, check_same_length, read_parallel_corpora, read_parallel_lines};
 #[cfg(feature = "sort")]
 pub use sort::{Sorted, Sorter, SorterInput};
-#[cfg(feature = "folder")]
-pub use steps::{StepKey, Steps};
 pub use stream::{LineMapper, Unit};
-#[cfg(feature = "folder")]
-pub use system::{
-    FeatureEntry, FeatureKind, SearchSettings, System, SystemManifest, TextSettings, UnknownWords,
-};
+#[cfg(feature = "signals")]
+pub use temporary::abandon_writes_on_signals;
 #[cfg(feature = "model")]
 pub use temporary::{OutputFolder, Temporary, abandon_writes};
 pub use text::{Block, Encoding, Line, TextOptions, TextReader, escape_controls};

@@ -14,7 +14,7 @@ use crate::{Error, Temporary, TextOptions, TextReader, temporary::undisturbed};
 
 /// A file that takes the place of another on `commit`, and is gone if dropped before.
 pub(crate) struct Replacement {
-    pub(crate) file: File,
+    file: File,
     unfinished: Temporary<AtomicWriteFile>,
     path: PathBuf,
 }
@@ -74,6 +74,18 @@ impl Write for Replacement {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+impl io::Seek for Replacement {
+    fn seek(&mut self, position: io::SeekFrom) -> io::Result<u64> {
+        self.file.seek(position)
+    }
+}
+
+impl crate::container::Destination for Replacement {
+    fn commit(self: Box<Self>) -> Result<(), Error> {
+        Self::commit(vec![*self])
     }
 }
 

@@ -35,6 +35,12 @@ enum Form<'a> {
 }
 
 impl<'a> ParallelReader<'a> {
+    /// Opens two files that match line by line, with the default options.
+    pub fn open(source: impl AsRef<Path>, target: impl AsRef<Path>) -> Result<Self, Error> {
+        let open = |path: &Path| TextReader::open(path, Default::default());
+        Self::from_files(open(source.as_ref())?, open(target.as_ref())?)
+    }
+
     /// Reads two files that match line by line.
     ///
     /// # Errors

@@ -18,8 +18,9 @@ use std::{
 };
 
 use bytemuck::Pod;
+use mynah_vocab::workers::lock;
 
-use crate::{Error, stream::lock};
+use crate::Error;
 
 /// Nearly every size of record divides it, so the chunks that one sorter frees fit the next one.
 const MAX_CHUNK_BYTES: usize = 30_240;
@@ -140,7 +141,7 @@ impl<T: Pod + Send> SorterInput<'_, T> {
             let open = &mut self.open[partition];
             open.push(record);
             // The processor follows only a few streams by itself, and here are hundreds.
-            crate::prefetch_far(open, open.len() + 64usize.div_ceil(size_of::<T>()));
+            mynah_vocab::prefetch_far(open, open.len() + 64usize.div_ceil(size_of::<T>()));
         }
         self.waiting = waiting;
     }

@@ -5,8 +5,10 @@ use std::{
     fmt,
     io::Write,
     ops::Range,
-    sync::{Condvar, Mutex, MutexGuard, PoisonError},
+    sync::{Condvar, Mutex},
 };
+
+use mynah_vocab::workers::lock;
 
 use crate::{Error, Line, TextReader};
 
@@ -216,9 +218,4 @@ impl<W> Drop for StopOnPanic<'_, W> {
             self.1.notify_all();
         }
     }
-}
-
-/// A panic reaches the caller through the thread scope, so poisoning adds nothing.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -6,7 +6,9 @@ use std::{
     sync::{Arc, Mutex, Weak},
 };
 
-use crate::{Error, stream::lock};
+use mynah_vocab::workers::lock;
+
+use crate::Error;
 
 /// Every [`Temporary`], oldest first. Whoever gives a file a name holds this lock.
 static LIVING: Mutex<Vec<Weak<dyn Discard>>> = Mutex::new(Vec::new());
@@ -62,6 +64,33 @@ pub fn abandon_writes() {
     let living = lock(&LIVING);
     living.iter().rev().filter_map(Weak::upgrade).for_each(|value| value.discard());
     std::mem::forget(living);
+}
+
+/// Lets Ctrl-C, `kill` and a closed terminal end the process only after [`abandon_writes`]. It
+/// starts a thread, and does nothing outside Unix.
+#[cfg(feature = "signals")]
+pub fn abandon_writes_on_signals() -> std::io::Result<()> {
+    #[cfg(unix)]
+    {
+        // `nohup` and a shell's `&` ask that some be ignored.
+        let is_heeded = |&signal: &i32| {
+            // SAFETY: zeros are a valid `sigaction`, and with a null action the call only fills it in.
+            unsafe {
+                let mut action: libc::sigaction = std::mem::zeroed();
+                libc::sigaction(signal, std::ptr::null(), &mut action);
+                action.sa_sigaction != libc::SIG_IGN
+            }
+        };
+        let signals = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP].into_iter().filter(is_heeded);
+        let mut signals = signal_hook::iterator::Signals::new(signals)?;
+        std::thread::Builder::new().spawn(move || {
+            for signal in &mut signals {
+                abandon_writes();
+                let _ = signal_hook::low_level::emulate_default_handler(signal);
+            }
+        })?;
+    }
+    Ok(())
 }
 
 /// Runs `work` wholly before [`abandon_writes`], or never. Calls must not nest.

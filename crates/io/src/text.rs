@@ -43,11 +43,13 @@ pub struct TextOptions {
     pub encoding: Encoding,
     /// A longer line is refused. The default is 64 MiB.
     pub max_line_bytes: usize,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for TextOptions {
     fn default() -> Self {
-        Self { encoding: Encoding::default(), max_line_bytes: 64 << 20 }
+        Self { encoding: Encoding::default(), max_line_bytes: 64 << 20, _non_exhaustive: () }
     }
 }
 

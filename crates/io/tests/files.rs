@@ -1,6 +1,6 @@
 //! Model files and folders: what is refused, and what survives.
 
-use std::{fs, io::Write, path::Path};
+use std::{collections::BTreeMap, fs, io::Write, path::Path};
 
 use mynah_io::*;
 use mynah_vocab::{Shared, Vocabulary};
@@ -84,12 +84,12 @@ fn foreign_newer_truncated_and_damaged_files_are_refused() {
 fn plain_opening_finds_damage_deep_in_a_large_file() {
     let root = tempfile::tempdir().unwrap();
     let [path, copy] = ["system", "copy"].map(|name| root.path().join(name));
-    let (writer, mut manifest) = (FolderWriter::create(&path).unwrap(), SystemManifest::default());
+    let writer = SystemWriter::create(&path).unwrap();
     let name = writer.add("text", &counts(&vec![1; 3 << 20])).unwrap();
-    manifest.text.file = Some(name.clone());
+    let manifest = naming(&name);
     writer.commit(&manifest).unwrap();
     let copy_over = || {
-        let writer = FolderWriter::create(&copy).unwrap();
+        let mut writer = FolderWriter::create(&copy).unwrap();
         writer.copy_from(&System::open(&path).unwrap()).unwrap();
         writer.commit(&manifest).unwrap();
     };
@@ -194,23 +194,29 @@ fn only_a_finished_file_of_the_same_kind_replaces_another() {
     assert_eq!(names(folder.path()), ["model", "notes.gz"]);
 }
 
+type Settings = BTreeMap<String, BTreeMap<String, String>>;
+
+fn naming(file: &str) -> Settings {
+    [("text".into(), [("file".into(), file.into())].into())].into()
+}
+
 fn write(path: &Path, number: u32) -> Result<(), Error> {
-    let writer = FolderWriter::create(path)?;
-    let mut manifest = SystemManifest::default();
-    manifest.text.file = Some(writer.add("text", &counts(&[number]))?);
-    writer.commit(&manifest)
+    let writer = SystemWriter::create(path)?;
+    let file = writer.add("text", &counts(&[number]))?;
+    writer.commit(&naming(&file))
 }
 
 fn read(path: &Path) -> Result<u32, Error> {
     let system = System::open(path)?;
-    Ok(system.load::<Counts>(system.manifest().text.file.as_ref().unwrap())?.1[0])
+    let settings: toml::Table = system.settings()?;
+    Ok(system.load::<Counts>(settings["text"]["file"].as_str().unwrap())?.1[0])
 }
 
 #[test]
 fn a_folder_changes_only_on_commit_and_keeps_users_files() {
     let root = tempfile::tempdir().unwrap();
     let path = &root.path().join("system");
-    drop(FolderWriter::<SystemManifest>::create(path).unwrap());
+    drop(SystemWriter::create(path).unwrap());
     assert!(!path.exists());
     write(path, 1).unwrap();
     fs::write(path.join("notes.mynah"), "mine").unwrap();
@@ -218,7 +224,7 @@ fn a_folder_changes_only_on_commit_and_keeps_users_files() {
     let before = names(path);
     fs::write(path.join(".text-0000000000000000.mynah.x7Kq2p"), "a killed writer's").unwrap();
 
-    let abandoned = FolderWriter::<SystemManifest>::create(path).unwrap();
+    let abandoned = SystemWriter::create(path).unwrap();
     abandoned.add("text", &counts(&[2])).unwrap();
     assert!(matches!(write(path, 3), Err(Error::Busy { .. })));
     drop(abandoned);
@@ -237,9 +243,7 @@ fn copying_a_folder_replaces_no_model_that_a_user_named() {
         counts(&[number]).save(path.join("mine.mynah")).unwrap();
         path
     });
-    let mut manifest = SystemManifest::default();
-    manifest.text.file = Some("mine.mynah".into());
-    let source = FolderWriter::create(from).unwrap().preview(manifest).unwrap();
+    let source = SystemWriter::create(from).unwrap().preview(&naming("mine.mynah")).unwrap();
     let copied = FolderWriter::create(&to).unwrap().copy_from(&source);
     assert!(matches!(copied, Err(Error::Occupied { .. })));
     assert_eq!(*Counts::<1>::open(to.join("mine.mynah")).unwrap().1, [2]);
@@ -273,16 +277,6 @@ fn a_manifest_with_a_mistake_or_from_a_later_release_is_refused() {
             .map_err(|error| error.to_string())
     };
     assert_eq!(after(format!("\u{feff}{}", text.replace('\n', "\r\n"))), Ok(1));
-    assert!(after(text.replace("pop-limit", "pop-limt")).unwrap_err().contains("pop-limt"));
+    assert!(after(text.replace("[text]", "[txet]")).unwrap_err().contains("txet"));
     assert!(after(text.replace("format = 1", "format = 9")).unwrap_err().contains("upgrade"));
-}
-
-#[test]
-fn a_manifest_takes_only_the_right_number_of_weights() {
-    let mut manifest = SystemManifest::default();
-    manifest.add_feature(FeatureKind::PhraseTable, None, vec![0.0; 2]);
-    assert!([1, 3].iter().all(|&count| manifest.set_weights(&vec![1.0; count]).is_err()));
-    assert_eq!(manifest.features[0].weights, [0.0; 2]);
-    manifest.set_weights(&[1.0, 2.0]).unwrap();
-    assert_eq!(manifest.features[0].weights, [1.0, 2.0]);
 }

@@ -194,16 +194,6 @@ fn a_stream_answers_each_line_before_the_next_arrives() {
 }
 
 #[test]
-#[cfg(feature = "model")]
-fn sizes_are_read_as_people_write_them() {
-    assert_eq!(
-        ["4096", "512m", "1.5G", "2 GiB", "8KB"].map(|text| parse_size(text).unwrap()),
-        [4096, 512 << 20, 3 << 29, 2 << 30, 8192]
-    );
-    assert!(["", "G", "-1G", "3 apples", "0"].iter().all(|text| parse_size(text).is_err()));
-}
-
-#[test]
 fn a_model_file_is_not_taken_for_badly_encoded_text() {
     let model = &b"\x89mynah\r\nlanguage-model\0\0"[..];
     let error = TextReader::new("piped", model, TextOptions::default()).unwrap_err();

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use mynah_io::{Error, LargeArray};
-use mynah_vocab::{Vocabulary, WordId};
+use mynah_io::Error;
+use mynah_vocab::{LargeArray, Vocabulary, WordId};
 use rayon::prelude::*;
 
 use crate::{

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod adapt;
 mod arpa;
 mod classes;
 mod draft;
@@ -22,8 +23,10 @@ mod table;
 mod train;
 mod window;
 mod words;
-mod workers;
 
+use mynah_vocab::workers;
+
+pub use adapt::{AdaptError, Adaptation};
 pub use classes::Classes;
 pub use error::{MixError, TrainError};
 pub use lines::unwrap_sentence;

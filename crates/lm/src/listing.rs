@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use mynah_io::prefetch;
-use mynah_vocab::WordId;
+use mynah_vocab::{WordId, prefetch};
 
 use crate::{
     Model,

@@ -5,8 +5,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use mynah_io::prefetch_far;
-use mynah_vocab::{Corpus, LanguageModel, OnProgress, Progress, Vocabulary, WordId};
+use mynah_vocab::{Corpus, LanguageModel, OnProgress, Progress, Vocabulary, WordId, prefetch_far};
 use rayon::prelude::*;
 
 use crate::{

@@ -5,8 +5,8 @@
 use std::{ops::Range, sync::Mutex};
 
 use bytemuck::{Pod, Zeroable};
-use mynah_io::{Error, LargeArray, Sorted, Sorter, SorterInput};
-use mynah_vocab::Shared;
+use mynah_io::{Error, Sorted, Sorter, SorterInput};
+use mynah_vocab::{LargeArray, Shared};
 
 use crate::{
     table::{Bucket, FILTER, MIDDLE_LANES, Name, Shape, Slot, TOP_LANES, Table, Weights, slot_at},

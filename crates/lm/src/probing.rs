@@ -3,8 +3,8 @@
 
 use std::borrow::Cow;
 
-use mynah_io::{Error, ModelFile, ModelWriter, prefetch_far};
-use mynah_vocab::{Shared, WordId, escape, is_reserved};
+use mynah_io::{Error, ModelFile, ModelWriter};
+use mynah_vocab::{Shared, WordId, escape, is_reserved, prefetch_far};
 
 use crate::{
     MAX_ORDER,

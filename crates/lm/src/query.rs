@@ -6,8 +6,7 @@ use std::{
 };
 
 use bytemuck::Zeroable;
-use mynah_io::prefetch;
-use mynah_vocab::{LanguageModel, Query, WordId, split_words};
+use mynah_vocab::{LanguageModel, Query, WordId, prefetch, split_words};
 
 use crate::{
     MAX_ORDER, Model,

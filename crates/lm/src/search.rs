@@ -6,8 +6,7 @@ use std::{
 };
 
 use bytemuck::Zeroable;
-use mynah_io::{prefetch, prefetch_far};
-use mynah_vocab::WordId;
+use mynah_vocab::{WordId, prefetch, prefetch_far};
 
 use crate::{
     lanes::first_equal,

@@ -8,8 +8,7 @@
 use std::ops::Deref;
 
 use bytemuck::{Pod, Zeroable};
-use mynah_io::LargeArray;
-use mynah_vocab::{Shared, WordId};
+use mynah_vocab::{LargeArray, Shared, WordId};
 
 /// The most words, and the most n-grams of one order. Slots and counted words then fit 32 bits.
 pub(crate) const MAX_NGRAMS: usize = 1 << 30;

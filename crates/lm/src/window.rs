@@ -4,8 +4,7 @@
 //! n-gram of the next, or adds that context's back-off.
 
 use bytemuck::Zeroable;
-use mynah_io::prefetch;
-use mynah_vocab::{LanguageModel, WordId};
+use mynah_vocab::{LanguageModel, WordId, prefetch};
 
 use crate::{
     MAX_ORDER, Model,

@@ -96,6 +96,14 @@ impl Comparison {
         let standard_error = after.standard_error_against(&before, &groups);
         Ok(Self { old: before.score(), new: after.score(), standard_error, flaw })
     }
+
+    /// Why the set does not show that the new translations are about as good as the old ones or
+    /// better, if it does not. `metric` is the score's name.
+    pub fn objection(&self, metric: &str) -> Option<String> {
+        let Self { old, new, standard_error, flaw } = *self;
+        let fall = || format!("{metric} would fall from {old:.2} to {new:.2}");
+        flaw.map(|flaw| flaw.to_string()).or_else(|| (old - new > 2.0 * standard_error).then(fall))
+    }
 }
 
 /// Sentences with the same translation are taken for one: a repeated one tells nothing new.

@@ -7,7 +7,6 @@ mod error;
 mod evidence;
 mod halves;
 mod matrix;
-mod mean;
 #[cfg(feature = "nbest")]
 mod nbest;
 mod och;
@@ -25,10 +24,10 @@ mod vector;
 
 pub use error::Error;
 pub use evidence::{Comparison, Doubt};
-pub use mean::Mean;
+pub use mynah_vocab::{Candidate, Metric, OnProgress, Progress, Request, Translation, Translator};
 #[cfg(feature = "nbest")]
 pub use nbest::{NbestFeature, NbestLists};
 pub use options::{Options, Strategy};
-pub use penalty::Penalized;
+pub use penalty::{Penalized, penalized_by_percent};
 pub use translator::tune_translator;
 pub use tune::{Iteration, Optimum, Stop, Tuned, optimize, tune};

@@ -17,6 +17,8 @@ pub struct Options {
     pub random_directions: usize,
     /// What is made of the searches.
     pub strategy: Strategy,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for Options {
@@ -28,6 +30,7 @@ impl Default for Options {
             restarts: 16,
             random_directions: 10,
             strategy: Strategy::default(),
+            _non_exhaustive: (),
         }
     }
 }

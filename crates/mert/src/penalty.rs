@@ -25,6 +25,14 @@ impl<M: Metric, C: Fn(&str) -> f64 + Sync> Penalized<M, C> {
     }
 }
 
+/// `metric` less one point for each percent of the translations that are unfit, such as too long.
+pub fn penalized_by_percent(
+    metric: impl Metric,
+    is_unfit: impl Fn(&str) -> bool + Sync,
+) -> impl Metric {
+    Penalized::new(metric, move |text| 100.0 * f64::from(is_unfit(text)))
+}
+
 impl<M: Metric, C: Fn(&str) -> f64 + Sync> Metric for Penalized<M, C> {
     fn sentence_count(&self) -> usize {
         self.metric.sentence_count()
@@ -35,11 +43,13 @@ impl<M: Metric, C: Fn(&str) -> f64 + Sync> Metric for Penalized<M, C> {
     }
 
     fn statistics(&self, sentence: usize, hypothesis: &str, statistics: &mut [f64]) {
-        statistics[0] = (self.cost)(hypothesis);
-        self.metric.statistics(sentence, hypothesis, &mut statistics[1..]);
+        let (inner, own) = statistics.split_at_mut(self.metric.statistic_count());
+        self.metric.statistics(sentence, hypothesis, inner);
+        own[0] = (self.cost)(hypothesis);
     }
 
     fn score(&self, sums: &[f64]) -> f64 {
-        self.metric.score(&sums[1..]) - sums[0] / self.sentence_count().max(1) as f64
+        let (inner, own) = sums.split_at(self.metric.statistic_count());
+        self.metric.score(inner) - own[0] / self.sentence_count().max(1) as f64
     }
 }

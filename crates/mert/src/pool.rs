@@ -134,7 +134,7 @@ impl<'a> Pool<'a> {
     }
 
     /// The score of the first candidate of each of `lists`, in full precision.
-    pub(crate) fn score_of_first(&self, lists: &[Vec<Candidate>]) -> f64 {
+    pub(crate) fn sums_of_first(&self, lists: &[Vec<Candidate>]) -> Vec<f64> {
         let width = self.metric.statistic_count();
         let statistics = lists.iter().enumerate().map(|(sentence, list)| {
             let mut statistics = vec![0.0; width];
@@ -142,7 +142,7 @@ impl<'a> Pool<'a> {
             self.metric.statistics(sentence, text, &mut statistics);
             statistics
         });
-        self.metric.score(&vector::sum(width, statistics))
+        vector::sum(width, statistics)
     }
 
     fn check(&self, lists: &[Vec<Candidate>]) -> Result<(), Error> {

@@ -1,9 +1,8 @@
 //! Tuning any [`Translator`].
 
-use std::{borrow::Borrow, sync::Mutex};
+use std::borrow::Borrow;
 
-use mynah_vocab::{Candidate, Metric, OnProgress, Request, Translation, Translator};
-use rayon::prelude::*;
+use mynah_vocab::{Candidate, Metric, OnProgress, Request, Translation, Translator, workers};
 
 use crate::{Error, Options, Tuned, tune};
 
@@ -43,18 +42,12 @@ pub fn tune_translator<T: Translator>(
     let (initial, mut accepted) = (translator.weights().to_vec(), Ok(()));
     let decode = |weights: &[f32]| {
         accepted = accepted.and(translator.set_weights(weights));
-        // Scratch space holds caches, so each thread goes on with one that is warm.
-        let idle = Mutex::new(Vec::<T::Scratch>::new());
-        let idle = || idle.lock().expect("nothing panics with it");
-        let lists = requests.par_iter().with_max_len(1).enumerate().map(|(sentence, request)| {
-            let mut scratch = idle().pop().unwrap_or_default();
-            let list = translator.n_best(request.borrow(), LIST_LENGTH, &mut scratch);
-            idle().push(scratch);
+        workers::map(requests, |sentence, request, scratch| {
+            let list = translator.n_best(request.borrow(), LIST_LENGTH, scratch);
             let candidate =
                 |entry| Candidate { text: text(sentence, &entry), values: entry.values };
             list.into_iter().map(candidate).collect()
-        });
-        lists.collect()
+        })
     };
     let tuned = tune(&initial, metric, options, decode, progress);
     let sure = tuned.as_ref().ok().filter(|tuned| tuned.doubt.is_none());

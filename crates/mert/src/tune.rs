@@ -22,6 +22,18 @@ pub struct Tuned {
     pub doubt: Option<Doubt>,
 }
 
+impl Tuned {
+    /// The scores under the initial and the best weights by a `part` of the metric that was tuned
+    /// for: one whose statistics come first in it, such as the metric within a
+    /// [`Penalized`](crate::Penalized) one.
+    pub fn scores_by(&self, part: &dyn Metric) -> Option<[f64; 2]> {
+        let best = self.history.iter().find(|iteration| iteration.weights == self.weights)?;
+        let score =
+            |iteration: &Iteration| Some(part.score(iteration.sums.get(..part.statistic_count())?));
+        Some([score(&self.history[0])?, score(best)?])
+    }
+}
+
 /// One pass of the decoder over the tuning set.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Iteration {
@@ -31,6 +43,8 @@ pub struct Iteration {
     pub score: f64,
     /// The number of distinct candidates so far.
     pub candidates: usize,
+    /// The summed statistics behind the score.
+    sums: Vec<f64>,
 }
 
 /// Why tuning ended.
@@ -93,7 +107,8 @@ pub fn tune(
     let stop = loop {
         progress(Progress::Advance { stage: "tuning", done: history.len() as u64, total });
         let lists = decode(&weights);
-        let score = tuner.add(&lists)?;
+        let sums = tuner.add(&lists)?;
+        let score = metric.score(&sums);
         if history.is_empty() {
             first_output
                 .extend(lists.iter().map(|list| list.first().cloned().unwrap_or_default().text));
@@ -101,7 +116,7 @@ pub fn tune(
         drop(lists);
         let candidates = tuner.pool.candidates();
         let is_complete = history.last().is_some_and(|previous| previous.candidates == candidates);
-        history.push(Iteration { weights: weights.clone(), score, candidates });
+        history.push(Iteration { weights: weights.clone(), score, candidates, sums });
         let gain = score - history[best].score;
         if gain > 0.0 || history[best].score.is_nan() {
             best = history.len() - 1;

@@ -47,11 +47,11 @@ impl<'a> Tuner<'a> {
         Ok(Self { pool, space, halves, options, random: Rng::with_seed(options.seed) })
     }
 
-    /// Merges lists, and returns the score of their first candidates.
-    pub(crate) fn add(&mut self, lists: &[Vec<Candidate>]) -> Result<f64, Error> {
+    /// Merges lists, and returns the summed statistics of their first candidates.
+    pub(crate) fn add(&mut self, lists: &[Vec<Candidate>]) -> Result<Vec<f64>, Error> {
         self.pool.merge(lists)?;
         self.space.observe(lists);
-        Ok(self.pool.score_of_first(lists))
+        Ok(self.pool.sums_of_first(lists))
     }
 
     pub(crate) fn standard_error(&self, weights: &[f32]) -> f64 {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 use multiversion::multiversion;
-use mynah_io::{Error, ModelFile, ModelWriter, prefetch};
-use mynah_vocab::{Rows, Shared};
+use mynah_io::{Error, ModelFile, ModelWriter};
+use mynah_vocab::{Rows, Shared, prefetch};
 use smallvec::{SmallVec, smallvec};
 
 use crate::postings::{Key, Postings};

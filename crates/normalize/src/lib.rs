@@ -17,6 +17,7 @@ mod model;
 mod normalizer;
 mod outcome;
 mod piece;
+mod pipeline;
 mod postings;
 mod punctuation;
 mod reading;
@@ -31,9 +32,10 @@ mod usage;
 
 pub use components::LanguageModels;
 #[cfg(feature = "folder")]
-pub use folder::{NormalizerFolder, NormalizerManifest, TranslationEntry};
+pub use folder::{NormalizerFolder, NormalizerManifest};
 pub use model::Model;
 pub use normalizer::{Normalizer, Scratch};
 pub use outcome::{Change, Normalized, Reason};
+pub use pipeline::PipelineError;
 pub use stage::Stage;
 pub use train::{ParallelText, TrainError, Trained, TrainingText};

@@ -103,7 +103,7 @@ impl Normalizer {
         &self.parts().model
     }
 
-    fn language_code(&self) -> &str {
+    pub(crate) fn language_code(&self) -> &str {
         self.parts.get().map_or("en", |parts| &parts.model.language_code)
     }
 

@@ -1,7 +1,7 @@
 //! A stored multimap from hashed keys to numbers, behind every look-up table of the crate.
 
-use mynah_io::{Error, ModelFile, ModelWriter, prefetch};
-use mynah_vocab::Shared;
+use mynah_io::{Error, ModelFile, ModelWriter};
+use mynah_vocab::{Shared, prefetch};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// A hash that is the same in every release.

@@ -31,6 +31,8 @@ pub struct PhraseOptions {
     /// The bytes that training may take, the corpus included. Past them it spills to temporary
     /// files, with the same result. A table that is built in memory comes on top. 4 GiB by default.
     pub memory: usize,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 /// How phrase probabilities are estimated from counts.
@@ -66,11 +68,41 @@ impl Default for PhraseOptions {
             max_singleton_len: 0,
             max_translations: 0,
             memory: usize::try_from(4u64 << 30).unwrap_or(1 << 30),
+            _non_exhaustive: (),
         }
     }
 }
 
+impl InDomain {
+    /// As the default system has it: each sentence counts 12 times, and their pairs are marked.
+    pub fn new(sentences: Range<usize>) -> Self {
+        Self { sentences, weight: 12, provenance: true }
+    }
+}
+
 impl PhraseOptions {
+    /// Those of the default system: smoothed, marked by rarity, and without long singletons.
+    pub fn recommended() -> Self {
+        let smoothing = Smoothing::KneserNey;
+        Self {
+            smoothing,
+            rarity: true,
+            max_singleton_len: 2,
+            keep_numbers: true,
+            ..Self::default()
+        }
+    }
+
+    /// Every pair, with Moses' four scores. These are the default.
+    pub fn textbook() -> Self {
+        Self::default()
+    }
+
+    /// Short, smoothed phrases, for the few pairs that a normaliser is trained on.
+    pub fn for_normalizing() -> Self {
+        Self { max_len: 4, smoothing: Smoothing::KneserNey, ..Self::default() }
+    }
+
     pub(crate) fn check(&self, sentence_count: usize) -> Result<(), TrainError> {
         let Self { max_len, .. } = self;
         let message = match &self.in_domain {

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use mynah_io::{Error, TextReader};
+use mynah_io::{Error, ModelFolder, TextReader};
 use mynah_vocab::{Corpus, LanguageModel, LengthBudget, Request, Translation, Translator};
 
 use crate::length::width;
@@ -10,6 +10,7 @@ use crate::source::{Normalizer, Preparer, Settings};
 use crate::target::Draft;
 use crate::{
     Fit, Glossary, Input, Language, LengthLimit, Preparation, Prepared, Recaser, TextModel,
+    TextSettings,
 };
 
 /// The most searches under a budget. The first nearly always does it.
@@ -62,12 +63,14 @@ pub struct Pipeline<L> {
 
 impl<L: LanguageModel> Pipeline<L> {
     /// The pipeline of a system folder.
-    #[cfg(feature = "folder")]
-    pub fn open(system: &mynah_io::System) -> Result<Self, Error>
+    ///
+    /// # Errors
+    /// If the manifest's `[text]` is malformed, or a file is of another kind.
+    pub fn open(system: &impl ModelFolder) -> Result<Self, Error>
     where
         L: mynah_io::Stored,
     {
-        let settings = &system.manifest().text;
+        let settings = TextSettings::of(system)?;
         let casing = settings.casing_file.as_ref().map(|file| system.load(file)).transpose()?;
         let [source, target] =
             [&settings.source_lang, &settings.target_lang].map(|code| Language::from_code(code));
@@ -99,6 +102,11 @@ impl<L: LanguageModel> Pipeline<L> {
     /// How its text is prepared.
     pub fn preparation(&self) -> Preparation {
         self.settings.preparation
+    }
+
+    /// Whether it takes text [as it is](Self::tokenized).
+    pub fn is_tokenized(&self) -> bool {
+        self.settings.is_tokenized
     }
 
     /// Whether text is split on white space already, and is to be used and written as it is.
@@ -162,6 +170,11 @@ impl<L: LanguageModel> Pipeline<L> {
         knows: impl Fn(&str) -> bool,
     ) -> Prepared {
         Preparer::new(&self.settings, &knows).prepare(input.into())
+    }
+
+    /// Prepares every line of a tuning set for `translator`.
+    pub fn prepare_all(&self, lines: &[String], translator: &impl Translator) -> Vec<Prepared> {
+        lines.iter().map(|line| self.prepare(line, |word| translator.knows(word))).collect()
     }
 
     /// The second half: a translation of that request to final text, whatever its length.

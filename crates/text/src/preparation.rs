@@ -32,6 +32,8 @@ pub struct Preparation {
     /// What is not language is copied, inline markup travels with its words, and the phrase table
     /// is trained with [`TextModel::source_meaning`](crate::TextModel::source_meaning).
     pub meaning: bool,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Preparation {
@@ -61,6 +63,7 @@ impl Preparation {
             repair: false,
             clauses: false,
             meaning: false,
+            _non_exhaustive: (),
         }
     }
 
@@ -200,12 +203,12 @@ pub(crate) struct Form<'a> {
 
 /// Numbers the markup of one text, kind by kind.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Numbering([usize; Markup::ALL.len()]);
+pub(crate) struct Numbering([usize; Placeholder::SERIES]);
 
 impl Numbering {
     pub(crate) fn next(&mut self, kind: Markup) -> Placeholder {
-        self.0[kind as usize] += 1;
-        Placeholder::new(kind, self.0[kind as usize] - 1)
+        self.0[kind.series()] += 1;
+        Placeholder::new(kind, self.0[kind.series()] - 1)
     }
 }
 

@@ -65,6 +65,16 @@ impl Corpus {
         builder.finish()
     }
 
+    /// The sentences that have these numbers, and an empty one for each `None`, with the same ids.
+    pub fn spaced(&self, sentences: &[Option<usize>]) -> Self {
+        let words =
+            |at: &Option<usize>| at.map_or(&[][..], |at| &self.sentences[at]).iter().copied();
+        Self {
+            vocabulary: self.vocabulary.clone(),
+            sentences: sentences.iter().map(words).collect(),
+        }
+    }
+
     /// How often each word occurs, by id.
     pub fn counts(&self) -> Vec<u64> {
         let mut counts = vec![0; self.vocabulary.len()];

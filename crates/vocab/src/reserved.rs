@@ -25,8 +25,8 @@ pub enum Markup {
 }
 
 impl Markup {
-    /// Every kind, in the order of their ids.
-    pub const ALL: [Self; 7] = [
+    /// The kinds that have a series of placeholders of their own, in the order of their ids.
+    pub const ALL: [Self; Placeholder::SERIES] = [
         Self::Mention,
         Self::Hashtag,
         Self::Cashtag,
@@ -35,6 +35,20 @@ impl Markup {
         Self::Emoticon,
         Self::Emoji,
     ];
+
+    /// Which series of placeholders stands in for it. Every model has the same series, so a new
+    /// kind shares that of the kind whose place in a sentence is most like its own.
+    pub const fn series(self) -> usize {
+        match self {
+            Self::Mention => 0,
+            Self::Hashtag => 1,
+            Self::Cashtag => 2,
+            Self::Url => 3,
+            Self::Email => 4,
+            Self::Emoticon => 5,
+            Self::Emoji => 6,
+        }
+    }
 }
 
 macro_rules! spellings {
@@ -65,12 +79,14 @@ pub fn is_reserved(word: &str) -> bool {
 pub struct Placeholder(u8);
 
 impl Placeholder {
-    /// How many numbers each kind has. Later occurrences share the last one.
+    /// How many [series](Markup::series) there are. It is part of every model's format.
+    pub const SERIES: usize = 7;
+    /// How many numbers each series has. Later occurrences share the last one.
     pub const NUMBERS: usize = 8;
 
     /// The placeholder for occurrence `index` (from 0) of `kind`.
     pub fn new(kind: Markup, index: usize) -> Self {
-        Self((kind as usize * Self::NUMBERS + index.min(Self::NUMBERS - 1)) as u8)
+        Self((kind.series() * Self::NUMBERS + index.min(Self::NUMBERS - 1)) as u8)
     }
 
     /// The placeholder that `id` stands for, if any.
@@ -90,7 +106,7 @@ impl Placeholder {
         Some(Self(index as u8))
     }
 
-    /// The kind of markup that it stands for.
+    /// The kind of markup that its series is named after.
     pub fn kind(self) -> Markup {
         Markup::ALL[usize::from(self.0) / Self::NUMBERS]
     }

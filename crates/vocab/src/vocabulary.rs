@@ -4,17 +4,12 @@ use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::reserved::{FIRST_PLACEHOLDER, SPELLINGS};
-use crate::{Markup, Placeholder, Shared};
+use crate::{Placeholder, Shared};
 
 /// A word's number within one [`Vocabulary`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct WordId(u32);
-
-// SAFETY: a transparent `u32`, for which every bit pattern is valid.
-unsafe impl Zeroable for WordId {}
-// SAFETY: as for `Zeroable`.
-unsafe impl Pod for WordId {}
 
 impl WordId {
     /// Any word that a model does not have.
@@ -24,7 +19,7 @@ impl WordId {
     /// The end of a sentence.
     pub const END: Self = Self(2);
     /// How many ids are the same in every vocabulary: these three, then the [`Placeholder`]s.
-    pub const RESERVED: usize = FIRST_PLACEHOLDER + Markup::ALL.len() * Placeholder::NUMBERS;
+    pub const RESERVED: usize = FIRST_PLACEHOLDER + Placeholder::SERIES * Placeholder::NUMBERS;
 
     /// The id with this number.
     #[inline]

@@ -2,8 +2,8 @@
 //!
 //! Sums have a fixed order and lane width, so every processor gives the same bits.
 
-use mynah_io::{Error, ModelFile, ModelWriter, prefetch};
-use mynah_vocab::Shared;
+use mynah_io::{Error, ModelFile, ModelWriter};
+use mynah_vocab::{Shared, prefetch};
 
 const LANES: usize = 16;
 /// The energy that every row starts with, which keeps a rare word's steps short.

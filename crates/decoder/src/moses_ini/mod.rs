@@ -7,9 +7,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use mynah_io::{Error, FeatureEntry, FeatureKind, Line, SearchSettings, TextReader, UnknownWords};
+use mynah_io::{Error, Line, TextReader};
 
-use crate::Decoder;
+use crate::{Decoder, FeatureEntry, FeatureKind, SearchSettings, UnknownWords};
 use sections::{Section, boolean};
 
 /// Moses' default.

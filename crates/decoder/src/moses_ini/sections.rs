@@ -1,6 +1,6 @@
 //! What Moses' names for sections and features mean here.
 
-use mynah_io::FeatureKind;
+use crate::FeatureKind;
 
 pub(super) const BINARISED: &str = "its table is binarised; name the text table that it was made \
     from, which train-model.perl leaves in its model folder, and use PhraseDictionaryMemory for a \

@@ -104,7 +104,5 @@ impl Scorers {
 /// Hashes `value` into `hash`. The search takes equal 64-bit hashes for equal things.
 #[inline]
 pub(crate) fn mix(hash: u64, value: u64) -> u64 {
-    let product =
-        u128::from(hash.rotate_left(23) ^ value ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
-    (product >> 64) as u64 ^ product as u64
+    mynah_vocab::hash::mix(hash.rotate_left(23) ^ value ^ 0x243f_6a88_85a3_08d3)
 }

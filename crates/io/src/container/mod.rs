@@ -4,6 +4,7 @@
 //! [`Section`] for each. Numbers are little-endian.
 
 mod read;
+mod record;
 mod write;
 
 use std::path::Path;
@@ -13,11 +14,14 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::{Error, MAGIC};
 pub use read::ModelFile;
+#[cfg(feature = "model")]
+pub(crate) use write::Destination;
 pub use write::ModelWriter;
 
 const _: () = assert!(cfg!(target_endian = "little"), "model files are mapped as little-endian");
 
 const ALIGNMENT: u64 = 64;
+const HUGE_PAGE: usize = 2 << 20;
 
 /// What a model file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +61,7 @@ pub trait Stored: Sized {
 
     /// Saves the model. The path must be new or hold a model of the same kind, which stays
     /// intact until the new one is complete.
+    #[cfg(feature = "model")]
     fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let mut file = ModelWriter::create(path, Self::KIND)?;
         self.write(&mut file)?;
@@ -64,12 +69,26 @@ pub trait Stored: Sized {
     }
 
     /// Refuses before the work a path that [`save`](Self::save) would refuse after it.
+    #[cfg(feature = "model")]
     fn check_destination(path: impl AsRef<Path>) -> Result<(), Error> {
         ModelWriter::create(path, Self::KIND).map(drop)
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+/// Model files with the settings that say how they belong together, such as a translation system.
+/// Each crate reads its own part of the settings.
+pub trait ModelFolder {
+    /// The part of the settings that `T` has fields for.
+    fn settings<T: serde::de::DeserializeOwned>(&self) -> Result<T, Error>;
+
+    /// The model in a file that the settings name.
+    fn load<T: Stored>(&self, file: &str) -> Result<T, Error>;
+
+    /// The error for settings that are wrong in the way that `message` says.
+    fn error(&self, message: impl Into<String>) -> Error;
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 struct Header {
     magic: [u8; 8],
@@ -82,7 +101,7 @@ struct Header {
     checksum: u64,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 struct Section {
     name: [u8; 40],
@@ -92,15 +111,6 @@ struct Section {
 }
 
 const _: () = assert!(size_of::<Header>() == 64 && size_of::<Section>() == 64);
-// SAFETY: `repr(C)` integers and byte arrays whose sizes add up to the 64 asserted above, so
-// there is no padding and every bit pattern is valid.
-unsafe impl Zeroable for Header {}
-// SAFETY: as above.
-unsafe impl Pod for Header {}
-// SAFETY: as above.
-unsafe impl Zeroable for Section {}
-// SAFETY: as above.
-unsafe impl Pod for Section {}
 
 impl Header {
     fn expected_checksum(&self, table: &[Section]) -> u64 {

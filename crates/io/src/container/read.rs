@@ -198,7 +198,7 @@ impl ModelFile {
     /// faults, and unmapped again, so that the process holds only the pages that its work needs.
     fn visit(&self, range: Range<usize>, read: impl FnOnce(&[u8])) {
         #[cfg(target_os = "linux")]
-        if self.is_file && range.len() >= crate::memory::HUGE_PAGE {
+        if self.is_file && range.len() >= super::HUGE_PAGE {
             let (start, len) = (range.start, range.len());
             let _ = self.map.advise_range(memmap2::Advice::PopulateRead, start, len);
             read(&self.map[range]);

@@ -3,23 +3,28 @@
 use std::{
     fmt,
     io::{BufWriter, Seek, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use bytemuck::{Pod, Zeroable};
 use mynah_vocab::Vocabulary;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{ALIGNMENT, Header, MAGIC, ModelKind, Section, padded, read::start_of};
-use crate::{Error, memory::HUGE_PAGE, output::Replacement};
+use super::{ALIGNMENT, HUGE_PAGE, Header, MAGIC, ModelKind, Section, padded};
+use crate::Error;
+
+/// Where a model is written. Models thus compile without the code that replaces files.
+pub(crate) trait Destination: Write + Seek + Send + Sync {
+    fn commit(self: Box<Self>) -> Result<(), Error>;
+}
 
 /// Writes a model file. Until [`finish`](Self::finish), the path keeps what it had. The file
 /// is read-only, so that nobody overwrites it while it is mapped.
 ///
 /// Section names have at most 40 bytes.
 pub struct ModelWriter {
-    file: BufWriter<Replacement>,
-    path: PathBuf,
+    file: BufWriter<Box<dyn Destination>>,
+    pub(super) path: PathBuf,
     kind: ModelKind,
     sections: Vec<Section>,
     hasher: Xxh3Default,
@@ -34,7 +39,9 @@ impl fmt::Debug for ModelWriter {
 
 impl ModelWriter {
     /// Starts a file. The path must be new or hold a model of the same kind.
-    pub fn create(path: impl AsRef<Path>, kind: ModelKind) -> Result<Self, Error> {
+    #[cfg(feature = "model")]
+    pub fn create(path: impl AsRef<std::path::Path>, kind: ModelKind) -> Result<Self, Error> {
+        use {super::read::start_of, crate::output::Replacement};
         let path = path.as_ref();
         let file =
             Replacement::create(path, &format!("a mynah model of kind `{}`", kind.name), || {
@@ -42,7 +49,7 @@ impl ModelWriter {
                     .is_some_and(|old| old.magic == MAGIC && old.kind == padded(kind.name))
             })?;
         let mut writer = Self {
-            file: BufWriter::with_capacity(HUGE_PAGE, file.read_only()),
+            file: BufWriter::with_capacity(HUGE_PAGE, Box::new(file.read_only())),
             path: path.to_owned(),
             kind,
             sections: Vec::new(),
@@ -110,11 +117,11 @@ impl ModelWriter {
         header.checksum = header.expected_checksum(&self.sections);
         let complete = || {
             self.file.write_all(table)?;
-            let mut new = self.file.into_inner()?;
-            new.file.rewind()?;
+            let mut new = self.file.into_inner().map_err(std::io::IntoInnerError::into_error)?;
+            new.rewind()?;
             new.write_all(bytemuck::bytes_of(&header)).map(|()| new)
         };
-        Replacement::commit(vec![complete().map_err(Error::at(&self.path))?])
+        complete().map_err(Error::at(&self.path))?.commit()
     }
 
     fn end_section(&mut self) -> Result<(), Error> {

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use mynah_io::{Error, prefetch_far};
-use mynah_vocab::{Vocabulary, VocabularyBuilder, WordId, escape, unescape};
+use mynah_io::Error;
+use mynah_vocab::{Vocabulary, VocabularyBuilder, WordId, escape, prefetch_far, unescape};
 
 use super::{
     cursor::{Cursor, Field},

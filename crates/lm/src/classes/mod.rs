@@ -21,6 +21,8 @@ pub struct Classes {
 impl Classes {
     /// The most classes. Time grows with their number, and memory with its square.
     pub const MAX: usize = 4096;
+    /// How many the default system has.
+    pub const RECOMMENDED: usize = 200;
 
     /// Finds up to `count` classes by the exchange algorithm (Kneser and Ney, 1993), which moves
     /// each word to the class that makes the corpus likeliest under a class bigram model.

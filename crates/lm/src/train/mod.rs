@@ -37,11 +37,13 @@ pub struct Options {
     /// The bytes that estimation may use before it spills to temporary files, which changes
     /// nothing in the model. The default is 2 GiB.
     pub memory: usize,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { order: 5, prune: Vec::new(), vocabulary: None, memory: 2 << 30 }
+        Self { order: 5, prune: Vec::new(), vocabulary: None, memory: 2 << 30, _non_exhaustive: () }
     }
 }
 
@@ -49,6 +51,31 @@ impl Options {
     /// The defaults, with this order.
     pub fn of_order(order: usize) -> Self {
         Self { order, ..Self::default() }
+    }
+
+    /// Those of the default system's main model.
+    pub fn recommended() -> Self {
+        Self::default()
+    }
+
+    /// An exact 5-gram model, as KenLM estimates it. These are the default.
+    pub fn textbook() -> Self {
+        Self::default()
+    }
+
+    /// Those of the default system's model over [word classes](crate::Classes).
+    pub fn for_classes() -> Self {
+        Self::of_order(7)
+    }
+
+    /// Those of the model that restores capitals.
+    pub fn for_casing() -> Self {
+        Self::of_order(3)
+    }
+
+    /// Those of a normaliser's models.
+    pub fn for_normalizing() -> Self {
+        Self::of_order(3)
     }
 
     fn threshold(&self, order: usize) -> u64 {
@@ -67,9 +94,7 @@ impl Model {
         options: &Options,
         progress: OnProgress<'_>,
     ) -> Result<Self, TrainError> {
-        let mut trainer = Trainer::new(options)?;
-        trainer.add_corpus(corpus)?;
-        trainer.build(progress)
+        Trainer::of([corpus], options)?.build(progress)
     }
 }
 
@@ -98,6 +123,16 @@ impl Trainer {
         }
         let text = TextBuilder::new(Budget::for_text(options.memory));
         Ok(Self { options: options.clone(), text, members: None })
+    }
+
+    /// A trainer with the sentences of these corpora.
+    pub fn of<'a>(
+        corpora: impl IntoIterator<Item = &'a Corpus>,
+        options: &Options,
+    ) -> Result<Self, TrainError> {
+        let mut trainer = Self::new(options)?;
+        corpora.into_iter().try_for_each(|corpus| trainer.add_corpus(corpus))?;
+        Ok(trainer)
     }
 
     /// Adds the sentences of a corpus.

@@ -5,8 +5,8 @@
 //! know a suffix by its 96-bit name: among a billion, two agree with a chance below 1e-11.
 
 use bytemuck::{Pod, Zeroable};
-use mynah_io::{Error, LargeArray, ModelWriter, Sorted, Sorter};
-use mynah_vocab::{OnProgress, Progress, Vocabulary, WordId};
+use mynah_io::{Error, ModelWriter, Sorted, Sorter};
+use mynah_vocab::{LargeArray, OnProgress, Progress, Vocabulary, WordId};
 
 use super::{
     budget::Budget,

@@ -5,6 +5,8 @@ mod learn;
 mod pairs;
 mod parallel;
 mod plain;
+#[cfg(all(feature = "folder", feature = "write"))]
+mod save;
 mod sentences;
 
 use hashbrown::HashSet;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use mynah_io::{Block, Error, Line, TextReader, prefetch_far};
-use mynah_vocab::{Corpus, CorpusBuilder, Link, Rows};
+use mynah_io::{Block, Error, Line, TextReader};
+use mynah_vocab::{Corpus, CorpusBuilder, Link, Rows, prefetch_far};
 use rayon::prelude::*;
 
 use super::line::{Fields, lines, words};

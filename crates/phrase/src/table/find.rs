@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use mynah_io::prefetch_far;
-use mynah_vocab::{PhraseEntry, WordId};
+use mynah_vocab::{PhraseEntry, WordId, prefetch_far};
 
 use super::{BUCKET_BYTES, PhraseTable, filter_bits, packed::Cursor};
 use crate::fingerprint;

@@ -11,9 +11,9 @@ mod packed;
 
 use std::{fmt, ops::Range};
 
-use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored, prefetch};
+use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored};
 use mynah_vocab::{
-    Link, PairId, PhraseEntry, PhraseSource, Shared, Translations, Vocabulary, WordId,
+    Link, PairId, PhraseEntry, PhraseSource, Shared, Translations, Vocabulary, WordId, prefetch,
 };
 
 use crate::fingerprint;

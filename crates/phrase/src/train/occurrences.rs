@@ -1,8 +1,8 @@
 //! The first step: every occurrence of every pair goes into the sort by target phrase.
 
 use bytemuck::Zeroable;
-use mynah_io::{Sorter, SorterInput, prefetch};
-use mynah_vocab::{Occurrence, PairObserver, Span, WordId};
+use mynah_io::{Sorter, SorterInput};
+use mynah_vocab::{Occurrence, PairObserver, Span, WordId, prefetch};
 
 use super::conservation::SentenceFacts;
 use super::lexicon::{Lexicon, SpanWeights};

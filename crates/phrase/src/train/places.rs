@@ -1,7 +1,6 @@
 //! From a record's places in the corpus back to its words.
 
-use mynah_io::{LargeArray, prefetch_far};
-use mynah_vocab::{Corpus, WordId};
+use mynah_vocab::{Corpus, LargeArray, WordId, prefetch_far};
 
 use super::records::Tally;
 

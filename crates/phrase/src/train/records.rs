@@ -1,7 +1,8 @@
 //! What travels through the two sorts. Phrases are fingerprints and places in the corpus.
 
 use bytemuck::{Pod, Zeroable};
-use mynah_io::{Error, Sorted, prefetch};
+use mynah_io::{Error, Sorted};
+use mynah_vocab::prefetch;
 
 use crate::{extract::LinkGrid, fingerprint};
 

@@ -4,11 +4,10 @@ mod abbreviations;
 mod encode;
 mod lexicon;
 mod model;
-mod recognize;
 mod training;
 
 pub(crate) use encode::read_target;
 pub(crate) use lexicon::{Entry, Lexicon, log2};
 pub use model::TextModel;
-pub use recognize::{belongs_to_other, looks_untokenized};
-pub use training::{PairLimits, Part, Skipped, TrainingCorpora, TrainingText};
+pub(crate) use training::Part;
+pub use training::{PairLimits, Skipped, TrainingCorpora, TrainingText};

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored, TextReader};
 use mynah_vocab::{Corpus, Meaning, WordClass};
+use serde::{Deserialize, Serialize};
 
 use super::abbreviations::with_abbreviations;
 use super::encode::with_compounds_split;
@@ -12,8 +13,20 @@ use crate::preparation::Form;
 use crate::source::Corrector;
 use crate::{Case, Language, LanguageCode, MixedForms, Preparation};
 
-/// The languages by their numbers in a file.
+/// The languages by their numbers in a file. Any other has a code beside the number 0.
 const LANGUAGES: [Language; 3] = [Language::Generic, Language::German, Language::English];
+
+/// The record of a [`Preparation`], as far as version 1 has it.
+#[derive(Serialize, Deserialize)]
+struct Steps {
+    languages: [u8; 2],
+    placeholders: bool,
+    compounds: bool,
+    hyphens: bool,
+    conventions: bool,
+    repair: bool,
+    clauses: bool,
+}
 
 /// What training learnt about raw text, and how it prepared that text.
 #[derive(Clone, Debug)]
@@ -91,34 +104,34 @@ impl Stored for TextModel {
     const KIND: ModelKind = ModelKind { name: "text", version: 2 };
 
     fn read(file: &ModelFile) -> Result<Self, Error> {
-        let [source, target, steps @ ..] = file.value::<[u8; 8]>("preparation")?;
-        let codes = if file.version() == 1 { [[0; 3]; 2] } else { file.value("languages")? };
+        let Steps { languages, placeholders, compounds, hyphens, conventions, repair, clauses } =
+            file.record("preparation")?;
+        // The rules of meaning ask nothing of a table, so a system of version 1 gets them too.
+        let (codes, meaning) = match file.version() {
+            1 => ([[0; 3]; 2], conventions),
+            _ => file.record("later-preparation")?,
+        };
         let language = |number: u8, code: [u8; 3]| match LANGUAGES.get(usize::from(number)) {
             Some(&language) if code == [0; 3] => Ok(language),
             Some(_) if cfg!(feature = "icu") => Ok(Language::Other(LanguageCode(code))),
             Some(_) => Err(file.damaged("its language needs the feature `icu` of mynah-text")),
             None => Err(file.damaged("unknown language")),
         };
-        let (source, target) = (language(source, codes[0])?, language(target, codes[1])?);
-        let [placeholders, compounds, hyphens, conventions, repair, clauses] =
-            steps.map(|step| step != 0);
+        let (source, target) =
+            (language(languages[0], codes[0])?, language(languages[1], codes[1])?);
+        // Version 1 moved no English verbs in training.
+        let clauses = clauses && (file.version() > 1 || source == Language::German);
+        let every_step = Preparation::new(source, target);
         Ok(Self {
             preparation: Preparation {
-                source,
-                target,
                 placeholders,
                 compounds,
                 hyphens,
                 conventions,
                 repair,
-                // Version 1 moved no English verbs in training.
-                clauses: clauses && (file.version() > 1 || source == Language::German),
-                // Its rules ask nothing of a table, so a system of version 1 gets them too.
-                meaning: if file.version() == 1 {
-                    conventions
-                } else {
-                    file.value::<u8>("meaning")? != 0
-                },
+                clauses,
+                meaning,
+                ..every_step
             },
             lexicon: Lexicon::read(file, "")?,
             target_lexicon: file
@@ -131,28 +144,18 @@ impl Stored for TextModel {
     }
 
     fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
-        let Preparation {
-            source,
-            target,
-            placeholders,
-            compounds,
-            hyphens,
-            conventions,
-            repair,
-            clauses,
-            meaning,
-        } = self.preparation;
-        let number =
-            |language| LANGUAGES.iter().position(|&known| known == language).unwrap_or(0) as u8;
-        file.array("preparation", &[source, target].map(number))?;
-        file.append(
-            &[placeholders, compounds, hyphens, conventions, repair, clauses].map(u8::from),
+        let Preparation { placeholders, compounds, hyphens, conventions, repair, clauses, .. } =
+            self.preparation;
+        let both = [self.preparation.source, self.preparation.target];
+        let languages =
+            both.map(|own| LANGUAGES.iter().position(|&known| known == own).unwrap_or(0) as u8);
+        let codes = both
+            .map(|own| if let Language::Other(LanguageCode(code)) = own { code } else { [0; 3] });
+        file.record(
+            "preparation",
+            &Steps { languages, placeholders, compounds, hyphens, conventions, repair, clauses },
         )?;
-        let code = |language| {
-            if let Language::Other(LanguageCode(code)) = language { code } else { [0; 3] }
-        };
-        file.array("languages", &[source, target].map(code))?;
-        file.array("meaning", &[u8::from(meaning)])?;
+        file.record("later-preparation", &(codes, self.preparation.meaning))?;
         self.lexicon.write(file, "")?;
         self.target_lexicon.iter().try_for_each(|lexicon| lexicon.write(file, "target."))?;
         self.mixed_forms.write(file)

@@ -25,11 +25,13 @@ pub struct PairLimits {
     pub max_words: usize,
     /// How many times longer than the other a side may be. The default is 9.
     pub max_ratio: usize,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for PairLimits {
     fn default() -> Self {
-        Self { max_words: 80, max_ratio: 9 }
+        Self { max_words: 80, max_ratio: 9, _non_exhaustive: () }
     }
 }
 
@@ -97,33 +99,25 @@ pub struct TrainingText {
 
 /// The pairs of one file, or of two, among all those of a [`TrainingText`].
 #[derive(Clone, Debug)]
-pub struct Part {
-    name: String,
-    unit: &'static str,
-    pairs: Range<usize>,
-    /// For each pair that was skipped, how many of the part's were kept before it.
+pub(crate) struct Part {
+    pub(crate) name: String,
+    /// See [`ParallelReader::unit`].
+    pub(crate) unit: &'static str,
+    /// Where in the corpora its pairs are.
+    pub(crate) pairs: Range<usize>,
+    /// For each pair that was skipped, how many of the corpora's were kept before it.
     gaps: Vec<usize>,
 }
 
 impl Part {
-    /// See [`ParallelReader::name`].
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// See [`ParallelReader::unit`].
-    pub fn unit(&self) -> &'static str {
-        self.unit
-    }
-
-    /// Where in the corpora its pairs are.
-    pub fn pairs(&self) -> Range<usize> {
-        self.pairs.clone()
-    }
-
-    /// Where in the file the part's pair of this number stands. Both count from 0.
-    pub fn position(&self, pair: usize) -> usize {
-        pair + self.gaps.partition_point(|&gap| gap <= pair)
+    /// For each line of the file, its pair in the corpora, unless it was skipped.
+    pub(crate) fn lines(&self) -> Vec<Option<usize>> {
+        let (mut lines, mut next) = (Vec::new(), self.pairs.start);
+        for &gap in &self.gaps {
+            lines.extend((std::mem::replace(&mut next, gap)..gap).map(Some).chain([None]));
+        }
+        lines.extend((next..self.pairs.end).map(Some));
+        lines
     }
 }
 
@@ -166,11 +160,11 @@ impl TrainingText {
         target: TextReader<'a>,
         progress: OnProgress<'_>,
     ) -> Result<Range<usize>, Error> {
-        Ok(self.add_parallel(ParallelReader::from_files(source, target)?, progress)?.pairs)
+        Ok(self.add_part(ParallelReader::from_files(source, target)?, progress)?.pairs)
     }
 
     /// Adds parallel text in any of its forms.
-    pub fn add_parallel(
+    pub(crate) fn add_part(
         &mut self,
         mut reader: ParallelReader<'_>,
         progress: OnProgress<'_>,
@@ -179,7 +173,7 @@ impl TrainingText {
         loop {
             let (next, more) =
                 rayon::join(|| reader.next_pairs(round_len()), || self.add_round(&round));
-            gaps.extend(more.into_iter().map(|gap| gap - start));
+            gaps.extend(more);
             round = next?;
             if round[0].is_empty() {
                 break;

@@ -27,7 +27,7 @@ struct Start(u64);
 
 impl Start {
     fn then(self, letter: char) -> Self {
-        Self((self.0.rotate_left(26) ^ u64::from(letter)).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+        Self(mynah_vocab::hash::spread(self.0.rotate_left(26) ^ u64::from(letter)))
     }
 }
 

@@ -144,3 +144,9 @@ impl Unit {
         self.case == Case::Mixed || (self.case == Case::Title && !self.starts_sentence)
     }
 }
+
+impl std::borrow::Borrow<Request> for Prepared {
+    fn borrow(&self) -> &Request {
+        &self.request
+    }
+}

@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::{
     Error, OutputFolder, Temporary,
-    folder::{lock_folder, names_in},
+    folder::{names_in, write::lock_folder},
     output::Replacement,
     temporary::undisturbed,
 };

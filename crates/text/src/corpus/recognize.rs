@@ -1,8 +1,9 @@
 //! Telling what a text is from its first words, so that the wrong file trains nothing.
 
 use hashbrown::HashMap;
-use mynah_vocab::split_words;
+use mynah_vocab::{Corpus, OnProgress, Progress, split_words};
 
+use super::CorpusError;
 use crate::Language;
 
 const SAMPLE_WORDS: usize = 100_000;
@@ -28,6 +29,47 @@ impl Language {
             return Some(MARKERS[1 - own].0);
         }
         (count < sample.len() / 1000).then_some(Self::Generic)
+    }
+}
+
+/// Refuses English that is given as German and the reverse, as when two files are swapped. Text
+/// that looks like neither may be a list of terms, so it only gets a notice.
+pub(super) fn check_language<'a>(
+    what: &str,
+    expected: Language,
+    lines: impl Iterator<Item = &'a str>,
+    remedy: &'static str,
+    progress: OnProgress<'_>,
+) -> Result<(), CorpusError> {
+    match expected.contradicted_by(lines.flat_map(split_words)) {
+        Some(Language::Generic) => progress(Progress::Notice(&format!(
+            "{what} does not look like {expected:?}; if it is not, {remedy}"
+        ))),
+        Some(found) => {
+            return Err(CorpusError::Language { what: what.into(), found, expected, remedy });
+        }
+        None => {}
+    }
+    Ok(())
+}
+
+/// [`belongs_to_other`] for whole corpora.
+pub(super) fn is_of_other(corpora: [&Corpus; 3]) -> bool {
+    let [text, own, other] = corpora.map(|text| (0..text.len()).flat_map(|line| text.words(line)));
+    belongs_to_other(text, own, other)
+}
+
+/// Gives a notice if lines that are said to be tokenised are not.
+pub(super) fn check_tokens<'a>(
+    name: &str,
+    lines: impl Iterator<Item = &'a str>,
+    progress: OnProgress<'_>,
+) {
+    if looks_untokenized(lines) {
+        progress(Progress::Notice(&format!(
+            "{name}: the text is not tokenised, so `house,` and `house` will be two words; \
+             read it as raw text unless you mean that"
+        )));
     }
 }
 

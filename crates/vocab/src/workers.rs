@@ -1,4 +1,5 @@
-//! Spreading a stream of jobs over a fixed number of workers, which is what bounds memory.
+//! The work scheduler: a stream of jobs over a fixed number of workers, which is what bounds
+//! memory. The workers run on the current `rayon` pool.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
@@ -6,7 +7,7 @@ use rayon::prelude::*;
 
 /// Gives each job to one of the `workers`, which are their scratch spaces. After a failure no job
 /// starts, and the error is that of the earliest job that failed.
-pub(crate) fn share<S: Send, J, E: Send>(
+pub fn share<S: Send, J, E: Send>(
     workers: &mut [S],
     jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(&mut S, J) -> Result<(), E> + Sync,
@@ -24,7 +25,7 @@ pub(crate) fn share<S: Send, J, E: Send>(
 
 /// As [`share`], and after its job each worker calls `deliver`, in the order of the jobs.
 /// Neither closure may wait for the thread pool.
-pub(crate) fn share_in_order<S: Send, J, E: Send>(
+pub fn share_in_order<S: Send, J, E: Send>(
     workers: &mut [S],
     jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(&mut S, J) -> Result<(), E> + Sync,
@@ -39,8 +40,22 @@ pub(crate) fn share_in_order<S: Send, J, E: Send>(
     })
 }
 
+/// The results of `work` for all items, in order, with one scratch space for each thread.
+pub fn map<'a, I: Sync, S: Default + Send, T: Send>(
+    items: &'a [I],
+    work: impl Fn(usize, &'a I, &mut S) -> T + Sync,
+) -> Vec<T> {
+    let mut results: Vec<_> = items.iter().map(|_| None).collect();
+    let jobs = items.iter().enumerate().zip(&mut results);
+    let Ok(()) = share(&mut one_per_thread(S::default), jobs, |scratch, ((at, item), result)| {
+        *result = Some(work(at, item, scratch));
+        Ok::<_, std::convert::Infallible>(())
+    });
+    results.into_iter().flatten().collect()
+}
+
 /// One worker for each thread.
-pub(crate) fn one_per_thread<S>(new: impl FnMut() -> S) -> Vec<S> {
+pub fn one_per_thread<S>(new: impl FnMut() -> S) -> Vec<S> {
     std::iter::repeat_with(new).take(rayon::current_num_threads()).collect()
 }
 
@@ -70,7 +85,7 @@ impl Drop for Turn<'_> {
     }
 }
 
-/// A panic reaches the caller through the thread pool, so poisoning adds nothing.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+/// Locks a mutex. A panic reaches the caller through the thread pool, so poisoning adds nothing.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
