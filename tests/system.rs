@@ -274,3 +274,14 @@ mod faults {
         assert!(translator.wait().unwrap().success());
     }
 }
+
+#[test]
+fn a_misspelt_setting_is_refused_with_its_line() {
+    let folder = trained(30);
+    let path = folder.path().join("system/system.toml");
+    let text = fs::read_to_string(&path).unwrap().replace("pop-limit", "pop-limt");
+    let line = 1 + text.lines().position(|line| line.contains("pop-limt")).unwrap();
+    fs::write(path, text).unwrap();
+    let message = error_of(&mut run(&folder, TRANSLATE));
+    assert!(message.contains("pop-limt") && message.contains(&format!("line {line}")), "{message}");
+}

@@ -121,7 +121,8 @@ impl Recipe {
 
         let mut add = |stem, trainer: Trainer, role| {
             let ([file], _) = folder.add_with([stem], |[path]| trainer.save(path, &progress))?;
-            anyhow::Ok(system.add_language_model(file, role))
+            system.add_language_model(file, role);
+            anyhow::Ok(())
         };
         let options = if self.textbook { Options::textbook() } else { Options::recommended() };
         let (options, all) =

@@ -6,7 +6,11 @@
 
 use mynah_vocab::{LengthBudget, Request, Rows};
 
-use crate::{chart::Cell, future::GapTable, model::Model, options::Options};
+use crate::{
+    future::GapTable,
+    model::Model,
+    options::{Cell, Options},
+};
 
 const PRICE_HALVINGS: usize = 12;
 

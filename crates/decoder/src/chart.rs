@@ -2,29 +2,17 @@
 
 use std::iter::once;
 
-use crate::UnknownWords;
 use mynah_vocab::{Forced, Orientation, Origin, Placeholder, Request, Rows, Span, WordId};
 
 use crate::{
+    UnknownWords,
     budget::Budget,
     future::GapTable,
     model::{Model, UNKNOWN_PENALTY},
-    options::{Group, Options},
+    options::{Cell, Options, TableLimit},
     scorer::Scorers,
     zones::Zones,
 };
-
-/// The options of one span.
-#[derive(Clone, Copy)]
-pub(crate) struct Cell {
-    pub(crate) end: u32,
-    pub(crate) group: Group,
-    /// The penalties that a phrase saves by covering unknown words. Rewarding that, where Moses
-    /// charges for copying, keeps sums small enough to be precise.
-    pub(crate) bonus: f32,
-    /// The best option's gain with the bonus, by orientation.
-    pub(crate) best: [f32; 3],
-}
 
 #[derive(Default)]
 pub(crate) struct Chart {
@@ -35,6 +23,7 @@ pub(crate) struct Chart {
     pub(crate) zones: Zones,
     pub(crate) future: GapTable,
     pub(crate) budget: Option<Budget>,
+    table_limit: TableLimit,
 }
 
 impl Chart {
@@ -90,7 +79,7 @@ impl Chart {
         let sources: Vec<_> = spans.iter().map(|span| &ids[span.range()]).collect();
         let entries = spans.into_iter().zip(model.table.find_all(&sources));
         let look_up = |(span, entry): (Span, Option<_>)| {
-            Some((span, options.look_up(model, scorers, words, entry?)?))
+            Some((span, options.look_up(model, scorers, &mut self.table_limit, words, entry?)?))
         };
         let mut found: Vec<_> = entries.filter_map(look_up).collect();
 

@@ -18,9 +18,9 @@ use crate::{
     chart::Chart,
     derivations::Derivations,
     joint::{JointModel, JointScorer},
-    model::{Model, Stateful},
+    model::Model,
     options::Options,
-    scorer::{self, NewScorer, Scorers},
+    scorer::{NewScorer, Scorers, Stateful, feature, language_model},
     search::Search,
     translation::Assembler,
 };
@@ -61,6 +61,8 @@ pub enum SettingsError {
 #[derive(Clone)]
 pub struct Decoder {
     model: Model,
+    /// The language models first.
+    stateful: Vec<Stateful>,
     /// Changes with the model, which tells a scratch that its caches are stale.
     revision: u64,
 }
@@ -97,7 +99,7 @@ impl Decoder {
     }
 
     pub(crate) fn without_features(table: Arc<dyn PhraseSource>) -> Self {
-        Self::over(Model::new(table))
+        Self { model: Model::new(table), stateful: Vec::new(), revision: new_revision() }
     }
 
     /// Adds a feature that needs no model but the phrase table.
@@ -118,32 +120,34 @@ impl Decoder {
     /// Adds a language model, whose value is its natural log probability. Add the most important
     /// one first: later ones see fewer candidates.
     pub fn with_language_model(
-        mut self,
+        self,
         name: &str,
         model: impl LanguageModel + 'static,
         weight: f32,
     ) -> Self {
-        let values = self.model.add_weights(name, &[weight]);
-        self.model
-            .language_models
-            .push(Stateful { new_scorer: scorer::for_language_model(model), values });
-        Self::over(self.model)
+        self.with_pruning(name, &[weight], language_model::scorer_of(model))
     }
 
     /// Adds a joint model, with weights such as [`JointModel::WEIGHTS`]. Like a
     /// language model it helps to prune, so add it after those.
     pub fn with_joint_model(
-        mut self,
+        self,
         name: &str,
         model: JointModel,
         weights: &[f32],
     ) -> Result<Self, SettingsError> {
         self.check_feature(name, weights, JointModel::VALUES)?;
-        let values = self.model.add_weights(name, weights);
         let new_scorer: NewScorer =
             Arc::new(move |weights| Box::new(JointScorer::new(model.clone(), weights)));
-        self.model.language_models.push(Stateful { new_scorer, values });
-        Ok(Self::over(self.model))
+        Ok(self.with_pruning(name, weights, new_scorer))
+    }
+
+    fn with_pruning(mut self, name: &str, weights: &[f32], new_scorer: NewScorer) -> Self {
+        let (place, values) =
+            (self.model.language_models.len(), self.model.add_weights(name, weights));
+        self.model.language_models.push(values.start);
+        self.stateful.insert(place, Stateful { new_scorer, values });
+        self.revised()
     }
 
     /// Adds a feature, with one weight for each of its values.
@@ -158,8 +162,8 @@ impl Decoder {
             return Err(SettingsError::ForeignTable(name.to_owned()));
         }
         let values = self.model.add_weights(name, weights);
-        self.model.features.push(Stateful { new_scorer: scorer::for_feature(feature), values });
-        Ok(Self::over(self.model))
+        self.stateful.push(Stateful { new_scorer: feature::scorer_of(feature), values });
+        Ok(self.revised())
     }
 
     /// Replaces the search settings.
@@ -171,7 +175,7 @@ impl Decoder {
             return Err(SettingsError::DistortionLimit(settings.distortion_limit));
         }
         self.model.settings = settings;
-        Ok(Self::over(self.model))
+        Ok(self.revised())
     }
 
     /// The search settings.
@@ -217,8 +221,8 @@ impl Decoder {
         }
     }
 
-    fn over(model: Model) -> Self {
-        Self { model, revision: new_revision() }
+    fn revised(self) -> Self {
+        Self { revision: new_revision(), ..self }
     }
 }
 
@@ -235,7 +239,7 @@ impl Translator for Decoder {
         if scratch.revision != self.revision {
             *scratch = Scratch {
                 revision: self.revision,
-                scorers: Scorers::new(model),
+                scorers: Scorers::new(model, &self.stateful),
                 ..Scratch::default()
             };
         }

@@ -10,8 +10,8 @@ use std::{cmp::Ordering, collections::BinaryHeap};
 use hashbrown::HashSet;
 
 use crate::{
+    model::mix,
     options::Options,
-    scorer::mix,
     search::{NONE, Search},
 };
 

@@ -2,7 +2,7 @@
 
 use mynah_vocab::{Coverage, Rows, Span};
 
-use crate::chart::Cell;
+use crate::options::Cell;
 
 /// The best sum of cell values over any stretch that can be left untranslated: a short one, or one
 /// that reaches the end of the sentence. So it grows linearly with the sentence.

@@ -9,13 +9,13 @@ mod future;
 mod joint;
 mod model;
 mod moses_ini;
+mod moves;
 mod n_best_format;
 mod options;
 mod scorer;
 mod search;
 mod settings;
 mod system;
-mod table_limit;
 mod translation;
 mod zones;
 

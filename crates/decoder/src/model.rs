@@ -4,19 +4,12 @@ use std::{ops::Range, sync::Arc};
 
 use mynah_vocab::PhraseSource;
 
-use crate::{SearchSettings, scorer::NewScorer};
+use crate::SearchSettings;
 
 /// Added to the score for each unknown word, outside the weights, as in Moses.
 pub(crate) const UNKNOWN_PENALTY: f32 = -100.0;
 
-/// A feature that keeps state, with the place of its weights.
-#[derive(Clone)]
-pub(crate) struct Stateful {
-    pub(crate) new_scorer: NewScorer,
-    pub(crate) values: Range<usize>,
-}
-
-/// Everything that a search reads.
+/// Everything that a search reads, but for the features that keep state.
 #[derive(Clone)]
 pub(crate) struct Model {
     pub(crate) table: Arc<dyn PhraseSource>,
@@ -27,8 +20,8 @@ pub(crate) struct Model {
     pub(crate) word_penalty: Option<usize>,
     pub(crate) phrase_penalty: Option<usize>,
     pub(crate) distortion: Option<usize>,
-    pub(crate) language_models: Vec<Stateful>,
-    pub(crate) features: Vec<Stateful>,
+    /// The first weight of each feature that prunes as a language model does.
+    pub(crate) language_models: Vec<usize>,
 }
 
 impl Model {
@@ -44,7 +37,6 @@ impl Model {
             phrase_penalty: None,
             distortion: None,
             language_models: Vec::new(),
-            features: Vec::new(),
         }
     }
 
@@ -72,4 +64,10 @@ impl Model {
 #[inline]
 pub(crate) fn dot(weights: &[f32], values: &[f32]) -> f32 {
     weights.iter().zip(values).map(|(weight, value)| weight * value).sum()
+}
+
+/// Hashes `value` into `hash`. The search takes equal 64-bit hashes for equal things.
+#[inline]
+pub(crate) fn mix(hash: u64, value: u64) -> u64 {
+    mynah_vocab::hash::mix(hash.rotate_left(23) ^ value ^ 0x243f_6a88_85a3_08d3)
 }

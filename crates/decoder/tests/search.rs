@@ -209,3 +209,13 @@ fn the_table_limit_keeps_the_best_of_many_translations() {
         assert_eq!(found, table.ranked(&weights).into_iter().take(table_limit).collect(), "{seed}");
     }
 }
+
+#[test]
+fn a_configuration_takes_only_the_right_number_of_weights() {
+    let mut system = mynah_decoder::Configuration::new(Default::default(), "table".into(), 2, None);
+    let before = system.clone();
+    assert!([4, 6].iter().all(|&count| system.set_weights(&vec![1.0; count]).is_err()));
+    assert_eq!(system, before);
+    system.set_weights(&[1.0, 2.0, 3.0, 4.0, 5.0]).unwrap();
+    assert_eq!(system.features[2].weights, [3.0, 4.0]);
+}

@@ -83,12 +83,6 @@ impl io::Seek for Replacement {
     }
 }
 
-impl crate::container::Destination for Replacement {
-    fn commit(self: Box<Self>) -> Result<(), Error> {
-        Self::commit(vec![*self])
-    }
-}
-
 enum Sink {
     Plain(Replacement),
     Gzip(Box<GzEncoder<Replacement>>),

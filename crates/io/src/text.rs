@@ -10,6 +10,7 @@ use std::{
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use crate::unpack::Input;
 use crate::{Error, MAGIC, ModelFault, unpack};
 
 const BUFFER_BYTES: usize = 256 << 10;
@@ -290,8 +291,6 @@ impl fmt::Debug for TextReader<'_> {
         write!(f, "TextReader({}, after line {})", self.path.display(), self.lines_read)
     }
 }
-
-pub(crate) type Input<'a> = Box<dyn Read + Send + 'a>;
 
 fn buffered(input: Input<'_>) -> BufReader<Input<'_>> {
     BufReader::with_capacity(BUFFER_BYTES, input)

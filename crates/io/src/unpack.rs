@@ -4,7 +4,7 @@ use std::io::BufReader;
 
 use flate2::bufread::MultiGzDecoder;
 
-use crate::text::Input;
+pub(crate) type Input<'a> = Box<dyn std::io::Read + Send + 'a>;
 
 /// Formats that corpora come in, each with the place and bytes of its mark.
 const PACKINGS: [(&str, usize, &[u8]); 6] = [

@@ -1,8 +1,8 @@
 //! The case of a word, and where sentences start.
 
 use crate::Language;
+use crate::chars::SIGNS;
 use crate::chars::ends_sentence;
-use crate::numbers::SIGNS;
 
 /// How a word is capitalised.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,7 +55,19 @@ impl Case {
     pub fn write_in(self, language: Language, word: &str, out: &mut String) {
         match language {
             #[cfg(feature = "icu")]
-            Language::Other(code) => out.push_str(&crate::unicode::recased(code.0, self, word)),
+            Language::Other(code) => {
+                let (mapper, language) = crate::unicode::casing(code.0);
+                out.push_str(&match self {
+                    Self::Lower => mapper.lowercase_to_string(word, &language),
+                    Self::Upper => mapper.uppercase_to_string(word, &language),
+                    Self::Title => mapper.titlecase_segment_with_only_case_data_to_string(
+                        word,
+                        &language,
+                        Default::default(),
+                    ),
+                    Self::Mixed => word.into(),
+                });
+            }
             _ => self.write(word, out),
         }
     }

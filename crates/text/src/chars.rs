@@ -4,6 +4,11 @@ use std::borrow::Cow;
 
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark, is_nfc};
 
+/// What can stand before a number as its sign.
+pub(crate) const SIGNS: [char; 4] = ['-', '−', '–', '+'];
+/// The word that stands for a hyphen inside a word, as in Moses. No text is tokenised to it.
+pub(crate) const JOINER: &str = "@-@";
+
 /// The length in bytes of the start of `text` whose characters all satisfy `test`.
 #[inline]
 pub(crate) fn run_len(text: &str, test: impl Fn(char) -> bool) -> usize {

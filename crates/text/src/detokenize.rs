@@ -3,11 +3,8 @@
 use std::borrow::Cow;
 
 use crate::Language;
+use crate::chars::{JOINER, SIGNS};
 use crate::chars::{is_apostrophe, is_east_asian, is_unspaced};
-use crate::numbers::SIGNS;
-
-/// The word that stands for a hyphen inside a word, as in Moses. No text is tokenised to it.
-pub(crate) const JOINER: &str = "@-@";
 
 /// How Moses' tokeniser writes some characters. The first three are of its early releases.
 const MOSES_ESCAPES: [(&str, &str); 11] = [

@@ -2,8 +2,9 @@
 
 use std::str::FromStr;
 
+use crate::chars::JOINER;
 use crate::chars::{composed, head};
-use crate::detokenize::{JOINER, is_closing};
+use crate::detokenize::is_closing;
 use crate::markup::{emoji_len, url_len};
 use crate::source::MODIFIER;
 

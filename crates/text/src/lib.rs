@@ -6,6 +6,7 @@ mod clauses;
 mod corpus;
 mod detokenize;
 mod entity;
+mod form;
 mod glossary;
 mod language;
 mod learn;
@@ -13,6 +14,7 @@ mod length;
 mod markup;
 mod meaning;
 mod numbers;
+mod output;
 mod pipeline;
 mod preparation;
 mod recase;
@@ -35,7 +37,8 @@ pub use mynah_io::{Error, ModelFolder, ParallelReader, Stored, TextOptions, Text
 pub use mynah_vocab::{
     Corpus, LanguageModel, Markup, Meaning, OnProgress, Request, Translation, Translator,
 };
-pub use pipeline::{Alignment, Output, Pipeline};
+pub use output::{Alignment, Output};
+pub use pipeline::Pipeline;
 pub use preparation::Preparation;
 pub use recase::{MixedForms, Recaser};
 pub use settings::TextSettings;

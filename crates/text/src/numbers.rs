@@ -2,16 +2,14 @@
 
 use std::net::Ipv4Addr;
 
-use crate::preparation::Form;
+use crate::chars::SIGNS;
+use crate::form::Form;
 use crate::{Language, TokenKind, meaning};
 
 const MONTHS: &str =
     "January February March April May June July August September October November December";
 const GERMAN_MONTHS: &str =
     "Januar Februar März April Mai Juni Juli August September Oktober November Dezember";
-
-/// What can stand before a number as its sign.
-pub(crate) const SIGNS: [char; 4] = ['-', '−', '–', '+'];
 
 /// What stands between groups of thousands.
 pub(crate) fn group_mark(language: Language) -> &'static str {

@@ -9,7 +9,7 @@ use crate::length::width;
 use crate::source::{Normalizer, Preparer, Settings};
 use crate::target::Draft;
 use crate::{
-    Fit, Glossary, Input, Language, LengthLimit, Preparation, Prepared, Recaser, TextModel,
+    Fit, Glossary, Input, Language, LengthLimit, Output, Preparation, Prepared, Recaser, TextModel,
     TextSettings,
 };
 
@@ -19,38 +19,6 @@ const MAX_SEARCHES: u32 = 4;
 /// the text by mistranslating it.
 const MOST_SAVED_ONE_IN: usize = 5;
 const SLACK: usize = 4;
-
-/// The final text of a translation, and how it came about.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct Output {
-    /// The text.
-    pub text: String,
-    /// Which words translate which, in the order of the text.
-    pub alignments: Vec<Alignment>,
-    /// The source words that had no translation, and were copied or dropped.
-    pub unknown: Vec<String>,
-    /// The source words that nothing in the text translates, such as an article that the target
-    /// language does without.
-    pub untranslated: Vec<String>,
-    /// The translator's model score.
-    pub score: f32,
-    /// The best translation was too long, so another was looked for.
-    pub searched_again: bool,
-    /// What was taken out of the translation to meet the length limit.
-    pub left_out: Vec<String>,
-}
-
-/// A word of the input and a word of its translation, by their bytes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Alignment {
-    /// In the raw input.
-    pub source: Range<usize>,
-    /// In [`Output::text`].
-    pub target: Range<usize>,
-}
 
 /// Prepares raw text for a translator, and turns its translations into final text. `L` is the
 /// type of the casing model.

@@ -4,8 +4,9 @@ use std::{borrow::Cow, ops::Range};
 
 use mynah_vocab::{Markup, Placeholder};
 
+use crate::chars::JOINER;
 use crate::chars::{is_apostrophe, is_double_quote, is_hyphen};
-use crate::detokenize::JOINER;
+use crate::form::Form;
 use crate::source::{EditedText, Lifted};
 use crate::{Case, Language, TokenKind, Tokenizer, meaning, numbers};
 
@@ -190,15 +191,6 @@ impl Preparation {
             }
         }
     }
-}
-
-/// A word as the models see it, but still in its own case.
-#[derive(Clone, Debug)]
-pub(crate) struct Form<'a> {
-    pub(crate) text: Cow<'a, str>,
-    /// Its bytes in the raw text.
-    pub(crate) range: Range<usize>,
-    pub(crate) kind: TokenKind,
 }
 
 /// Numbers the markup of one text, kind by kind.

@@ -2,30 +2,19 @@
 
 use std::sync::LazyLock;
 
-use icu_casemap::CaseMapper;
+use icu_casemap::CaseMapperBorrowed;
 use icu_locale_core::{LanguageIdentifier, subtags};
 use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
 
-use crate::Case;
 use crate::chars::head;
 
 /// No word of the dictionaries is longer.
 const MAX_WORD_BYTES: usize = 96;
 
-/// `word` in a case, by the rules of the language with this code.
-pub(crate) fn recased<'a>(code: [u8; 3], case: Case, word: &'a str) -> std::borrow::Cow<'a, str> {
+/// The case mapper, and the language with this code as it takes it.
+pub(crate) fn casing(code: [u8; 3]) -> (CaseMapperBorrowed<'static>, LanguageIdentifier) {
     let language = subtags::Language::try_from_raw(code).unwrap_or(subtags::Language::UNKNOWN);
-    let (mapper, language) = (CaseMapper::new(), LanguageIdentifier::from(language));
-    match case {
-        Case::Lower => mapper.lowercase_to_string(word, &language),
-        Case::Upper => mapper.uppercase_to_string(word, &language),
-        Case::Title => mapper.titlecase_segment_with_only_case_data_to_string(
-            word,
-            &language,
-            Default::default(),
-        ),
-        Case::Mixed => word.into(),
-    }
+    (CaseMapperBorrowed::new(), language.into())
 }
 
 /// The length of the first word of `letters`, which are of a script without spaces.

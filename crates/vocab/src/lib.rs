@@ -19,6 +19,7 @@ mod rows;
 mod shared;
 mod translation;
 mod vocabulary;
+mod word_id;
 mod words;
 #[cfg(feature = "workers")]
 pub mod workers;
@@ -44,5 +45,6 @@ pub use shared::Shared;
 pub use translation::{
     Forced, LengthBudget, Origin, Request, Segment, Translation, Translator, WeightCountError,
 };
-pub use vocabulary::{Vocabulary, VocabularyBuilder, VocabularyParts, WordId};
+pub use vocabulary::{Vocabulary, VocabularyBuilder, VocabularyParts};
+pub use word_id::WordId;
 pub use words::{SplitWords, Words, is_separator, split_words};

@@ -1,44 +1,9 @@
 //! Words to dense ids and back.
 
-use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::reserved::{FIRST_PLACEHOLDER, SPELLINGS};
-use crate::{Placeholder, Shared};
-
-/// A word's number within one [`Vocabulary`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Pod, Zeroable)]
-#[repr(transparent)]
-pub struct WordId(u32);
-
-impl WordId {
-    /// Any word that a model does not have.
-    pub const UNKNOWN: Self = Self(0);
-    /// The start of a sentence.
-    pub const START: Self = Self(1);
-    /// The end of a sentence.
-    pub const END: Self = Self(2);
-    /// How many ids are the same in every vocabulary: these three, then the [`Placeholder`]s.
-    pub const RESERVED: usize = FIRST_PLACEHOLDER + Placeholder::SERIES * Placeholder::NUMBERS;
-
-    /// The id with this number.
-    #[inline]
-    pub const fn new(number: u32) -> Self {
-        Self(number)
-    }
-
-    /// Its number.
-    #[inline]
-    pub const fn get(self) -> u32 {
-        self.0
-    }
-
-    /// Its number, as an index.
-    #[inline]
-    pub const fn index(self) -> usize {
-        self.0 as usize
-    }
-}
+use crate::reserved::SPELLINGS;
+use crate::{Shared, WordId};
 
 /// The arrays behind a [`Vocabulary`], as a model file stores them.
 #[derive(Clone, Debug)]
@@ -79,7 +44,8 @@ impl Vocabulary {
 
     /// Every word that is not reserved, in the order of their ids.
     pub fn words(&self) -> impl ExactSizeIterator<Item = (WordId, &str)> {
-        (WordId::RESERVED as u32..self.len() as u32).map(|id| (WordId(id), self.word(WordId(id))))
+        (WordId::RESERVED as u32..self.len() as u32)
+            .map(|id| (WordId::new(id), self.word(WordId::new(id))))
     }
 
     /// The arrays to store.
@@ -182,7 +148,7 @@ impl VocabularyBuilder {
             entries.into_iter().filter(|&entry| entry != 0).for_each(|entry| self.place(entry));
         }
         self.place(hash >> 32 << 32 | (u64::from(id) + 1));
-        WordId(id)
+        WordId::new(id)
     }
 
     fn place(&mut self, entry: u64) {
@@ -221,7 +187,7 @@ impl<'a> Table<'a> {
             let entry = self.slots[(tag as usize).wrapping_add(step) & (self.slots.len() - 1)];
             let id = (entry as u32).checked_sub(1)?;
             if entry >> 32 == tag && self.bytes(id as usize) == Some(word.as_bytes()) {
-                return Some(WordId(id));
+                return Some(WordId::new(id));
             }
         }
         None

@@ -1,5 +1,6 @@
 //! Two small neural networks that see the source words around each choice of the search.
 
+mod examples;
 mod layer;
 mod lexical;
 mod order;
@@ -9,16 +10,12 @@ mod words;
 use std::{fmt, sync::Arc};
 
 use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored};
-use mynah_vocab::{AlignedSentence, Corpus, Link, OnProgress, Progress, Rows};
+use mynah_vocab::{Corpus, Link, OnProgress, Progress, Rows};
 
 use lexical::LexicalNetwork;
 use order::OrderNetwork;
 pub(crate) use scorer::JointScorer;
-use words::{Ranks, Token};
-
-/// Training takes about this many target words in all, and at most [`MAX_EPOCHS`] turns.
-const TRAINING_WORDS: usize = 12_000_000;
-const MAX_EPOCHS: usize = 3;
+use {examples::Examples, words::Ranks};
 
 /// A neural joint model: it scores each target word by the words before it and the source words
 /// around its own (Devlin et al. 2014), and each jump in the source by the words at its two ends.
@@ -33,14 +30,6 @@ struct Networks {
     ranks: [Ranks; 2],
     lexical: LexicalNetwork,
     order: OrderNetwork,
-}
-
-/// A training corpus as the networks see it.
-struct Examples<'a> {
-    corpora: [&'a Corpus; 2],
-    links: &'a Rows<Link>,
-    /// By side and word id.
-    tokens: [Vec<Token>; 2],
 }
 
 impl JointModel {
@@ -69,53 +58,6 @@ impl JointModel {
             || OrderNetwork::train(&examples, &ranks[0]),
         );
         Self(Arc::new(Networks { ranks, lexical, order }))
-    }
-}
-
-impl Examples<'_> {
-    fn len(&self) -> usize {
-        self.links.len().min(self.corpora[0].len()).min(self.corpora[1].len())
-    }
-
-    fn sentence(&self, number: usize) -> AlignedSentence<'_> {
-        let [source, target] = self.corpora.map(|side| &side.sentences()[number]);
-        AlignedSentence { source, target, links: &self.links[number] }
-    }
-
-    /// Replaces `tokens` with those of one side of a pair.
-    fn read(&self, side: usize, number: usize, tokens: &mut Vec<Token>) {
-        tokens.clear();
-        tokens.extend(
-            self.corpora[side].sentences()[number].iter().map(|id| self.tokens[side][id.index()]),
-        );
-    }
-
-    /// The number of each pair to learn from, in a random order, with its learning rate. That falls
-    /// from `first_rate` to nothing.
-    fn schedule(&self, first_rate: f32, seed: u64) -> impl ExactSizeIterator<Item = (usize, f32)> {
-        let words = self.corpora[1].sentences().items().len();
-        let usable = (0..self.len() as u32).filter(|&number| self.is_usable(number as usize));
-        let (mut numbers, mut all) = (usable.collect::<Vec<_>>(), Vec::new());
-        let mut random = fastrand::Rng::with_seed(seed);
-        for _ in 0..(TRAINING_WORDS / words.max(1)).clamp(1, MAX_EPOCHS) {
-            random.shuffle(&mut numbers);
-            all.extend(&numbers);
-        }
-        let rate = first_rate / all.len() as f32;
-        let left = (1..all.len() + 1).rev();
-        all.into_iter()
-            .zip(left)
-            .map(move |(number, left): (u32, _)| (number as usize, rate * left as f32))
-    }
-
-    fn is_usable(&self, number: usize) -> bool {
-        let AlignedSentence { source, target, links } = self.sentence(number);
-        let is_inside = |link: &Link| {
-            (link.source as usize) < source.len() && (link.target as usize) < target.len()
-        };
-        (1..usize::from(u16::MAX)).contains(&source.len().max(target.len()))
-            && !links.is_empty()
-            && links.iter().all(is_inside)
     }
 }
 

@@ -8,8 +8,9 @@ use super::layer::{Vector, sum_lanes, within};
 use super::lexical::{HISTORY, UNITS, affiliate};
 use super::order::{Odds, REACH, translation_order};
 use super::words::Token;
+use crate::model::mix;
 use crate::options::Forecast;
-use crate::scorer::{Batch, Context, Scorer, mix};
+use crate::scorer::{Batch, Context, Scorer};
 
 /// The greatest size of one word's score.
 const LIMIT: f32 = 20.0;

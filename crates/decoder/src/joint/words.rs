@@ -3,7 +3,7 @@
 use mynah_io::{Error, ModelFile, ModelWriter};
 use mynah_vocab::{Corpus, Vocabulary, WordId};
 
-use crate::scorer::mix;
+use crate::model::mix;
 
 /// A rarer word is known only by its ending.
 const MIN_COUNT: u64 = 3;

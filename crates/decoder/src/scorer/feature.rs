@@ -5,10 +5,13 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 use mynah_vocab::{Feature, Join, Orientation, Step};
 
-use super::{Batch, Context, Scorer, mix};
-use crate::{model::dot, options::Forecast};
+use super::{Batch, Context, NewScorer, Scorer};
+use crate::{
+    model::{dot, mix},
+    options::Forecast,
+};
 
-pub(super) struct FeatureScorer<F: Feature> {
+struct FeatureScorer<F: Feature> {
     feature: Arc<F>,
     weights: Vec<f32>,
     values: Vec<f32>,
@@ -18,12 +21,16 @@ pub(super) struct FeatureScorer<F: Feature> {
     pending: Vec<F::State>,
 }
 
-impl<F: Feature> FeatureScorer<F> {
-    pub(super) fn new(feature: Arc<F>, weights: &[f32]) -> Self {
-        let values = vec![0.0; weights.len()];
-        Self { feature, weights: weights.to_vec(), values, states: Vec::new(), pending: Vec::new() }
-    }
+pub(crate) fn scorer_of<F: Feature>(feature: F) -> NewScorer {
+    let feature = Arc::new(feature);
+    Arc::new(move |weights| {
+        let (feature, values, (states, pending)) =
+            (feature.clone(), vec![0.0; weights.len()], Default::default());
+        Box::new(FeatureScorer { feature, weights: weights.to_vec(), values, states, pending })
+    })
+}
 
+impl<F: Feature> FeatureScorer<F> {
     /// The weighted sum of the values that `write` gives.
     #[inline]
     fn weigh(&mut self, write: impl FnOnce(&F, &mut [f32])) -> f32 {

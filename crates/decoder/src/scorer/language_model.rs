@@ -9,8 +9,8 @@ use std::{f32::consts::LN_10, hash::BuildHasher, ops::Range, sync::Arc};
 
 use mynah_vocab::{LanguageModel, Query, Rows, Sentence, Step, WordId};
 
-use super::{Batch, Context, Scorer, mix};
-use crate::options::Forecast;
+use super::{Batch, Context, NewScorer, Scorer};
+use crate::{model::mix, options::Forecast};
 
 /// Small enough to stay in the second-level cache beside the answers that it points to.
 const RECENT_BITS: u32 = 14;
@@ -54,7 +54,7 @@ struct Walk {
     log10: f32,
 }
 
-pub(super) struct LanguageModelScorer<L: LanguageModel> {
+struct LanguageModelScorer<L: LanguageModel> {
     model: Arc<L>,
     /// For log10 probabilities.
     weight: f32,
@@ -81,8 +81,13 @@ pub(super) struct LanguageModelScorer<L: LanguageModel> {
     finals: Vec<StateRef>,
 }
 
+pub(crate) fn scorer_of(model: impl LanguageModel + 'static) -> NewScorer {
+    let model = Arc::new(model);
+    Arc::new(move |weights| Box::new(LanguageModelScorer::new(model.clone(), weights[0])))
+}
+
 impl<L: LanguageModel> LanguageModelScorer<L> {
-    pub(super) fn new(model: Arc<L>, weight: f32) -> Self {
+    fn new(model: Arc<L>, weight: f32) -> Self {
         // The first word stands for the end of the sentence.
         let end = WordAlone { id: WordId::END, ..WordAlone::default() };
         Self {

@@ -3,20 +3,18 @@
 //! A scorer belongs to one thread. It keeps its own typed list of states, one for each hypothesis,
 //! and the search sees only their hashes.
 
-mod feature;
-mod language_model;
+pub(crate) mod feature;
+pub(crate) mod language_model;
 
 use std::{ops::Range, sync::Arc};
 
-use mynah_vocab::{Feature, LanguageModel, Rows, Sentence, Step, WordId};
+use mynah_vocab::{Rows, Sentence, Step, WordId};
 
 use crate::{
-    model::{Model, Stateful},
+    model::Model,
+    moves::{Edge, Move},
     options::{Forecast, Options},
-    search::{Edge, Move},
 };
-use feature::FeatureScorer;
-use language_model::LanguageModelScorer;
 
 /// What a scorer may look at during a sentence.
 #[derive(Clone, Copy)]
@@ -67,14 +65,11 @@ pub(crate) trait Scorer: Send {
 /// Makes a thread's scorer, given its weights.
 pub(crate) type NewScorer = Arc<dyn Fn(&[f32]) -> Box<dyn Scorer> + Send + Sync>;
 
-pub(crate) fn for_language_model(model: impl LanguageModel + 'static) -> NewScorer {
-    let model = Arc::new(model);
-    Arc::new(move |weights| Box::new(LanguageModelScorer::new(model.clone(), weights[0])))
-}
-
-pub(crate) fn for_feature(feature: impl Feature) -> NewScorer {
-    let feature = Arc::new(feature);
-    Arc::new(move |weights| Box::new(FeatureScorer::new(feature.clone(), weights)))
+/// A feature that keeps state, with the place of its weights.
+#[derive(Clone)]
+pub(crate) struct Stateful {
+    pub(crate) new_scorer: NewScorer,
+    pub(crate) values: Range<usize>,
 }
 
 /// One thread's scorers, the language models first.
@@ -82,11 +77,11 @@ pub(crate) fn for_feature(feature: impl Feature) -> NewScorer {
 pub(crate) struct Scorers(Vec<(Box<dyn Scorer>, Range<usize>)>);
 
 impl Scorers {
-    pub(crate) fn new(model: &Model) -> Self {
+    pub(crate) fn new(model: &Model, features: &[Stateful]) -> Self {
         let start = |Stateful { new_scorer, values }: &Stateful| {
             (new_scorer(&model.weights[values.clone()]), values.clone())
         };
-        Self(model.language_models.iter().chain(&model.features).map(start).collect())
+        Self(features.iter().map(start).collect())
     }
 
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Box<dyn Scorer>> {
@@ -99,10 +94,4 @@ impl Scorers {
     ) -> impl Iterator<Item = (&mut Box<dyn Scorer>, Range<usize>)> {
         self.0.iter_mut().map(|(scorer, values)| (scorer, values.clone()))
     }
-}
-
-/// Hashes `value` into `hash`. The search takes equal 64-bit hashes for equal things.
-#[inline]
-pub(crate) fn mix(hash: u64, value: u64) -> u64 {
-    mynah_vocab::hash::mix(hash.rotate_left(23) ^ value ^ 0x243f_6a88_85a3_08d3)
 }

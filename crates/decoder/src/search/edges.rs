@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use mynah_vocab::{Coverage, Orientation, Span};
 
-use super::{Edge, Member, NONE, Search};
+use super::{Member, NONE, Search};
 use crate::{
     chart::Chart,
     future::{gaps, jumps_left},
-    model::Model,
+    model::{Model, mix},
+    moves::Edge,
     options::Options,
-    scorer::mix,
 };
 
 /// Hypotheses for which every span has the same jump, orientation and future cost.

@@ -1,32 +1,26 @@
-//! Stack search with cube pruning, a batch at a time.
+//! Stack search with recombination (Koehn 2010, section 6.2).
 //!
 //! Stack `k` holds hypotheses that have translated `k` words. Those that can take the same spans
-//! at the same cost form a bundle, and a bundle with a span is an edge: a grid of hypotheses by
-//! options. Classic cube pruning pops one corner after another through a heap. Here the corners of
-//! all grids above a threshold are taken at once, the language models score them as one batch, and
-//! the best `pop_limit` become hypotheses.
+//! at the same cost form a bundle, and a bundle with a span is an [edge](edges). [`cube_pruning`]
+//! chooses the moves along a stack's edges, and the best `pop_limit` become hypotheses.
 
+mod cube_pruning;
 mod edges;
-mod moves;
 mod table;
 
 use mynah_vocab::{Coverage, Request, Span};
 
 use crate::{
     chart::Chart,
-    model::Model,
-    options::{Group, Options},
-    scorer::{Batch, Context, Scorers, mix},
+    model::{Model, mix},
+    moves::{Edge, Move},
+    options::Options,
+    scorer::{Context, Scorers},
 };
 use table::HashTable;
 
 /// Marks the end of a list.
 pub(crate) const NONE: u32 = u32::MAX;
-
-/// How many further moves the first language model scores for each that is kept.
-const SURPLUS_MOVES: usize = 2;
-/// Under a length budget, hypotheses of different widths do not recombine, so more are needed.
-const BUDGET_WIDENING: usize = 4;
 
 /// A partial translation, with all that recombined into it.
 #[derive(Clone, Copy)]
@@ -50,23 +44,6 @@ pub(crate) struct Arc {
     pub(crate) next: u32,
 }
 
-/// A bundle of hypotheses and a span that they can take.
-#[derive(Clone, Copy)]
-pub(crate) struct Edge {
-    /// Before the step.
-    pub(crate) coverage: Coverage,
-    pub(crate) span: Span,
-    members: (u32, u32),
-    group: Group,
-    orientation: u32,
-    /// The step's score apart from its option and the stateful features.
-    score: f32,
-    /// `score` with the future cost after the step.
-    outlook: f32,
-    /// The greatest width after the step that can still be completed.
-    room: u32,
-}
-
 /// A hypothesis as a member of its bundle.
 #[derive(Clone, Copy, Default)]
 struct Member {
@@ -76,23 +53,6 @@ struct Member {
     leaving: [f32; 3],
     span: Span,
     width: u32,
-}
-
-/// A candidate step.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Move {
-    /// The hash of all that decides recombination.
-    pub(crate) signature: u64,
-    pub(crate) hypothesis: u32,
-    pub(crate) option: u32,
-    pub(crate) edge: u32,
-    /// Where the scorers keep its states.
-    pub(crate) slot: u32,
-    pub(crate) previous: Span,
-    /// The score so far.
-    pub(crate) score: f32,
-    /// The guess at the score of its best completion.
-    pub(crate) estimate: f32,
 }
 
 /// The edges into one stack.
@@ -190,34 +150,6 @@ impl Search {
             self.incoming.resize_with(ring, Incoming::default);
         }
         self.beam = model.weights.iter().map(|weight| weight.abs()).sum::<f32>().max(f32::EPSILON);
-    }
-
-    /// Leaves the stack's best moves in `moves`, fully scored.
-    fn score_moves(
-        &mut self,
-        context: &Context<'_>,
-        chart: &Chart,
-        scorers: &mut Scorers,
-        incoming: &Incoming,
-        is_last: bool,
-    ) {
-        let widening = if chart.budget.is_some() { BUDGET_WIDENING } else { 1 };
-        let pop_limit = context.model.settings.pop_limit * widening;
-        let language_models = context.model.language_models.len();
-        // Most of the surplus goes after the first language model, which tells the most.
-        let wanted = |models_done: usize| {
-            let left = language_models.saturating_sub(models_done);
-            pop_limit + SURPLUS_MOVES * pop_limit * left.pow(2) / language_models.max(1).pow(2)
-        };
-        self.gather_moves(context.options, incoming, chart.budget.is_some(), wanted(0));
-        let slots = self.moves.len();
-        for (index, scorer) in scorers.iter_mut().enumerate() {
-            scorer.extend(
-                context,
-                Batch { moves: &mut self.moves, edges: &incoming.edges, slots, is_last },
-            );
-            self.keep_best_moves(wanted(index + 1));
-        }
     }
 
     /// Makes a hypothesis of each distinct move, and lists their slots in `slots`.

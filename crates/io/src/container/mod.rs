@@ -14,8 +14,6 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::{Error, MAGIC};
 pub use read::ModelFile;
-#[cfg(feature = "model")]
-pub(crate) use write::Destination;
 pub use write::ModelWriter;
 
 const _: () = assert!(cfg!(target_endian = "little"), "model files are mapped as little-endian");

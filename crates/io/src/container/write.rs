@@ -14,8 +14,15 @@ use super::{ALIGNMENT, HUGE_PAGE, Header, MAGIC, ModelKind, Section, padded};
 use crate::Error;
 
 /// Where a model is written. Models thus compile without the code that replaces files.
-pub(crate) trait Destination: Write + Seek + Send + Sync {
+trait Destination: Write + Seek + Send + Sync {
     fn commit(self: Box<Self>) -> Result<(), Error>;
+}
+
+#[cfg(feature = "model")]
+impl Destination for crate::output::Replacement {
+    fn commit(self: Box<Self>) -> Result<(), Error> {
+        Self::commit(vec![*self])
+    }
 }
 
 /// Writes a model file. Until [`finish`](Self::finish), the path keeps what it had. The file

@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 
-use crate::detokenize::JOINER;
-use crate::preparation::Form;
+use crate::chars::JOINER;
+use crate::form::Form;
 use crate::{Case, TokenKind};
 
 /// A verb that would pass more words stays, since its clause has probably ended unnoticed.

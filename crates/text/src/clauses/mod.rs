@@ -9,7 +9,7 @@ mod tags;
 use tags::Tag::{self, *};
 
 use crate::TokenKind;
-use crate::preparation::Form;
+use crate::form::Form;
 
 /// A longer clause is left as it is.
 const MAX_CLAUSE: usize = 64;

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use hashbrown::HashMap;
 use mynah_vocab::Markup;
 
-use crate::detokenize::JOINER;
-use crate::preparation::Form;
+use crate::chars::JOINER;
+use crate::form::Form;
 use crate::{Case, SentenceStarts, TokenKind};
 
 const MAX_QUOTED: usize = 6;

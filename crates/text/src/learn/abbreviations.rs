@@ -13,7 +13,7 @@ pub(super) fn with_learnt_abbreviations(corpus: Corpus, language: Language) -> C
         return corpus;
     }
     let mut lower = mynah_vocab::VocabularyBuilder::new();
-    let ids = super::encode::lower_ids(&corpus, language, &mut lower);
+    let ids = super::lexicon::lower_ids(&corpus, language, &mut lower);
     let (mut counts, stop) = (vec![[0usize; 4]; lower.len()], corpus.vocabulary().id("."));
     for words in corpus.sentences().iter() {
         for (at, word) in words.iter().enumerate() {

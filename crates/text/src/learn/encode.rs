@@ -6,9 +6,10 @@ use mynah_vocab::{
 };
 
 use super::Lexicon;
-use crate::preparation::{Form, Numbering};
+use super::lexicon::lower_ids;
 use crate::source::split_for_building;
-use crate::{Case, Language, Preparation, TokenKind};
+use crate::{Language, Preparation, TokenKind};
+use crate::{form::Form, preparation::Numbering};
 
 /// Reads raw text of the target language as a language model is to see it.
 pub(crate) fn read_target(
@@ -84,21 +85,6 @@ pub(super) fn with_compounds_split(corpus: Corpus, lexicon: Option<&Lexicon>) ->
             None => vec![vocabulary.intern(word)],
         }
     })
-}
-
-/// For each word of `corpus`, the id in `vocabulary` of its lower-case form.
-pub(super) fn lower_ids(
-    corpus: &Corpus,
-    language: Language,
-    vocabulary: &mut VocabularyBuilder,
-) -> Vec<WordId> {
-    let mut lower = String::new();
-    let intern = |id| {
-        lower.clear();
-        Case::Lower.write_in(language, corpus.vocabulary().word(WordId::new(id)), &mut lower);
-        vocabulary.intern(&lower)
-    };
-    (0..corpus.vocabulary().len() as u32).map(intern).collect()
 }
 
 /// `corpus` with every word replaced by the ids in `vocabulary` that `replace` lists for it.

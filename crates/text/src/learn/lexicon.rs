@@ -3,7 +3,6 @@
 use mynah_io::{Error, ModelFile, ModelWriter};
 use mynah_vocab::{Corpus, Shared, Vocabulary, VocabularyBuilder, WordId};
 
-use super::encode::lower_ids;
 use crate::{Case, Language, SentenceStarts};
 
 const CAPITALIZED: u32 = 1;
@@ -172,4 +171,19 @@ impl Tally {
         ];
         [self.source, self.target, flags.iter().filter(|flag| flag.1).map(|flag| flag.0).sum()]
     }
+}
+
+/// For each word of `corpus`, the id in `vocabulary` of its lower-case form.
+pub(super) fn lower_ids(
+    corpus: &Corpus,
+    language: Language,
+    vocabulary: &mut VocabularyBuilder,
+) -> Vec<WordId> {
+    let mut lower = String::new();
+    let intern = |id| {
+        lower.clear();
+        Case::Lower.write_in(language, corpus.vocabulary().word(WordId::new(id)), &mut lower);
+        vocabulary.intern(&lower)
+    };
+    (0..corpus.vocabulary().len() as u32).map(intern).collect()
 }

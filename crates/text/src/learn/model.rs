@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::abbreviations::with_abbreviations;
 use super::encode::with_compounds_split;
 use super::{Lexicon, read_target};
-use crate::preparation::Form;
+use crate::form::Form;
 use crate::source::Corrector;
 use crate::{Case, Language, LanguageCode, MixedForms, Preparation};
 

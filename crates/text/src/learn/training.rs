@@ -9,8 +9,8 @@ use mynah_vocab::{
 use rayon::prelude::*;
 
 use super::abbreviations::with_learnt_abbreviations;
-use super::encode::{lower_ids, lowercased, put_placeholders, rewritten, with_compounds_split};
-use super::{Lexicon, TextModel};
+use super::encode::{lowercased, put_placeholders, rewritten, with_compounds_split};
+use super::{Lexicon, TextModel, lexicon::lower_ids};
 use crate::source::split_seen;
 use crate::{Case, Language, Preparation, SentenceStarts};
 

@@ -11,8 +11,8 @@ use mynah_vocab::{Meaning, WordClass};
 pub(crate) use number_words::value_of;
 
 use crate::Language;
+use crate::chars::JOINER;
 use crate::chars::{is_alphanumeric, is_punctuation};
-use crate::detokenize::JOINER;
 
 /// The meaning of a lower-case word, as far as its spelling and the lists of its language tell.
 /// Any other word is a content word.

@@ -1,8 +1,7 @@
 //! Quantities and negations that no phrase table can be trusted with, translated by rule.
 
 use super::Role;
-use super::place::Place;
-use super::senses::RARE;
+use super::place::{Place, RARE};
 use crate::{Case, Language, Preparation, TokenKind, meaning, numbers};
 
 /// What stands before a number whose points are no decimal or thousands marks.

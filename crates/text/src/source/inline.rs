@@ -2,10 +2,53 @@
 
 use std::ops::Range;
 
-use super::InlineMarkupError;
+/// The most elements that stand inside each other. The search checks every zone around a phrase.
+pub(super) const MAX_DEPTH: usize = 32;
 
 /// Elements with which Moses changes its models between sentences.
 const UNSUPPORTED: [&str; 4] = ["update", "weight-overwrite", "coord", "dlt"];
+
+/// A fault in inline markup.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum InlineMarkupError {
+    /// An element has no end tag.
+    #[error(
+        "<{name}> at byte {offset} is never closed; add </{name}> after the words that it covers"
+    )]
+    Unclosed {
+        /// The element's name.
+        name: String,
+        /// Where it starts.
+        offset: usize,
+    },
+    /// A translation is not a quoted string inside a tag.
+    #[error("malformed tag at byte {offset}; write <n translation=\"text\">words</n>")]
+    Malformed {
+        /// Where the tag starts.
+        offset: usize,
+    },
+    /// `prob` is not one number from 0 to 1 for each translation.
+    #[error("the tag at byte {offset} needs one `prob` from 0 to 1 for each translation")]
+    Probabilities {
+        /// Where the tag starts.
+        offset: usize,
+    },
+    /// A tag has a meaning in Moses that it cannot have here.
+    #[error("the tag at byte {offset} uses `{name}`, which is not supported; remove it")]
+    Unsupported {
+        /// The element or attribute.
+        name: String,
+        /// Where the tag starts.
+        offset: usize,
+    },
+    /// An element stands inside another that is no zone, or inside too many.
+    #[error("the tag at byte {offset} is inside another; close that one first")]
+    Nested {
+        /// Where the inner one starts.
+        offset: usize,
+    },
+}
 
 /// A tag that is no text.
 pub(super) struct Tag<'a> {

@@ -5,11 +5,8 @@ use std::{collections::BTreeMap, ops::Range};
 use mynah_vocab::{Forced, Span};
 
 use super::Prepared;
-use super::inline::{Instruction, Tag, next_tag};
+use super::inline::{InlineMarkupError, Instruction, MAX_DEPTH, Tag, next_tag};
 use crate::detokenize::without_moses_escapes;
-
-/// The most elements that stand inside each other. The search checks every zone around a phrase.
-const MAX_DEPTH: usize = 32;
 
 /// Raw text to translate, with instructions for some of its spans. A `&str` converts into it.
 ///
@@ -56,48 +53,6 @@ pub(super) enum Action {
     Cut,
     /// The range is a tag, and no text.
     Skip,
-}
-
-/// A fault in inline markup.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum InlineMarkupError {
-    /// An element has no end tag.
-    #[error(
-        "<{name}> at byte {offset} is never closed; add </{name}> after the words that it covers"
-    )]
-    Unclosed {
-        /// The element's name.
-        name: String,
-        /// Where it starts.
-        offset: usize,
-    },
-    /// A translation is not a quoted string inside a tag.
-    #[error("malformed tag at byte {offset}; write <n translation=\"text\">words</n>")]
-    Malformed {
-        /// Where the tag starts.
-        offset: usize,
-    },
-    /// `prob` is not one number from 0 to 1 for each translation.
-    #[error("the tag at byte {offset} needs one `prob` from 0 to 1 for each translation")]
-    Probabilities {
-        /// Where the tag starts.
-        offset: usize,
-    },
-    /// A tag has a meaning in Moses that it cannot have here.
-    #[error("the tag at byte {offset} uses `{name}`, which is not supported; remove it")]
-    Unsupported {
-        /// The element or attribute.
-        name: String,
-        /// Where the tag starts.
-        offset: usize,
-    },
-    /// An element stands inside another that is no zone, or inside too many.
-    #[error("the tag at byte {offset} is inside another; close that one first")]
-    Nested {
-        /// Where the inner one starts.
-        offset: usize,
-    },
 }
 
 impl<'a, S: AsRef<str> + ?Sized> From<&'a S> for Input<'a> {

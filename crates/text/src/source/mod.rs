@@ -25,12 +25,12 @@ mod word;
 pub(crate) use compound::{MODIFIER, split_for_building, split_seen};
 pub use correction::{Corrector, Slip, without_accent};
 pub(crate) use edits::EditedText;
-pub use input::{InlineMarkupError, Input};
-pub(crate) use prepare::Preparer;
+pub use inline::InlineMarkupError;
+pub use input::Input;
 pub use prepared::Prepared;
 pub(crate) use prepared::{Role, Unit};
-pub(crate) use reading::Normalizer;
-pub(crate) use settings::Settings;
+pub(crate) use senses::Preparer;
+pub(crate) use settings::{Normalizer, Settings};
 pub(crate) use spelling::Stretch;
 pub(crate) use tags::{Element, ElementKind, Lifted};
 

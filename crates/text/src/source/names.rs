@@ -3,7 +3,7 @@
 use mynah_vocab::{WordClass, Words};
 
 use super::Unit;
-use crate::detokenize::JOINER;
+use crate::chars::JOINER;
 use crate::{Case, Language, TokenKind, meaning};
 
 /// German and English titles that only a name follows, with their translations.

@@ -3,8 +3,8 @@
 use mynah_vocab::Words;
 
 use super::Unit;
-use crate::detokenize::JOINER;
-use crate::preparation::Form;
+use crate::chars::JOINER;
+use crate::form::Form;
 use crate::{Case, TokenKind};
 
 /// One form among its neighbours.
@@ -57,3 +57,7 @@ impl Place<'_> {
             || is_hyphenated(self.at.wrapping_sub(1))
     }
 }
+
+/// A number or name that training saw less often than this is copied: what was learnt about it
+/// is more likely to be a slip of the aligner than a translation.
+pub(super) const RARE: u32 = 8;

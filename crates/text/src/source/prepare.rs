@@ -2,28 +2,16 @@
 
 use std::ops::Range;
 
-use hashbrown::HashMap;
 use mynah_vocab::{Markup, Request, Words, is_separator, split_words};
 
 use super::input::Action;
 use super::place::Place;
 use super::reading::Reading;
-use super::senses::Given;
-use super::{Input, Prepared, Role, Settings, Unit, typed};
+use super::terms::Given;
+use super::{Input, Prepared, Preparer, Role, Settings, Unit, typed};
 use crate::chars::run_len;
-use crate::preparation::{Form, Numbering};
+use crate::form::Form;
 use crate::{Case, Language, SentenceStarts, TokenKind, Tokenizer};
-
-/// Prepares one input.
-pub(crate) struct Preparer<'a> {
-    pub(super) settings: &'a Settings,
-    pub(super) knows: &'a dyn Fn(&str) -> bool,
-    pub(super) prepared: Prepared,
-    /// For the forms that stand for a whole span, by their bytes.
-    pub(super) given: HashMap<Range<usize>, Given>,
-    pub(super) numbering: Numbering,
-    starts: SentenceStarts,
-}
 
 impl<'a> Preparer<'a> {
     pub(crate) fn new(settings: &'a Settings, knows: &'a dyn Fn(&str) -> bool) -> Self {

@@ -1,25 +1,13 @@
 //! From raw input to the text that is translated: without tags and entities, in standard spelling,
 //! and with the spans whose translation is given.
 
-use std::{fmt, ops::Range, sync::Arc};
+use std::ops::Range;
 
-use super::edits::{Edit, EditedText};
+use super::edits::EditedText;
 use super::input::Action;
 use super::tags::{Element, Lifted};
-use super::{Settings, Stretch};
+use super::{Normalizer, Settings, Stretch};
 use crate::Case;
-
-type Respell = dyn Fn(&str) -> Vec<Edit> + Send + Sync;
-
-/// Gives the standard spelling of the noisy words of a line.
-#[derive(Clone)]
-pub(crate) struct Normalizer(pub(crate) Arc<Respell>);
-
-impl fmt::Debug for Normalizer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Normalizer")
-    }
-}
 
 pub(super) struct Reading {
     pub(super) text: EditedText,

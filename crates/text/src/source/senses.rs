@@ -1,18 +1,18 @@
 //! What each word of an input is translated as, and how the request says so.
 
+use std::ops::Range;
+
+use hashbrown::HashMap;
 use mynah_vocab::{Words, is_separator};
 
 use super::names::{self, NamePart};
-use super::place::Place;
-use super::terms::Part;
+use super::place::{Place, RARE};
+use super::terms::{Given, Part};
 use super::word::{Reader, StandIn};
-use super::{Preparer, Role, Settings, Unit, conventions, foreign};
+use super::{Prepared, Role, Settings, Unit, conventions, foreign};
 use crate::detokenize::with_moses_escapes;
-use crate::{Case, TextModel, TokenKind};
-
-/// A number or name that training saw less often than this is copied: what was learnt about it
-/// is more likely to be a slip of the aligner than a translation.
-pub(super) const RARE: u32 = 8;
+use crate::preparation::Numbering;
+use crate::{Case, SentenceStarts, TextModel, TokenKind};
 
 /// What a form is translated as.
 pub(super) enum Sense {
@@ -25,11 +25,15 @@ pub(super) enum Sense {
     Foreign,
 }
 
-/// Translations of which one must come out.
-pub(super) struct Given {
-    pub(super) translations: Vec<String>,
-    /// They are the caller's own, and get no capital at the start of a sentence.
-    pub(super) is_exact: bool,
+/// Prepares one input.
+pub(crate) struct Preparer<'a> {
+    pub(super) settings: &'a Settings,
+    pub(super) knows: &'a dyn Fn(&str) -> bool,
+    pub(super) prepared: Prepared,
+    /// For the forms that stand for a whole span, by their bytes.
+    pub(super) given: HashMap<Range<usize>, Given>,
+    pub(super) numbering: Numbering,
+    pub(super) starts: SentenceStarts,
 }
 
 impl Preparer<'_> {

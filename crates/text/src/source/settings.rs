@@ -1,9 +1,21 @@
 //! What a pipeline is set up with.
 
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
-use super::Normalizer;
+use super::edits::Edit;
 use crate::{Glossary, Preparation, TextModel};
+
+type Respell = dyn Fn(&str) -> Vec<Edit> + Send + Sync;
+
+/// Gives the standard spelling of the noisy words of a line.
+#[derive(Clone)]
+pub(crate) struct Normalizer(pub(crate) Arc<Respell>);
+
+impl fmt::Debug for Normalizer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Normalizer")
+    }
+}
 
 /// All that decides how an input is prepared.
 #[derive(Clone, Debug)]

@@ -3,13 +3,19 @@
 use super::MAX_WORD_BYTES;
 use super::compound::split_unknown;
 use super::place::Place;
-use super::senses::Given;
 use super::word::{Reader, StandIn};
 use crate::learn::Entry;
 use crate::{Glossary, TokenKind};
 
 const MIN_PART: usize = 3;
 const JOINTS: [&str; 5] = ["", "s", "n", "es", "en"];
+
+/// Translations of which one must come out.
+pub(super) struct Given {
+    pub(super) translations: Vec<String>,
+    /// They are the caller's own, and get no capital at the start of a sentence.
+    pub(super) is_exact: bool,
+}
 
 pub(super) enum Part {
     Word(Entry),

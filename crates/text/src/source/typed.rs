@@ -2,8 +2,8 @@
 
 use mynah_vocab::is_separator;
 
-use crate::numbers::SIGNS;
-use crate::preparation::Form;
+use crate::chars::SIGNS;
+use crate::form::Form;
 use crate::{Language, TokenKind};
 
 /// Makes one form of a number with its sign, of a price such as `5,-`, and of `''`; and reads the

@@ -5,9 +5,9 @@ use std::{borrow::Cow, ops::Range};
 use hashbrown::HashMap;
 use mynah_vocab::{Link, Markup, Origin, Placeholder, Segment, Translation, WordClass};
 
-use super::elements::{PlacedTag, write_gap};
+use super::tag::{PlacedTag, write_gap};
+use crate::chars::JOINER;
 use crate::chars::composed;
-use crate::detokenize::JOINER;
 use crate::detokenize::without_moses_escapes;
 use crate::source::{MODIFIER, Prepared, Role, Unit};
 use crate::{Alignment, Case, Language, Output, TokenKind, meaning};

@@ -6,5 +6,6 @@ mod draft;
 mod elements;
 mod shorten;
 mod spacing;
+mod tag;
 
 pub(crate) use draft::Draft;

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, ops::Range};
 use mynah_vocab::{Markup, WordClass};
 
 use super::draft::{Draft, Piece};
-use crate::detokenize::JOINER;
+use crate::chars::JOINER;
 use crate::learn::{Lexicon, log2};
 use crate::{Language, LengthLimit, meaning};
 

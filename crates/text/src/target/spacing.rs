@@ -3,8 +3,9 @@
 use mynah_vocab::{Markup, is_separator};
 
 use super::draft::{Draft, Piece};
+use crate::chars::JOINER;
 use crate::chars::is_double_quote;
-use crate::detokenize::{JOINER, attachments, is_closing};
+use crate::detokenize::{attachments, is_closing};
 use crate::{Language, Preparation, TokenKind};
 
 impl Draft<'_> {

@@ -1,6 +1,9 @@
 //! Translation options: phrases that passed the table limit, scored as far as possible without a
 //! sentence. Those from the table are cached; a sentence's own follow them and go with it.
 
+mod gather;
+mod table_limit;
+
 use std::ops::Range;
 
 use hashbrown::HashMap;
@@ -8,14 +11,9 @@ use mynah_vocab::{
     Link, Origin, PairId, Phrase, PhraseEntry, Sentence, Translations, WordId, Words,
 };
 
-use crate::{
-    model::Model,
-    scorer::{Context, Scorers},
-    table_limit::TableLimit,
-};
+use crate::model::Model;
+pub(crate) use table_limit::TableLimit;
 
-/// The cache is emptied past this many options, which take about 75 MB.
-const CACHED_OPTIONS: usize = 300_000;
 /// Moses' floor for the logarithm of a probability.
 const LEAST_LOG: f32 = -100.0;
 
@@ -61,6 +59,18 @@ impl Group {
     }
 }
 
+/// The options of one span.
+#[derive(Clone, Copy)]
+pub(crate) struct Cell {
+    pub(crate) end: u32,
+    pub(crate) group: Group,
+    /// The penalties that a phrase saves by covering unknown words. Rewarding that, where Moses
+    /// charges for copying, keeps sums small enough to be precise.
+    pub(crate) bonus: f32,
+    /// The best option's gain with the bonus, by orientation.
+    pub(crate) best: [f32; 3],
+}
+
 #[derive(Default)]
 pub(crate) struct Options {
     cache: HashMap<PhraseEntry, Option<Group>>,
@@ -77,63 +87,9 @@ pub(crate) struct Options {
     local_words: Words,
     local_ids: HashMap<String, WordId>,
     translations: Translations,
-    table_limit: TableLimit,
 }
 
 impl Options {
-    /// Forgets the last sentence's own options.
-    pub(crate) fn begin_sentence(&mut self, model: &Model, scorers: &mut Scorers) {
-        if self.cached > CACHED_OPTIONS {
-            self.cached = 0;
-            self.cache.clear();
-        }
-        self.options.truncate(self.cached);
-        let (words, links) =
-            self.options.last().map_or((0, 0), |last| (last.words.end, last.links.end));
-        self.words.truncate(words as usize);
-        self.links.truncate(links as usize);
-        self.table_scores.truncate(self.cached * model.table_values.len());
-        self.forecasts.truncate(self.cached);
-        self.ranked.iter_mut().for_each(|ranked| ranked.truncate(self.cached));
-        self.local_words.clear();
-        self.local_ids.clear();
-        scorers.iter_mut().for_each(|scorer| scorer.truncate(self.cached, words as usize));
-    }
-
-    /// The best translations of a table entry. All look-ups come before the sentence's own options.
-    pub(crate) fn look_up(
-        &mut self,
-        model: &Model,
-        scorers: &mut Scorers,
-        source: &Words,
-        entry: PhraseEntry,
-    ) -> Option<Group> {
-        if let Some(&group) = self.cache.get(&entry) {
-            return group;
-        }
-        let mut found = std::mem::take(&mut self.translations);
-        model.table.read(entry, &mut found);
-        let width = model.table_values.len();
-        let table_scores = |index: usize| &found.scores[index * width..][..width];
-        let mut limit = std::mem::take(&mut self.table_limit);
-        let kept = limit.choose(model, scorers, self.sentence(model, source), &found);
-
-        let start = self.options.len();
-        for index in kept {
-            let phrase = Phrase {
-                pair: Some(found.pairs[index]),
-                target: &found.words[index],
-                links: &found.links[index],
-            };
-            self.push(model, Origin::Table, phrase, table_scores(index));
-        }
-        let group = (start < self.options.len()).then(|| self.end_group(start));
-        (self.translations, self.table_limit) = (found, limit);
-        self.cache.insert(entry, group);
-        self.cached = self.options.len();
-        group
-    }
-
     /// Options of this sentence alone for a span of `source_len` words: one for each of `targets`,
     /// of which there is at least one, with its probability. Words are linked along the diagonal.
     pub(crate) fn add_own<'a>(
@@ -188,30 +144,6 @@ impl Options {
             });
         }
         self.end_group(start)
-    }
-
-    /// Has the scorers learn the new options, and ranks them.
-    pub(crate) fn prepare(&mut self, model: &Model, scorers: &mut Scorers, source: &Words) {
-        let mut forecasts = std::mem::take(&mut self.forecasts);
-        let first = forecasts.len();
-        let unscored =
-            |option: &PhraseOption| Forecast { alone: option.score, ..Forecast::default() };
-        forecasts.extend(self.options[first..].iter().map(unscored));
-        let context = Context { model, sentence: self.sentence(model, source), options: self };
-        scorers
-            .iter_mut()
-            .for_each(|scorer| scorer.prepare(&context, first, &mut forecasts[first..]));
-
-        for group in self.unprepared.drain(..) {
-            for (orientation, ranked) in self.ranked.iter_mut().enumerate() {
-                ranked.extend(group.options().map(|option| {
-                    let Forecast { alone, entering, leaving } = forecasts[option as usize];
-                    Ranked { gain: alone + entering[orientation] + leaving[0], option }
-                }));
-                ranked[group.start as usize..].sort_by(|a, b| b.gain.total_cmp(&a.gain));
-            }
-        }
-        self.forecasts = forecasts;
     }
 
     pub(crate) fn sentence<'a>(&'a self, model: &'a Model, source: &'a Words) -> Sentence<'a> {

@@ -48,8 +48,7 @@ impl TableLimit {
         }
         // If every word can only lower a score, a translation that is below the bar after its
         // first is out. That spares most of the work on a frequent word's thousands.
-        let words_cost =
-            model.language_models.iter().all(|lm| model.weights[lm.values.start] >= 0.0);
+        let words_cost = model.language_models.iter().all(|&lm| model.weights[lm] >= 0.0);
         if words_cost && kept.len() > limit.saturating_mul(2 * PACEMAKERS) {
             let mut pacemakers = kept.clone();
             keep_best(&mut pacemakers, &scores, limit * PACEMAKERS);

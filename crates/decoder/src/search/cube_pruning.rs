@@ -1,11 +1,55 @@
-//! Choosing a stack's moves by their estimates.
+//! Cube pruning (Chiang 2007; Huang and Chiang 2007), a batch at a time.
+//!
+//! An edge is a grid of hypotheses `h` by the translations `o` of one span, with the best `o` first.
+//! Each cell is a move, whose score is estimated without asking the language models about the join:
+//!
+//! ```text
+//! estimate(h, o) = score(h) + score(o alone) + distortion + orientation + future cost
+//! ```
+//!
+//! The original pops one best cell after another through a heap. Here all cells above a threshold
+//! are taken at once, the language models score them as one batch, and the best `pop_limit` stay.
 
-use super::{Incoming, Move, Search};
-use crate::options::Options;
+use super::{Incoming, Search};
+use crate::scorer::{Batch, Context, Scorers};
+use crate::{chart::Chart, moves::Move, options::Options};
+
+/// How many further moves the first language model scores for each that is kept.
+const SURPLUS_MOVES: usize = 2;
+/// Under a length budget, hypotheses of different widths do not recombine, so more are needed.
+const BUDGET_WIDENING: usize = 4;
 
 impl Search {
+    /// Leaves the stack's best moves in `moves`, fully scored.
+    pub(super) fn score_moves(
+        &mut self,
+        context: &Context<'_>,
+        chart: &Chart,
+        scorers: &mut Scorers,
+        incoming: &Incoming,
+        is_last: bool,
+    ) {
+        let widening = if chart.budget.is_some() { BUDGET_WIDENING } else { 1 };
+        let pop_limit = context.model.settings.pop_limit * widening;
+        let language_models = context.model.language_models.len();
+        // Most of the surplus goes after the first language model, which tells the most.
+        let wanted = |models_done: usize| {
+            let left = language_models.saturating_sub(models_done);
+            pop_limit + SURPLUS_MOVES * pop_limit * left.pow(2) / language_models.max(1).pow(2)
+        };
+        self.gather_moves(context.options, incoming, chart.budget.is_some(), wanted(0));
+        let slots = self.moves.len();
+        for (index, scorer) in scorers.iter_mut().enumerate() {
+            scorer.extend(
+                context,
+                Batch { moves: &mut self.moves, edges: &incoming.edges, slots, is_last },
+            );
+            self.keep_best_moves(wanted(index + 1));
+        }
+    }
+
     /// Leaves the `wanted` best moves of the incoming edges in `moves`, or all if there are fewer.
-    pub(super) fn gather_moves(
+    fn gather_moves(
         &mut self,
         options: &Options,
         incoming: &Incoming,
@@ -82,7 +126,7 @@ impl Search {
 
     /// Keeps the `count` moves with the best estimates, in their order. If that drops any, returns
     /// the lowest estimate kept.
-    pub(super) fn keep_best_moves(&mut self, count: usize) -> Option<f32> {
+    fn keep_best_moves(&mut self, count: usize) -> Option<f32> {
         let dropped = self.moves.len().checked_sub(count).filter(|&dropped| dropped > 0)?;
         self.keys.clear();
         self.keys.extend(
