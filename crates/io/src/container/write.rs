@@ -6,7 +6,7 @@ use std::{
     path::PathBuf,
 };
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Pod;
 use mynah_vocab::Vocabulary;
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -63,7 +63,7 @@ impl ModelWriter {
             hasher: Xxh3Default::new(),
             position: 0,
         };
-        writer.put(bytemuck::bytes_of(&Header::zeroed()))?;
+        writer.put(&[0; size_of::<Header>()])?;
         Ok(writer)
     }
 
