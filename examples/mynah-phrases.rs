@@ -37,7 +37,7 @@ struct Arguments {
     #[arg(long)]
     moses: bool,
     /// The most words on either side of a pair
-    #[arg(long, value_name = "N", default_value_t = PhraseOptions::default().max_len)]
+    #[arg(long, value_name = "N", default_value_t = PhraseOptions::textbook().max_len)]
     max_phrase_length: usize,
     /// Keep only the N most frequent translations of each phrase; 0 keeps all
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -116,8 +116,7 @@ fn write_text(trainer: &PhraseTrainer<'_>, out: &Path) -> Result<usize> {
 
 impl Arguments {
     fn options(&self) -> PhraseOptions {
-        let in_domain =
-            |sentences| InDomain { sentences, weight: self.in_domain_weight, provenance: true };
+        let in_domain = |lines| InDomain { weight: self.in_domain_weight, ..InDomain::new(lines) };
         PhraseOptions {
             max_len: self.max_phrase_length,
             smoothing: if self.kneser_ney { Smoothing::KneserNey } else { Smoothing::None },
@@ -125,7 +124,7 @@ impl Arguments {
             keep_numbers: self.keep_numbers,
             max_translations: self.max_translations,
             memory: self.memory.bytes(),
-            ..PhraseOptions::default()
+            ..PhraseOptions::textbook()
         }
     }
 }

@@ -25,9 +25,9 @@ mod vector;
 pub use error::Error;
 pub use evidence::{Comparison, Doubt};
 pub use mynah_vocab::{Candidate, Metric, OnProgress, Progress, Request, Translation, Translator};
-#[cfg(feature = "nbest")]
-pub use nbest::{NbestFeature, NbestLists};
 pub use options::{Options, Strategy};
 pub use penalty::{Penalized, penalized_by_percent};
 pub use translator::tune_translator;
 pub use tune::{Iteration, Optimum, Stop, Tuned, optimize, tune};
+#[cfg(feature = "nbest")]
+pub use {mynah_io::TextReader, nbest::NbestFeature, nbest::NbestLists};

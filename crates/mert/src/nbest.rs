@@ -5,12 +5,21 @@ use std::{collections::HashMap, fmt::Write, ops::Range};
 use mynah_io::{Error, Line, TextReader};
 use mynah_vocab::{Candidate, unescape};
 
-use crate::{pool::MAX_VALUE, ranking::Entry};
+use crate::pool::MAX_VALUE;
 
 /// Values are stored densely, which does not suit models with sparse features by the thousand.
 const MAX_VALUES: usize = 1000;
 /// The name of values that come before any name.
 const UNNAMED: &str = "features";
+
+/// A line of an n-best file.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry {
+    pub(crate) sentence: usize,
+    /// Its place in the sentence's merged list.
+    pub(crate) index: usize,
+    pub(crate) total: Option<f32>,
+}
 
 /// A named group of feature values.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -35,6 +35,18 @@ impl Default for Options {
     }
 }
 
+impl Options {
+    /// Minimum risk training with a polish, which is the default.
+    pub fn recommended() -> Self {
+        Self::default()
+    }
+
+    /// Och's minimum error rate training, as in Moses.
+    pub fn textbook() -> Self {
+        Self { strategy: Strategy::Classic, ..Self::default() }
+    }
+}
+
 /// How weights are chosen for the lists at hand. It parses from `expected` or `och`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Strategy {
@@ -43,8 +55,8 @@ pub enum Strategy {
     /// results are averaged. The weights depend little on the seed.
     #[default]
     Stable,
-    /// Och's procedure, as in Moses: searches on all sentences from the current weights and from random points,
-    /// and takes the highest peak. It fits the lists more closely, and takes longer.
+    /// Och's procedure, as in Moses: searches on all sentences from the current weights and from
+    /// random points, and takes the highest peak. It fits the lists more closely, and takes longer.
     Classic,
 }
 

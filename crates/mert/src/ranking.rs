@@ -5,6 +5,7 @@ use mynah_vocab::{Candidate, Metric};
 use crate::{
     Error, NbestLists, Optimum, Options, Strategy,
     evidence::Scored,
+    nbest::Entry,
     optimize,
     tune::winners,
     tuner::Tuner,
@@ -18,15 +19,6 @@ const ROUNDS: usize = 10;
 const ROUNDING: f64 = 0.02;
 /// Weights that explain this share of a run are taken for those that made it.
 const EXPLAINED: f64 = 0.9;
-
-/// A line of an n-best file.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Entry {
-    pub(crate) sentence: usize,
-    /// Its place in the sentence's merged list.
-    pub(crate) index: usize,
-    pub(crate) total: Option<f32>,
-}
 
 /// One pass of the decoder: for each sentence its candidates and their totals, best first.
 type Run<'a> = Vec<Vec<(&'a Candidate, Option<f32>)>>;

@@ -92,6 +92,9 @@ pub struct Optimum {
 ///
 /// The weights keep the absolute sum of `initial`, and a feature that never varies within a list
 /// keeps its initial weight. Each iteration's score is reported as a notice.
+///
+/// # Errors
+/// If the lists do not match `metric` and `initial` in number, or a value is not finite.
 pub fn tune(
     initial: &[f32],
     metric: &dyn Metric,
@@ -153,6 +156,9 @@ pub fn tune(
 ///
 /// The result never scores below `initial`, unless that is all zeros, which says that there are no
 /// weights to start from. The initial score is then that of each list's first candidate.
+///
+/// # Errors
+/// As for [`tune`].
 pub fn optimize(
     initial: &[f32],
     metric: &dyn Metric,

@@ -1,9 +1,9 @@
 //! The 64-bit hash by which phrases are grouped and found. It is part of the file format.
 
-use mynah_vocab::WordId;
+use mynah_vocab::{WordId, hash};
 
 /// The fingerprint of no words.
-pub(crate) const EMPTY: u64 = 0x9e37_79b9_7f4a_7c15;
+pub(crate) const EMPTY: u64 = hash::GOLDEN;
 
 /// The fingerprint of a phrase with one more word: the finaliser of SplitMix64.
 #[inline]
@@ -20,6 +20,7 @@ pub(crate) fn of(words: &[WordId]) -> u64 {
 }
 
 /// One number for two fingerprints.
+#[cfg(feature = "write")]
 #[inline]
 pub(crate) fn of_pair(source: u64, target: u64) -> u64 {
     source ^ target.rotate_left(21)

@@ -1,15 +1,19 @@
 #![doc = include_str!("../README.md")]
 
-mod error;
-mod extract;
 mod fingerprint;
-mod moses;
-mod options;
 mod table;
-mod train;
 
-pub use error::TrainError;
-pub use extract::{MAX_PHRASE_LEN, extract};
-pub use options::{InDomain, PhraseOptions, Smoothing};
+pub use mynah_io::{Error, Stored};
+pub use mynah_vocab::{Link, PairId, PhraseSource, Translations, Vocabulary, WordId};
 pub use table::PhraseTable;
-pub use train::PhraseTrainer;
+
+#[cfg(feature = "write")]
+mod moses;
+#[cfg(feature = "write")]
+mod train;
+#[cfg(feature = "write")]
+pub use {
+    mynah_io::{TextOptions, TextReader},
+    mynah_vocab::{Corpus, Meaning, Occurrence, OnProgress, PairObserver, Progress, Rows, Span},
+    train::*,
+};

@@ -169,7 +169,7 @@ proptest! {
         smoothing in prop::sample::select(vec![Smoothing::None, Smoothing::KneserNey]),
         in_domain in prop::option::of((1..6u16, any::<bool>())),
     ) {
-        let in_domain = in_domain.map(|(weight, provenance)| InDomain { sentences: 5..12, weight, provenance });
+        let in_domain = in_domain.map(|(weight, provenance)| InDomain { weight, provenance, ..InDomain::new(5..12) });
         let options = PhraseOptions { max_len, smoothing, in_domain, ..Default::default() };
         let corpus = Aligned::random(seed, 25, words);
         let expected = expected_table(&corpus, &options);

@@ -25,7 +25,7 @@ fn a_table_of_version_1_opens() {
 fn damaged_content_gives_only_answers_that_are_in_range() {
     let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
     let (good_path, path) = (folder.path().join("good"), folder.path().join("damaged"));
-    let in_domain = Some(InDomain { sentences: 0..3, weight: 1, provenance: true });
+    let in_domain = Some(InDomain { weight: 1, ..InDomain::new(0..3) });
     let options = PhraseOptions { in_domain, ..Default::default() };
     let corpus = Aligned::random(1, 6, 3);
     let good = corpus.trainer(options).train_to(&good_path, &mut ()).unwrap();

@@ -18,7 +18,7 @@ fn threads_and_memory_do_not_change_the_bytes() {
     let path = folder.path().join("table");
     let options = |memory| PhraseOptions {
         smoothing: Smoothing::KneserNey,
-        in_domain: Some(InDomain { sentences: 0..700, weight: 3, provenance: true }),
+        in_domain: Some(InDomain { weight: 3, ..InDomain::new(0..700) }),
         memory,
         ..PhraseOptions::default()
     };
@@ -179,7 +179,7 @@ fn faults_are_refused_before_training() {
     };
     let mut corpus = Aligned::new(&[["a", "x", "0-0"], ["a b", "x", "1-1"]]);
     assert!(matches!(error(&corpus, Default::default()), TrainError::LinkOutside { line: 2, .. }));
-    let part = |sentences, weight| Some(InDomain { sentences, weight, provenance: false });
+    let part = |sentences, weight| Some(InDomain { weight, ..InDomain::new(sentences) });
     for options in [
         PhraseOptions { max_len: 0, ..Default::default() },
         PhraseOptions { max_len: 9, ..Default::default() },

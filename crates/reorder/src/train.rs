@@ -1,13 +1,13 @@
-//! Training, as an observer of phrase extraction.
+//! Lexicalised reordering: Koehn, "Statistical Machine Translation", 2010, section 5.4.2.
+//!
+//! ```text
+//! p(orientation | f, e) = (c(orientation, f, e) + 0.5) / (c(f, e) + 1.5)
+//! ```
 
-use std::{
-    fmt,
-    path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
-};
+use std::{fmt, mem::take, path::Path, path::PathBuf, sync::Mutex};
 
 use mynah_io::{Error, ModelWriter, Stored};
-use mynah_vocab::{AlignedSentence, Occurrence, PairObserver, WordId};
+use mynah_vocab::{AlignedSentence, Occurrence, PairObserver, WordId, workers::lock};
 
 use crate::{ReorderingTable, build::Palette, label::LinkIndex};
 
@@ -46,8 +46,10 @@ impl ReorderingTrainer {
         Self::default()
     }
 
-    /// Trains a table straight into a model file. The path must be new or hold a reordering
-    /// table, which stays intact until [`finish`](Self::finish) succeeds.
+    /// Trains a table straight into a model file, which [`finish`](Self::finish) puts in place.
+    ///
+    /// # Errors
+    /// If the path cannot be written, or holds something other than a reordering table.
     pub fn to_file(path: impl AsRef<Path>) -> Result<Self, Error> {
         let mut file = ModelWriter::create(&path, ReorderingTable::KIND)?;
         file.begin("codes")?;
@@ -55,12 +57,13 @@ impl ReorderingTrainer {
         Ok(Self { kept: Mutex::new(kept), ..Self::new() })
     }
 
-    /// The table, mapped from its file if it has one. Only writing that file can fail.
-    /// `phrase_table` is the [identity](mynah_vocab::PhraseSource::identity) of the table that was
-    /// trained with it.
+    /// The table, mapped from its file if it has one. `phrase_table` is the
+    /// [identity](mynah_vocab::PhraseSource::identity) of the table that was trained with it.
+    ///
+    /// # Errors
+    /// If it has a file, and that cannot be written.
     pub fn finish(self, phrase_table: Option<u64>) -> Result<ReorderingTable, Error> {
-        let Kept { palette, codes, file, failure } =
-            self.kept.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Kept { palette, codes, file, failure } = take(&mut *lock(&self.kept));
         let table = palette.into_table(codes, phrase_table);
         let Some((mut file, path)) = file else { return Ok(table) };
         failure.map_or(Ok(()), Err)?;
@@ -71,10 +74,8 @@ impl ReorderingTrainer {
 
     #[inline]
     fn distribution(&self, counts: [u64; 3]) -> [f32; 3] {
-        let log = |count: u64| match self.logarithms.get(count as usize) {
-            Some(&logarithm) => logarithm,
-            None => log_of_smoothed(count),
-        };
+        let known = |count: u64| self.logarithms.get(count as usize).copied();
+        let log = |count| known(count).unwrap_or_else(|| log_of_smoothed(count));
         // The pair's count plus 1.5.
         let total = log(counts.iter().sum::<u64>() + 1);
         counts.map(|count| (log(count) - total) as f32)
@@ -116,7 +117,7 @@ impl PairObserver for ReorderingTrainer {
     }
 
     fn keep(&self, scores: &[[f32; 6]]) {
-        let kept = &mut *self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = &mut *lock(&self.kept);
         kept.codes.extend(scores.iter().map(|scores| kept.palette.code(scores)));
         if let Some((file, _)) = &mut kept.file {
             kept.failure = kept.failure.take().or_else(|| file.append(&kept.codes).err());

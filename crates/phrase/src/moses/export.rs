@@ -9,7 +9,7 @@ use super::{
     SEPARATOR,
     numbers::{Probabilities, put_digits},
 };
-use crate::train::{Output, ScoredPair};
+use crate::train::output::{Output, ScoredPair};
 use crate::{PhraseTrainer, TrainError};
 
 /// How many of a phrase's first words decide its partition.
@@ -19,7 +19,10 @@ const SAMPLES_PER_PARTITION: usize = 32;
 impl PhraseTrainer<'_> {
     /// Trains, and writes Moses' text tables instead of a model: the phrase table, with links and
     /// counts, and the same pairs with the observer's scores. Both are sorted as by `LC_ALL=C sort`.
-    /// Returns the number of pairs.
+    /// Returns the number of pairs. The writers are called in turn, and must not use the thread pool.
+    ///
+    /// # Errors
+    /// If a writer fails, or a temporary file cannot be written.
     pub fn write_moses(
         &self,
         mut phrase_table: impl Write + Send,
@@ -134,7 +137,7 @@ impl Output for Text {
         }
         first.extend_from_slice(b"||| ");
         for count in pair.counts {
-            put_digits(first, count, 1);
+            put_digits(first, count);
             first.push(b' ');
         }
         first.extend_from_slice(b"||| |||\n");

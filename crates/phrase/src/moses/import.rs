@@ -7,8 +7,8 @@ use mynah_vocab::{Corpus, CorpusBuilder, Link, Rows, prefetch_far};
 use rayon::prelude::*;
 
 use super::line::{Fields, lines, words};
-use crate::extract::placeholders_agree;
 use crate::table::{MAX_SCORES, MAX_STORED_LEN, ShardBuilder, TableBuilder};
+use crate::train::{conservation::placeholders_agree, extract::is_inside};
 use crate::{PhraseTable, fingerprint};
 
 /// The pairs that are fetched together, well before they are packed.
@@ -19,6 +19,9 @@ impl PhraseTable {
     ///
     /// Lines may come in any order, with any one number of scores, and with or without links and
     /// counts. A pair whose sides disagree on placeholders is left out.
+    ///
+    /// # Errors
+    /// If the text cannot be read or is empty, or a line is malformed; the error names the line.
     pub fn from_moses(reader: TextReader<'_>) -> Result<Self, Error> {
         Self::from_moses_up_to(reader, usize::MAX)
     }
@@ -159,8 +162,7 @@ fn read_links(
         return Err(fields.line.error(message));
     }
     for field in fields.links.split_ascii_whitespace() {
-        let link =
-            Link::parse(field).filter(|&link| crate::extract::is_inside(link, sources, targets));
+        let link = Link::parse(field).filter(|&link| is_inside(link, sources, targets));
         let link = link.ok_or_else(|| {
             fields.line.error(format!(
                 "found `{field:.40}` where a link such as `0-1` was expected, within {sources} \

@@ -1,13 +1,10 @@
 //! Reading a second table of scores for the same pairs, such as a reordering table.
 
-use std::{
-    mem::replace,
-    sync::{Mutex, PoisonError},
-};
+use std::{mem::replace, mem::take, sync::Mutex};
 
 use hashbrown::HashMap;
-use mynah_io::{Block, Error, Line, TextReader};
-use mynah_vocab::{PhraseSource, Vocabulary};
+use mynah_io::{Block, Error, TextReader};
+use mynah_vocab::{PhraseSource, Vocabulary, workers::lock};
 use rayon::prelude::*;
 
 use super::line::{lines, words};
@@ -24,7 +21,7 @@ impl PhraseTable {
         mut reader: TextReader<'_>,
     ) -> Result<Vec<[f32; N]>, Error> {
         let shards: Vec<_> =
-            (0..self.shard_count()).into_par_iter().map(|shard| self.index_pairs(shard)).collect();
+            (0..self.shards.len()).into_par_iter().map(|shard| self.index_pairs(shard)).collect();
         // Each pair's scores, and the line that gave them.
         let all = Mutex::new((vec![[0.0; N]; self.pair_count()], vec![0; self.pair_count()]));
         reader.map_blocks(|block| {
@@ -34,7 +31,7 @@ impl PhraseTable {
                 shard.ids.get(&fingerprint::of_pair(source, target)).copied()
             };
             let pairs: Vec<_> = found.iter().map(pair_of).collect();
-            let (scores, lines) = &mut *all.lock().unwrap_or_else(PoisonError::into_inner);
+            let (scores, lines) = &mut *lock(&all);
             for (pair, (_, _, own, line)) in pairs.into_iter().zip(found) {
                 if let Some(pair) = pair.filter(|&pair| lines[pair] < line) {
                     (scores[pair], lines[pair]) = (own, line);
@@ -42,7 +39,7 @@ impl PhraseTable {
             }
             Ok(())
         })?;
-        let (mut scores, _) = all.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut scores = take(&mut lock(&all).0);
         for &(repeat, first) in shards.iter().flat_map(|shard| &shard.repeats) {
             scores[repeat] = scores[first];
         }
@@ -78,8 +75,10 @@ impl PhraseTable {
             if replace(&mut last_source, fields.source) != fields.source {
                 source = fingerprint_in(self.source_vocabulary(), fields.source);
             }
-            let own =
-                scores[..].try_into().map_err(|_| wrong_count(fields.line, scores.len(), N))?;
+            let own = scores[..].try_into().map_err(|_| {
+                let found = format!("found {} scores where {N} were expected", scores.len());
+                fields.line.error(found + "; check which kind of table this is")
+            })?;
             if let Some(source) = source
                 && let Some(target) = fingerprint_in(self.target_vocabulary(), fields.target)
             {
@@ -104,10 +103,4 @@ fn fingerprint_in(vocabulary: &Vocabulary, phrase: &str) -> Option<u64> {
     words(phrase).try_fold(fingerprint::EMPTY, |so_far, word| {
         Some(fingerprint::extended(so_far, vocabulary.id(&word)?))
     })
-}
-
-fn wrong_count(line: Line<'_>, found: usize, expected: usize) -> Error {
-    line.error(format!(
-        "found {found} scores where {expected} were expected; check which kind of table this is"
-    ))
 }

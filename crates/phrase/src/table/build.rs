@@ -8,11 +8,13 @@ use std::{
 use mynah_io::{Error, ModelWriter, Stored};
 use mynah_vocab::{Link, Vocabulary, WordId};
 
-use super::packed::{put_list, put_number, put_score};
-use super::{BUCKET_BYTES, PhraseTable, Shape, Shard, filter_bits, link_shift};
+use super::packed::{SCORE_BYTES, SCORE_OF_ZERO, SCORE_STEPS};
+use super::{PhraseTable, Shape, Shard, filter_bits, link_shift};
 use crate::fingerprint;
 
 const ENTRIES_PER_BUCKET: usize = 2;
+/// The largest probability, or other score, whose logarithm fits.
+pub(crate) const MAX_PROBABILITY: f64 = 1e12;
 
 /// Packs the entries of one shard, which must come in the order of their fingerprints.
 #[derive(Default)]
@@ -85,7 +87,6 @@ impl ShardBuilder {
         for bucket in (0..buckets).rev() {
             fields[bucket][0] = fields[bucket][0].min(fields[bucket + 1][0]);
         }
-        const _: () = assert!(size_of::<[u32; 2]>() == BUCKET_BYTES);
         bytes.extend_from_slice(bytemuck::cast_slice(&fields));
         PackedShard { bytes, directory, buckets, pairs, max_source_len }
     }
@@ -112,7 +113,11 @@ impl TableBuilder {
             file.begin("entries").map(|()| (file, path.to_owned()))
         };
         Ok(Self {
-            shape: Shape { numbers, indicators, ..Shape::default() },
+            shape: Shape {
+                numbers: numbers as u32,
+                indicators: indicators as u32,
+                ..Shape::default()
+            },
             shards: Vec::new(),
             entries: Vec::new(),
             file: path.map(create).transpose()?,
@@ -124,9 +129,10 @@ impl TableBuilder {
         let directory = self.len + shard.directory as u64;
         self.shards.push([self.len, directory, shard.buckets as u64, self.shape.pairs as u64]);
         self.len += shard.bytes.len() as u64;
-        self.shape.pairs += shard.pairs;
-        self.shape.max_source_len = self.shape.max_source_len.max(shard.max_source_len);
-        if u32::try_from(self.shape.pairs.max(shard.directory)).is_err() {
+        let pairs = self.shape.pairs as usize + shard.pairs;
+        self.shape.pairs = pairs as u32;
+        self.shape.max_source_len = self.shape.max_source_len.max(shard.max_source_len as u32);
+        if u32::try_from(pairs.max(shard.directory)).is_err() {
             let limits = "past the limit of 4294967295 pairs, or 4 GiB for one source phrase; \
                           keep shorter phrases or fewer translations";
             let error = io::Error::new(io::ErrorKind::FileTooLarge, limits);
@@ -156,4 +162,36 @@ impl TableBuilder {
         file.finish()?;
         PhraseTable::open(path)
     }
+}
+
+/// Seven bits to a byte, lowest first; the top bit says that more follow.
+#[inline]
+fn put_number(bytes: &mut Vec<u8>, mut number: usize) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
+
+/// The number `4 * length + width - 1`, then each item in `width` bytes.
+#[inline]
+fn put_list(bytes: &mut Vec<u8>, items: impl ExactSizeIterator<Item = u32> + Clone) {
+    let width = items.clone().fold(1, |all, item| all | item).ilog2() as usize / 8 + 1;
+    put_number(bytes, 4 * items.len() + width - 1);
+    items.for_each(|item| put_low_bytes(bytes, item, width));
+}
+
+#[inline]
+fn put_score(bytes: &mut Vec<u8>, score: f64) {
+    let steps = score * f64::from(SCORE_STEPS) + (f64::from(SCORE_OF_ZERO) + 0.5);
+    // The cast takes what is below the floor to 0.
+    put_low_bytes(bytes, steps as u32, SCORE_BYTES);
+}
+
+#[inline]
+fn put_low_bytes(bytes: &mut Vec<u8>, item: u32, width: usize) {
+    let len = bytes.len() + width;
+    bytes.extend_from_slice(&item.to_le_bytes());
+    bytes.truncate(len);
 }

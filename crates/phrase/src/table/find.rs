@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use mynah_vocab::{PhraseEntry, WordId, prefetch_far};
+use mynah_vocab::{PhraseEntry, PhraseSource, Translations, Vocabulary, WordId, prefetch_far};
 
 use super::{BUCKET_BYTES, PhraseTable, filter_bits, packed::Cursor};
 use crate::fingerprint;
 
 /// The phrases whose buckets are fetched together.
 const FOUND_TOGETHER: usize = 256;
+const IDENTIFYING_BYTES: usize = 16 << 10;
 
 /// Where a source phrase would be listed.
 #[derive(Clone, Copy)]
@@ -19,14 +20,42 @@ struct Bucket {
     filter_bits: u32,
 }
 
-impl PhraseTable {
+impl PhraseSource for PhraseTable {
     #[inline]
-    pub(super) fn find_one(&self, source: &[WordId]) -> Option<PhraseEntry> {
+    fn source_vocabulary(&self) -> &Vocabulary {
+        &self.source_vocabulary
+    }
+
+    #[inline]
+    fn target_vocabulary(&self) -> &Vocabulary {
+        &self.target_vocabulary
+    }
+
+    #[inline]
+    fn score_count(&self) -> usize {
+        (self.shape.numbers + self.shape.indicators) as usize
+    }
+
+    #[inline]
+    fn max_source_len(&self) -> usize {
+        self.shape.max_source_len as usize
+    }
+
+    /// Of where every shard and its pairs start, and of the first entries: quick at any size.
+    fn identity(&self) -> Option<u64> {
+        let first_entries = &self.entries[..self.entries.len().min(IDENTIFYING_BYTES)];
+        let bytes = bytemuck::cast_slice(&self.shards).iter().chain(first_entries);
+        let words = bytes.map(|&byte| WordId::new(byte.into()));
+        Some(words.fold(self.shape.pairs as u64, fingerprint::extended))
+    }
+
+    #[inline]
+    fn find(&self, source: &[WordId]) -> Option<PhraseEntry> {
         self.find_among(self.candidates(self.bucket_of(source)?)?, source)
     }
 
     /// Takes each step for many phrases, whose cache misses then overlap.
-    pub(super) fn find_many(&self, sources: &[&[WordId]]) -> Vec<Option<PhraseEntry>> {
+    fn find_all(&self, sources: &[&[WordId]]) -> Vec<Option<PhraseEntry>> {
         let mut found = Vec::with_capacity(sources.len());
         let (mut buckets, mut candidates) = (Vec::new(), Vec::new());
         for sources in sources.chunks(FOUND_TOGETHER) {
@@ -43,6 +72,14 @@ impl PhraseTable {
         found
     }
 
+    #[inline]
+    fn read(&self, entry: PhraseEntry, translations: &mut Translations) {
+        translations.clear();
+        self.unpack(entry, translations);
+    }
+}
+
+impl PhraseTable {
     #[inline]
     fn bucket_of(&self, source: &[WordId]) -> Option<Bucket> {
         let fingerprint = fingerprint::of(source);

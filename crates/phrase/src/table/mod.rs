@@ -5,6 +5,7 @@
 //! entries. A bucket says where its entries start, and has a Bloom filter of them, so that a search
 //! for an absent phrase rarely reads anything else.
 
+#[cfg(feature = "write")]
 mod build;
 mod find;
 mod packed;
@@ -12,21 +13,19 @@ mod packed;
 use std::{fmt, ops::Range};
 
 use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored};
-use mynah_vocab::{
-    Link, PairId, PhraseEntry, PhraseSource, Shared, Translations, Vocabulary, WordId, prefetch,
-};
+use mynah_vocab::{Link, PairId, PhraseEntry, PhraseSource, Shared, Translations};
+use mynah_vocab::{Vocabulary, WordId, prefetch};
+use serde::{Deserialize, Serialize};
 
-use crate::fingerprint;
-pub(crate) use build::{PackedShard, ShardBuilder, TableBuilder};
 use packed::Cursor;
-pub(crate) use packed::{MAX_PROBABILITY, MIN_SCORE};
+#[cfg(feature = "write")]
+pub(crate) use {build::*, packed::MIN_SCORE};
 
 /// The most words on either side of a stored pair.
 pub(crate) const MAX_STORED_LEN: usize = 255;
 /// The most scores of a stored pair.
 pub(crate) const MAX_SCORES: usize = 1000;
 const BUCKET_BYTES: usize = 8;
-const IDENTIFYING_BYTES: usize = 16 << 10;
 const PREFETCHED_BYTES: usize = 1024;
 
 /// Where a shard starts, where its directory starts, its number of buckets, and its first pair.
@@ -41,35 +40,29 @@ pub struct PhraseTable {
     source_vocabulary: Vocabulary,
     target_vocabulary: Vocabulary,
     shape: Shape,
-    shards: Shared<Shard>,
+    pub(crate) shards: Shared<Shard>,
     entries: Shared<u8>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Shape {
     /// The scores that are stored as numbers.
-    numbers: usize,
+    numbers: u32,
     /// The scores that are 0 or 1, and are stored as the bits of one byte.
-    indicators: usize,
-    max_source_len: usize,
-    pairs: usize,
+    indicators: u32,
+    max_source_len: u32,
+    pairs: u32,
 }
 
 impl PhraseTable {
     /// The number of phrase pairs. Every [`PairId`] is below it.
     pub fn pair_count(&self) -> usize {
-        self.shape.pairs
+        self.shape.pairs as usize
     }
 
     /// Calls `visit` with every source phrase and its translations, in the order of their ids.
     pub fn for_each(&self, mut visit: impl FnMut(&[WordId], &Translations)) {
-        for shard in 0..self.shard_count() {
-            self.for_each_in(shard, &mut visit);
-        }
-    }
-
-    pub(crate) fn shard_count(&self) -> usize {
-        self.shards.len()
+        (0..self.shards.len()).for_each(|shard| self.for_each_in(shard, &mut visit));
     }
 
     pub(crate) fn for_each_in(
@@ -127,11 +120,11 @@ impl PhraseTable {
         let Shape { numbers, indicators, pairs, .. } = self.shape;
         let last_word = self.target_vocabulary.len() as u32 - 1;
         let (last_source, shift) = (source_len.checked_sub(1)? as u32, link_shift(source_len));
-        for pair in first_pair..pairs {
+        for pair in first_pair..pairs as usize {
             if cursor.0.len() <= rest {
                 break;
             }
-            let scores = cursor.scores(numbers)?;
+            let scores = cursor.scores(numbers as usize)?;
             let bits = if indicators > 0 { cursor.byte()? } else { 0 };
             let (words, links) = (cursor.list()?, cursor.list()?);
             let last_target = (words.len() as u32).checked_sub(u32::from(links.len() > 0))?;
@@ -160,69 +153,22 @@ fn filter_bits(fingerprint: u64) -> u32 {
     1 << (fingerprint & 31) | 1 << (fingerprint >> 5 & 31) | 1 << (fingerprint >> 10 & 31)
 }
 
-impl PhraseSource for PhraseTable {
-    #[inline]
-    fn source_vocabulary(&self) -> &Vocabulary {
-        &self.source_vocabulary
-    }
-
-    #[inline]
-    fn target_vocabulary(&self) -> &Vocabulary {
-        &self.target_vocabulary
-    }
-
-    #[inline]
-    fn score_count(&self) -> usize {
-        self.shape.numbers + self.shape.indicators
-    }
-
-    #[inline]
-    fn max_source_len(&self) -> usize {
-        self.shape.max_source_len
-    }
-
-    /// Of where every shard and its pairs start, and of the first entries: quick at any size.
-    fn identity(&self) -> Option<u64> {
-        let first_entries = &self.entries[..self.entries.len().min(IDENTIFYING_BYTES)];
-        let bytes = bytemuck::cast_slice(&self.shards).iter().chain(first_entries);
-        let words = bytes.map(|&byte| WordId::new(byte.into()));
-        Some(words.fold(self.shape.pairs as u64, fingerprint::extended))
-    }
-
-    #[inline]
-    fn find(&self, source: &[WordId]) -> Option<PhraseEntry> {
-        self.find_one(source)
-    }
-
-    fn find_all(&self, sources: &[&[WordId]]) -> Vec<Option<PhraseEntry>> {
-        self.find_many(sources)
-    }
-
-    #[inline]
-    fn read(&self, entry: PhraseEntry, translations: &mut Translations) {
-        translations.clear();
-        self.unpack(entry, translations);
-    }
-}
-
 impl Stored for PhraseTable {
     const KIND: ModelKind = ModelKind { name: "phrase-table", version: 1 };
 
     fn read(file: &ModelFile) -> Result<Self, Error> {
-        let [numbers, indicators, max_source_len, pairs] =
-            file.value::<[u32; 4]>("shape")?.map(|number| number as usize);
-        let entries = file.array("entries")?;
-        if numbers > MAX_SCORES
-            || indicators > u8::BITS as usize
-            || max_source_len > MAX_STORED_LEN
-            || pairs > entries.len()
+        let (shape, entries) = (file.record::<Shape>("shape")?, file.array("entries")?);
+        if shape.numbers as usize > MAX_SCORES
+            || shape.indicators > u8::BITS
+            || shape.max_source_len as usize > MAX_STORED_LEN
+            || shape.pairs as usize > entries.len()
         {
             return Err(file.damaged("its shape is out of range"));
         }
         Ok(Self {
             source_vocabulary: file.vocabulary("source")?,
             target_vocabulary: file.vocabulary("target")?,
-            shape: Shape { numbers, indicators, max_source_len, pairs },
+            shape,
             shards: file.array("shards")?,
             entries,
         })
@@ -236,9 +182,8 @@ impl Stored for PhraseTable {
 
 impl PhraseTable {
     fn write_after_entries(&self, file: &mut ModelWriter) -> Result<(), Error> {
-        let Shape { numbers, indicators, max_source_len, pairs } = self.shape;
         file.array("shards", &self.shards)?;
-        file.value("shape", [numbers, indicators, max_source_len, pairs].map(|n| n as u32))?;
+        file.record("shape", &self.shape)?;
         file.vocabulary("source", &self.source_vocabulary)?;
         file.vocabulary("target", &self.target_vocabulary)
     }

@@ -7,42 +7,8 @@ pub(super) const SCORE_BYTES: usize = 3;
 /// The floor of a logarithm, as in Moses.
 pub(crate) const MIN_SCORE: f32 = -100.0;
 /// Scores are 24-bit fixed-point numbers with this many steps in a unit, from [`MIN_SCORE`] up.
-const SCORE_STEPS: i32 = 1 << 17;
-const SCORE_OF_ZERO: i32 = -(MIN_SCORE as i32) * SCORE_STEPS;
-/// The largest probability, or other score, whose logarithm fits.
-pub(crate) const MAX_PROBABILITY: f64 = 1e12;
-
-/// Seven bits to a byte, lowest first; the top bit says that more follow.
-#[inline]
-pub(super) fn put_number(bytes: &mut Vec<u8>, mut number: usize) {
-    while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
-}
-
-/// The number `4 * length + width - 1`, then each item in `width` bytes.
-#[inline]
-pub(super) fn put_list(bytes: &mut Vec<u8>, items: impl ExactSizeIterator<Item = u32> + Clone) {
-    let width = items.clone().fold(1, |all, item| all | item).ilog2() as usize / 8 + 1;
-    put_number(bytes, 4 * items.len() + width - 1);
-    items.for_each(|item| put_low_bytes(bytes, item, width));
-}
-
-#[inline]
-pub(super) fn put_score(bytes: &mut Vec<u8>, score: f64) {
-    let steps = score * f64::from(SCORE_STEPS) + (f64::from(SCORE_OF_ZERO) + 0.5);
-    // The cast takes what is below the floor to 0.
-    put_low_bytes(bytes, steps as u32, SCORE_BYTES);
-}
-
-#[inline]
-fn put_low_bytes(bytes: &mut Vec<u8>, item: u32, width: usize) {
-    let len = bytes.len() + width;
-    bytes.extend_from_slice(&item.to_le_bytes());
-    bytes.truncate(len);
-}
+pub(super) const SCORE_STEPS: i32 = 1 << 17;
+pub(super) const SCORE_OF_ZERO: i32 = -(MIN_SCORE as i32) * SCORE_STEPS;
 
 /// Reads codes from bytes that may be damaged: whatever runs past their end is `None`.
 #[derive(Clone, Copy)]

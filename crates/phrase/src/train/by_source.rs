@@ -3,65 +3,15 @@
 use std::cmp::Reverse;
 
 use mynah_io::{Error, Sorted};
-use mynah_vocab::{PairObserver, WordId};
+use mynah_vocab::PairObserver;
 
-use super::by_target::Census;
-use super::records::{Counted, LEXICAL_STEPS, Marginal, PairCount, take_in_order};
-use super::{Output, PhraseTrainer, Places};
-use crate::{Smoothing, extract::LinkGrid};
+use super::output::{Output, ScoredPair};
+use super::records::{self, Counted, LEXICAL_STEPS, take_in_order};
+use super::score::{Estimator, Marginal, PairCount};
+use super::{places::Places, trainer::PhraseTrainer};
 
-/// The scores that every trained table has.
-pub(crate) const TEXTBOOK_SCORES: usize = 4;
 /// The words of this many records are fetched together, well before they are read.
 const LOOK_AHEAD: usize = 32;
-/// Nearly all counts are below this.
-const TABULATED_COUNTS: u32 = 1024;
-
-/// A translation of a source phrase, ready for output.
-pub(crate) struct ScoredPair<'a> {
-    pub(crate) target: &'a [WordId],
-    pub(crate) links: LinkGrid,
-    /// Natural logarithms.
-    pub(crate) scores: [f64; TEXTBOOK_SCORES],
-    /// The further scores, which are 0 or 1, from the lowest bit up.
-    pub(crate) indicators: u8,
-    /// Of the target phrase, the source phrase and the pair.
-    pub(crate) counts: [u64; 3],
-}
-
-/// Estimates the probability of one side of a pair, given the other.
-pub(super) struct Estimator {
-    discount: Option<f64>,
-    all_pairs: f64,
-    logarithms: Vec<f64>,
-}
-
-impl Estimator {
-    pub(super) fn new(smoothing: Smoothing, census: Census) -> Self {
-        // One more of each keeps the discount strictly between 0 and 1 on any corpus.
-        let (once, twice) = ((census.seen_once + 1) as f64, (census.seen_twice + 1) as f64);
-        Self {
-            discount: (smoothing == Smoothing::KneserNey).then_some(once / (once + 2.0 * twice)),
-            all_pairs: census.pairs as f64,
-            logarithms: (0..TABULATED_COUNTS).map(|count| libm::log(count.into())).collect(),
-        }
-    }
-
-    #[inline]
-    fn log_probability(&self, pair: PairCount, predicted: Marginal, given: Marginal) -> f64 {
-        let Some(discount) = self.discount else {
-            return self.log(pair.weighted) - self.log(given.count);
-        };
-        let share = f64::from(given.weight) * f64::from(predicted.pairs) / self.all_pairs;
-        let count = pair.weighted as f64 + discount * (share - pair.mean_weight());
-        libm::log(count / given.count as f64)
-    }
-
-    #[inline]
-    fn log(&self, count: u64) -> f64 {
-        self.logarithms.get(count as usize).copied().unwrap_or_else(|| libm::log(count as f64))
-    }
-}
 
 impl PhraseTrainer<'_> {
     /// One partition's part of the output, and the observer's scores for its pairs.
@@ -95,7 +45,7 @@ impl PhraseTrainer<'_> {
                     next.iter().for_each(|record| places.prefetch(&record.tally));
                     fetched += LOOK_AHEAD;
                 }
-                let count = PairCount::of(pair.iter().map(|record| &record.tally), weight);
+                let count = records::count(pair.iter().map(|record| &record.tally), weight);
                 marginal.add(count);
                 pairs.push((count, pair));
             }

@@ -1,19 +1,12 @@
 //! The second step: pairs get their target phrase's totals and their most frequent links, and go
 //! into the sort by source phrase.
 
-use mynah_io::{Sorted, Sorter};
+use mynah_io::{Error, Sorted, Sorter};
+use mynah_vocab::workers;
 
-use super::records::{Counted, Extracted, Marginal, PairCount, Tally, take_in_order};
-use super::{Output, PhraseTrainer, Places, Stage};
-use crate::TrainError;
-
-/// How many distinct pairs there are.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Census {
-    pub(super) pairs: u64,
-    pub(super) seen_once: u64,
-    pub(super) seen_twice: u64,
-}
+use super::records::{self, Counted, Extracted, Tally, take_in_order};
+use super::score::{CountsOfCounts, Marginal};
+use super::{output::Output, places::Places, trainer::PhraseTrainer};
 
 impl PhraseTrainer<'_> {
     pub(super) fn count_targets(
@@ -22,43 +15,40 @@ impl PhraseTrainer<'_> {
         sorter: &Sorter<Counted>,
         places: &Places,
         output: &impl Output,
-    ) -> Result<Census, TrainError> {
-        let stage = Stage::new("counting phrase pairs", self.partitions(), self.on_progress);
+    ) -> Result<CountsOfCounts, Error> {
         let weight = self.options.weight(true);
         let same_pair = |a: &Extracted, b: &Extracted| a.tally.source == b.tally.source;
-        let censuses = stage.on_every_thread(|| {
-            let (mut input, mut census) = (sorter.input(), Census::default());
-            while let Some(partition) = stage.next_task() {
-                let key = |record: &Extracted| (record.target, record.tally.source);
-                let mut records = take_in_order(extracted, partition, self.partitions(), key)?;
-                for phrase in records.chunk_by_mut(|a, b| a.target == b.target) {
-                    let (mut target, mut target_at) = (Marginal::default(), u32::MAX);
-                    for pair in phrase.chunk_by(same_pair) {
-                        let count = PairCount::of(pair.iter().map(|record| &record.tally), weight);
-                        target.add(count);
-                        target_at = pair.iter().fold(target_at, |at, r| at.min(r.tally.target_at));
-                        census.pairs += 1;
-                        census.seen_once += u64::from(count.occurrences == 1);
-                        census.seen_twice += u64::from(count.occurrences == 2);
-                    }
-                    for pair in phrase.chunk_by_mut(same_pair) {
-                        let tally = &pair[0].tally;
-                        let partition = output.partition(tally.source, || places.source(tally));
-                        merge(pair, |tally| {
-                            let tally = Tally { target_at, ..tally };
-                            input.push(partition, Counted { tally, target });
-                        });
-                    }
+        let mut workers = workers::one_per_thread(|| (sorter.input(), [0; 3]));
+        let partitions = self.tasks("counting phrase pairs", self.partitions());
+        workers::share(&mut workers, partitions, |(input, counts), partition| {
+            let key = |record: &Extracted| (record.target, record.tally.source);
+            let mut records = take_in_order(extracted, partition, self.partitions(), key)?;
+            let [mut pairs, mut once, mut twice] = *counts;
+            for phrase in records.chunk_by_mut(|a, b| a.target == b.target) {
+                let (mut target, mut target_at) = (Marginal::default(), u32::MAX);
+                for pair in phrase.chunk_by(same_pair) {
+                    let count = records::count(pair.iter().map(|record| &record.tally), weight);
+                    target.add(count);
+                    target_at = pair.iter().fold(target_at, |at, r| at.min(r.tally.target_at));
+                    pairs += 1;
+                    once += u64::from(count.occurrences == 1);
+                    twice += u64::from(count.occurrences == 2);
+                }
+                for pair in phrase.chunk_by_mut(same_pair) {
+                    let tally = &pair[0].tally;
+                    let partition = output.partition(tally.source, || places.source(tally));
+                    merge(pair, |tally| {
+                        let tally = Tally { target_at, ..tally };
+                        input.push(partition, Counted { tally, target });
+                    });
                 }
             }
-            input.finish()?;
-            Ok(census)
+            *counts = [pairs, once, twice];
+            Ok::<_, Error>(())
         })?;
-        Ok(censuses.into_iter().fold(Census::default(), |a, b| Census {
-            pairs: a.pairs + b.pairs,
-            seen_once: a.seen_once + b.seen_once,
-            seen_twice: a.seen_twice + b.seen_twice,
-        }))
+        workers.into_iter().try_fold([0; 3], |sums, (input, counts)| {
+            input.finish().map(|()| std::array::from_fn(|at| sums[at] + counts[at]))
+        })
     }
 }
 

@@ -1,8 +1,9 @@
 //! Telling whether a phrase pair says what its source says.
 
-use mynah_vocab::{AlignedSentence, Meaning, Occurrence, Span, Vocabulary, WordClass, WordId};
+use mynah_vocab::{AlignedSentence, Meaning, Occurrence, Placeholder, Span};
+use mynah_vocab::{Vocabulary, WordClass, WordId};
 
-use crate::extract::LinkGrid;
+use super::link_grid::LinkGrid;
 
 /// How far after a negation the word that it negates is looked for.
 const NEGATION_REACH: usize = 3;
@@ -179,4 +180,18 @@ impl Conservation {
 pub(super) fn meanings_of(words: &Vocabulary, meaning: impl Fn(&str) -> Meaning) -> Vec<Meaning> {
     let reserved = std::iter::repeat_n(Meaning::new(WordClass::Punctuation), WordId::RESERVED);
     reserved.chain(words.words().map(|(_, word)| meaning(word))).collect()
+}
+
+#[inline]
+pub(crate) fn has_placeholder(words: &[WordId]) -> bool {
+    words.iter().any(|&word| Placeholder::from_id(word).is_some())
+}
+
+/// Whether two phrases have the same placeholders, each as often.
+pub(crate) fn placeholders_agree(source: &[WordId], target: &[WordId]) -> bool {
+    let count = |words: &[WordId], word| words.iter().filter(|&&other| other == word).count();
+    let mut words = source.iter().chain(target).copied();
+    words.all(|word| {
+        Placeholder::from_id(word).is_none() || count(source, word) == count(target, word)
+    })
 }

@@ -1,11 +1,14 @@
 //! What the links of a whole corpus say about each word, and with that, the links that an aligner
 //! missed.
 
+use std::borrow::Cow;
+
 use hashbrown::HashMap;
 use mynah_vocab::{AlignedSentence, Link, Meaning, Rows, Vocabulary, WordClass, WordId};
 use rayon::prelude::*;
 
-use super::PhraseTrainer;
+use super::conservation::{Conservation, meanings_of};
+use super::trainer::PhraseTrainer;
 
 /// A link from a content word to a function word is a translation if it has this share of the
 /// content word's occurrences.
@@ -30,11 +33,34 @@ const STEM_BYTES: std::ops::RangeInclusive<usize> = 4..=6;
 const MAX_WORDS: usize = 256;
 const SENTENCES_PER_TASK: usize = 4096;
 
+impl PhraseTrainer<'_> {
+    /// Keeps only the pairs that say what their source says, given the meaning of each source and
+    /// each target word. This takes the place of `keep_numbers` in the options.
+    ///
+    /// A pair is left out if a content word of either side has no counterpart, if its sides differ
+    /// in their concepts, or if a word crosses a fence. Before that, content words without a link
+    /// get one where the rest of the corpus shows which.
+    #[must_use]
+    pub fn conserving(
+        self,
+        source: impl Fn(&str) -> Meaning,
+        target: impl Fn(&str) -> Meaning,
+    ) -> Self {
+        let meanings = [
+            meanings_of(self.source.vocabulary(), source),
+            meanings_of(self.target.vocabulary(), target),
+        ];
+        let glosses = Glosses::count(&self, &meanings);
+        let links = Cow::Owned(glosses.complete(&self, &meanings));
+        Self { links, conservation: Conservation::new(meanings, glosses.needs_counterpart), ..self }
+    }
+}
+
 /// Counts of words and of pairs of a source and a target word.
-pub(super) struct Glosses {
+struct Glosses {
     /// By side and word id.
     counts: [Vec<u32>; 2],
-    pub(super) needs_counterpart: [Vec<bool>; 2],
+    needs_counterpart: [Vec<bool>; 2],
     /// How often the other side has a negation that the word's own side lacks.
     negated: [Vec<u32>; 2],
     /// How often a source word is linked to a content word.
@@ -45,7 +71,7 @@ pub(super) struct Glosses {
 }
 
 impl Glosses {
-    pub(super) fn count(corpus: &PhraseTrainer<'_>, meanings: &[Vec<Meaning>; 2]) -> Self {
+    fn count(corpus: &PhraseTrainer<'_>, meanings: &[Vec<Meaning>; 2]) -> Self {
         let sentences = || (0..corpus.source.len()).map(|number| corpus.sentence(number));
         let count_links = || {
             let mut linked = HashMap::<_, u32>::new();
@@ -178,11 +204,7 @@ impl Glosses {
 
     /// The links of a corpus. A content word without a counterpart loses its links, and gets better
     /// ones if there are any.
-    pub(super) fn complete(
-        &self,
-        corpus: &PhraseTrainer<'_>,
-        meanings: &[Vec<Meaning>; 2],
-    ) -> Rows<Link> {
+    fn complete(&self, corpus: &PhraseTrainer<'_>, meanings: &[Vec<Meaning>; 2]) -> Rows<Link> {
         let vocabularies = [corpus.source.vocabulary(), corpus.target.vocabulary()];
         let completer =
             Completer { glosses: self, meanings, vocabularies, stems: self.stems(vocabularies) };

@@ -1,10 +1,15 @@
-//! Word translation probabilities, and from them the lexical weights of a sentence's spans.
+//! Lexical weighting: Koehn, "Statistical Machine Translation", 2010, section 5.3.3.
+//!
+//! ```text
+//! w(e|f)       = links between the words f and e / links of f
+//! lex(e|f, a)  = Π over the words eᵢ:  the mean of w(eᵢ|fⱼ) over its links (i, j), or w(eᵢ|NULL)
+//! ```
 
 use hashbrown::HashMap;
 use mynah_vocab::{AlignedSentence, Occurrence, Span, WordId};
 use rayon::prelude::*;
 
-use super::{PhraseTrainer, records::LEXICAL_STEPS};
+use super::{records::LEXICAL_STEPS, trainer::PhraseTrainer};
 
 /// Moses keeps seven decimals of each probability.
 const DECIMALS: f64 = 1e7;

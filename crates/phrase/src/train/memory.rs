@@ -1,8 +1,9 @@
 //! Fitting training into its memory budget.
 
+use mynah_vocab::Corpus;
 use rayon::ThreadPoolBuilder;
 
-use super::PhraseTrainer;
+use super::trainer::PhraseTrainer;
 
 /// What the program and its files' buffers take beside the data.
 const OVERHEAD_BYTES: usize = 16 << 20;
@@ -14,20 +15,17 @@ const PAIRS_PER_WORD: usize = 3;
 /// mostly system calls.
 const MIN_SORTER_BYTES: usize = 32 << 10;
 
-/// How the budget is spent.
-pub(super) struct MemoryPlan {
-    threads: usize,
-    bytes_per_sorter: usize,
-}
-
 impl PhraseTrainer<'_> {
-    /// The sorters get what is left after all that cannot be spilled.
-    pub(super) fn plan_memory(&self, lexicon_bytes: usize, bytes_per_pair: usize) -> MemoryPlan {
+    /// Calls `work` on no more threads than the budget allows, with the bytes for each sorter: what
+    /// is left after all that cannot be spilled.
+    pub(super) fn within_memory<T: Send>(
+        &self,
+        [lexicon_bytes, bytes_per_pair]: [usize; 2],
+        work: impl FnOnce(usize) -> T + Send,
+    ) -> T {
         let words = self.source.vocabulary().len() + self.target.vocabulary().len();
-        let text: usize = [self.source, self.target]
-            .map(|side| size_of_val(side.sentences().items()))
-            .iter()
-            .sum();
+        let bytes = |side: &Corpus| size_of_val(side.sentences().items());
+        let text = bytes(self.source) + bytes(self.target);
         // A copy of the text takes the lexicon's place after extraction.
         let data = text
             + lexicon_bytes.max(text)
@@ -50,17 +48,11 @@ impl PhraseTrainer<'_> {
         let free = self.options.memory.saturating_sub(held).max(per_thread);
         let threads = rayon::current_num_threads().min(free / per_thread);
         // The second sorter fills while the first drains.
-        MemoryPlan { threads, bytes_per_sorter: (free - threads * working) / 2 }
-    }
-}
-
-impl MemoryPlan {
-    /// Calls `work` with the bytes for each sorter, on no more threads than the budget allows.
-    pub(super) fn run<T: Send>(self, work: impl FnOnce(usize) -> T + Send) -> T {
-        let fewer = Some(self.threads).filter(|&threads| threads < rayon::current_num_threads());
+        let bytes_per_sorter = (free - threads * working) / 2;
+        let fewer = Some(threads).filter(|&threads| threads < rayon::current_num_threads());
         match fewer.and_then(|threads| ThreadPoolBuilder::new().num_threads(threads).build().ok()) {
-            Some(pool) => pool.install(|| work(self.bytes_per_sorter)),
-            None => work(self.bytes_per_sorter),
+            Some(pool) => pool.install(|| work(bytes_per_sorter)),
+            None => work(bytes_per_sorter),
         }
     }
 }

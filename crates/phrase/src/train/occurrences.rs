@@ -1,15 +1,15 @@
 //! The first step: every occurrence of every pair goes into the sort by target phrase.
 
 use bytemuck::Zeroable;
-use mynah_io::{Sorter, SorterInput};
-use mynah_vocab::{Occurrence, PairObserver, Span, WordId, prefetch};
+use mynah_io::{Error, Sorter, SorterInput};
+use mynah_vocab::{Occurrence, PairObserver, Span, WordId, hash, prefetch, workers};
 
-use super::conservation::SentenceFacts;
+use super::conservation::{SentenceFacts, has_placeholder, placeholders_agree};
+use super::extract::{Extractor, MAX_PHRASE_LEN};
 use super::lexicon::{Lexicon, SpanWeights};
 use super::records::{Extracted, Tally};
-use super::{PhraseTrainer, Stage};
-use crate::extract::{Extractor, LinkGrid, has_placeholder, placeholders_agree};
-use crate::{MAX_PHRASE_LEN, TrainError, fingerprint};
+use super::{link_grid::LinkGrid, trainer::PhraseTrainer};
+use crate::fingerprint;
 
 const SENTENCES_PER_TASK: usize = 256;
 /// Only pairs with at most this many words in all are likely to come again soon.
@@ -22,28 +22,24 @@ impl PhraseTrainer<'_> {
         lexicon: &Lexicon,
         observer: &O,
         sorter: &Sorter<Extracted>,
-    ) -> Result<(), TrainError> {
+    ) -> Result<(), Error> {
+        let merger = || Merger::new(sorter.input(), self.partitions(), self.word_count());
+        let mut workers = workers::one_per_thread(|| (Scratch::default(), merger()));
         let tasks = self.source.len().div_ceil(SENTENCES_PER_TASK);
-        let stage = Stage::new("extracting phrase pairs", tasks, self.on_progress);
-        stage
-            .on_every_thread(|| {
-                let (mut scratch, mut own) = (Scratch::default(), O::Scratch::default());
-                let mut merger = Merger::new(sorter.input(), self.partitions(), self.word_count());
-                while let Some(task) = stage.next_task() {
-                    let numbers = task * SENTENCES_PER_TASK..self.source.len();
-                    for number in numbers.take(SENTENCES_PER_TASK) {
-                        if self.find_occurrences(number, &mut scratch) {
-                            let Scratch { occurrences, labels, weights, .. } = &mut scratch;
-                            observer.label(&mut own, self.sentence(number), occurrences, labels);
-                            lexicon.weigh(self.sentence(number), weights);
-                            self.record_occurrences(number, &mut scratch, &mut merger);
-                        }
-                    }
+        let tasks = self.tasks("extracting phrase pairs", tasks);
+        workers::share(&mut workers, tasks, |(scratch, merger), task| {
+            let mut own = O::Scratch::default();
+            for number in (task * SENTENCES_PER_TASK..self.source.len()).take(SENTENCES_PER_TASK) {
+                if self.find_occurrences(number, scratch) {
+                    let Scratch { occurrences, labels, weights, .. } = scratch;
+                    observer.label(&mut own, self.sentence(number), occurrences, labels);
+                    lexicon.weigh(self.sentence(number), weights);
+                    self.record_occurrences(number, scratch, merger);
                 }
-                merger.finish()?;
-                Ok(())
-            })
-            .map(drop)
+            }
+            Ok::<_, Error>(())
+        })?;
+        workers.into_iter().try_for_each(|(_, merger)| merger.finish())
     }
 
     /// Whether the sentence pair has any.
@@ -97,7 +93,9 @@ impl PhraseTrainer<'_> {
     }
 }
 
+/// Aligned, so that no two threads write to one cache line.
 #[derive(Default)]
+#[repr(align(128))]
 struct Scratch {
     extractor: Extractor,
     facts: SentenceFacts,
@@ -154,7 +152,7 @@ impl<'a> Merger<'a> {
         if usize::from(source_len + target_len) > MAX_MERGED_WORDS {
             return self.pass_on(record);
         }
-        let variant = (links.0 << 8 | u64::from(label)).wrapping_mul(fingerprint::EMPTY);
+        let variant = hash::spread(links.0 << 8 | u64::from(label));
         let hash = fingerprint::of_pair(source, record.target) ^ variant;
         let slot = fingerprint::split(hash, self.slots.len()).0;
         (slot..=slot + 1).for_each(|at| prefetch(&self.slots, at));
@@ -186,7 +184,7 @@ impl<'a> Merger<'a> {
         }
     }
 
-    fn finish(mut self) -> Result<(), mynah_io::Error> {
+    fn finish(mut self) -> Result<(), Error> {
         std::mem::take(&mut self.slots).into_iter().for_each(|record| self.pass_on(record));
         self.input.finish()
     }

@@ -4,13 +4,15 @@ use bytemuck::{Pod, Zeroable};
 use mynah_io::{Error, Sorted};
 use mynah_vocab::prefetch;
 
-use crate::{extract::LinkGrid, fingerprint};
+use super::link_grid::LinkGrid;
+use super::score::{Marginal, PairCount};
+use crate::fingerprint;
 
 /// Lexical weights are logarithms in fixed point, so that their sums are exact.
 pub(super) const LEXICAL_STEPS: f64 = (1 << 23) as f64;
 
 /// Occurrences of one pair that have the same links, label and domain.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Tally {
     /// The source phrase's fingerprint.
@@ -29,7 +31,7 @@ pub(super) struct Tally {
 }
 
 /// The record of the sort by target phrase.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Extracted {
     pub(super) tally: Tally,
@@ -39,68 +41,22 @@ pub(super) struct Extracted {
 
 /// The record of the sort by source phrase. `target_at` is now the target phrase's first place in
 /// the corpus, and so identifies it, together with its length.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Counted {
     pub(super) tally: Tally,
     pub(super) target: Marginal,
 }
 
-/// The totals over all pairs of one phrase.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub(super) struct Marginal {
-    /// Of the weighted counts.
-    pub(super) count: u64,
-    pub(super) pairs: u32,
-    /// Of each pair's mean weight, to which its discount is proportional.
-    pub(super) weight: f32,
-}
-
-const _: () = assert!(size_of::<Tally>() == 40 && size_of::<Marginal>() == 16);
-const _: () = assert!(size_of::<Extracted>() == 48 && size_of::<Counted>() == 56);
-// SAFETY: `repr(C)` numbers whose sizes add up to those asserted above, so there is no padding and
-// every bit pattern is valid.
-unsafe impl Zeroable for Extracted {}
-// SAFETY: as above.
-unsafe impl Pod for Extracted {}
-// SAFETY: as above.
-unsafe impl Zeroable for Counted {}
-// SAFETY: as above.
-unsafe impl Pod for Counted {}
-
-/// How often one pair occurs.
-#[derive(Clone, Copy, Default)]
-pub(super) struct PairCount {
-    pub(super) occurrences: u64,
-    pub(super) in_domain: u64,
-    pub(super) weighted: u64,
-}
-
-impl PairCount {
-    #[inline]
-    pub(super) fn of<'a>(tallies: impl Iterator<Item = &'a Tally>, in_domain_weight: u64) -> Self {
-        let (mut occurrences, mut in_domain) = (0, 0);
-        for tally in tallies {
-            occurrences += u64::from(tally.count);
-            in_domain += u64::from(tally.count) * u64::from(tally.in_domain);
-        }
-        Self { occurrences, in_domain, weighted: occurrences + in_domain * (in_domain_weight - 1) }
+/// How often the pair of these tallies occurs.
+#[inline]
+pub(super) fn count<'a>(pair: impl Iterator<Item = &'a Tally>, in_domain_weight: u64) -> PairCount {
+    let (mut occurrences, mut in_domain) = (0, 0);
+    for tally in pair {
+        occurrences += u64::from(tally.count);
+        in_domain += u64::from(tally.count) * u64::from(tally.in_domain);
     }
-
-    #[inline]
-    pub(super) fn mean_weight(self) -> f64 {
-        if self.in_domain == 0 { 1.0 } else { self.weighted as f64 / self.occurrences as f64 }
-    }
-}
-
-impl Marginal {
-    #[inline]
-    pub(super) fn add(&mut self, pair: PairCount) {
-        self.count += pair.weighted;
-        self.pairs = self.pairs.saturating_add(1);
-        self.weight += pair.mean_weight() as f32;
-    }
+    PairCount { occurrences, in_domain, weighted: occurrences + in_domain * (in_domain_weight - 1) }
 }
 
 /// Takes one of `parts` partitions, ordered by `key`, whose first half is a fingerprint.

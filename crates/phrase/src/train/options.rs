@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{MAX_PHRASE_LEN, TrainError};
+use super::{error::TrainError, extract::MAX_PHRASE_LEN};
 
 /// How to train a phrase table. The default is the textbook model, as Moses trains it.
 ///
@@ -55,6 +55,8 @@ pub struct InDomain {
     pub weight: u16,
     /// Adds a score that is 1 for a pair that occurs in them.
     pub provenance: bool,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for PhraseOptions {
@@ -76,7 +78,7 @@ impl Default for PhraseOptions {
 impl InDomain {
     /// As the default system has it: each sentence counts 12 times, and their pairs are marked.
     pub fn new(sentences: Range<usize>) -> Self {
-        Self { sentences, weight: 12, provenance: true }
+        Self { sentences, weight: 12, provenance: true, _non_exhaustive: () }
     }
 }
 

@@ -1,8 +1,16 @@
-//! The phrase pairs of one sentence pair.
+//! Phrase extraction: Koehn, "Statistical Machine Translation", 2010, section 5.2.
+//!
+//! ```text
+//! a pair of spans (f, e) is consistent with the alignment A  ⇔
+//!     some link (i, j) of A has i in f and j in e,  and for every link:  i in f ⇔ j in e
+//! ```
+//!
+//! For each target span, find the least source span that covers its links. The pair is consistent
+//! if both spans have equally many links, and stays so as the source takes in unaligned neighbours.
 
-use std::{cmp::Ordering, iter};
+use mynah_vocab::{Link, Occurrence, Span};
 
-use mynah_vocab::{Link, Occurrence, Placeholder, Span, WordId};
+use super::link_grid::LinkGrid;
 
 /// The longest phrase that can be extracted. Imported tables may have longer ones.
 pub const MAX_PHRASE_LEN: usize = 8;
@@ -30,58 +38,12 @@ pub fn extract(
     let mut occurrences = Vec::new();
     let mut extractor = Extractor::default();
     extractor.prepare(source_len, target_len, &links);
-    extractor.for_each(max_len.min(MAX_PHRASE_LEN), |occurrence, _| occurrences.push(occurrence));
+    extractor.for_each(max_len.min(MAX_PHRASE_LEN), |pair, _| occurrences.push(pair));
     occurrences
 }
 
 pub(crate) fn is_inside(link: Link, source_len: usize, target_len: usize) -> bool {
     (link.source as usize) < source_len && (link.target as usize) < target_len
-}
-
-#[inline]
-pub(crate) fn has_placeholder(words: &[WordId]) -> bool {
-    words.iter().any(|&word| Placeholder::from_id(word).is_some())
-}
-
-/// Whether two phrases have the same placeholders, each as often.
-pub(crate) fn placeholders_agree(source: &[WordId], target: &[WordId]) -> bool {
-    let count = |words: &[WordId], word| words.iter().filter(|&&other| other == word).count();
-    let mut words = source.iter().chain(target).copied();
-    words.all(|word| {
-        Placeholder::from_id(word).is_none() || count(source, word) == count(target, word)
-    })
-}
-
-/// The links within a phrase pair: bit `8 * target + source`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(transparent)]
-pub(crate) struct LinkGrid(pub(crate) u64);
-
-impl LinkGrid {
-    /// The links by target position, then source position.
-    #[inline]
-    pub(crate) fn links(self) -> impl ExactSizeIterator<Item = Link> + Clone {
-        let mut bits = self.0;
-        (0..bits.count_ones()).map(move |_| {
-            let bit = bits.trailing_zeros();
-            bits &= bits - 1;
-            Link::new(bit % 8, bit / 8)
-        })
-    }
-
-    /// With source and target exchanged.
-    pub(crate) fn transposed(self) -> Self {
-        Self(self.links().map(|link| 1 << (8 * link.source + link.target)).sum())
-    }
-
-    /// Moses' order among equally frequent alignments: it lists the linked source positions of
-    /// each target word, and compares those lists lexicographically.
-    pub(crate) fn compare_as_lists(self, other: Self) -> Ordering {
-        let positions = |row: u8| (0..8).filter(move |bit| row >> bit & 1 == 1);
-        let mut rows = iter::zip(self.0.to_le_bytes(), other.0.to_le_bytes());
-        rows.find(|(own, other)| own != other)
-            .map_or(Ordering::Equal, |(own, other)| positions(own).cmp(positions(other)))
-    }
 }
 
 /// Scratch space for extraction.
@@ -141,9 +103,10 @@ impl Extractor {
                 // The shift is too large only at the first link, while the grid is still empty.
                 grid = grid.wrapping_shl(before - linked.start)
                     | u64::from(word.positions.rotate_right(linked.start)) << (8 * row);
-                if self.links_within(linked.start, linked.end) == links {
+                let is_consistent = self.links_within(linked.start, linked.end) == links;
+                if is_consistent {
                     let target = Span::from(start..start + row + 1);
-                    self.widen(linked, max_len as u32, |source| {
+                    self.add_unaligned(linked, max_len as u32, |source| {
                         let grid = LinkGrid(grid << (linked.start - source.start));
                         visit(Occurrence { source, target }, grid);
                     });
@@ -152,9 +115,9 @@ impl Extractor {
         }
     }
 
-    /// Visits `linked`, and each way of extending it over words without links.
+    /// Visits `linked`, and each way of extending it over unaligned words.
     #[inline]
-    fn widen(&self, linked: Span, max_len: u32, mut visit: impl FnMut(Span)) {
+    fn add_unaligned(&self, linked: Span, max_len: u32, mut visit: impl FnMut(Span)) {
         let source_len = self.links_before.len() as u32 - 1;
         let starts = (linked.end.saturating_sub(max_len)..linked.start + 1).rev();
         for start in starts.take_while(|&start| self.links_within(start, linked.start) == 0) {
