@@ -109,7 +109,7 @@ impl Stored for TextModel {
         // The rules of meaning ask nothing of a table, so a system of version 1 gets them too.
         let (codes, meaning) = match file.version() {
             1 => ([[0; 3]; 2], conventions),
-            _ => file.record("later-preparation")?,
+            _ => (file.record("languages")?, file.record("meaning")?),
         };
         let language = |number: u8, code: [u8; 3]| match LANGUAGES.get(usize::from(number)) {
             Some(&language) if code == [0; 3] => Ok(language),
@@ -155,7 +155,8 @@ impl Stored for TextModel {
             "preparation",
             &Steps { languages, placeholders, compounds, hyphens, conventions, repair, clauses },
         )?;
-        file.record("later-preparation", &(codes, self.preparation.meaning))?;
+        file.record("languages", &codes)?;
+        file.record("meaning", &self.preparation.meaning)?;
         self.lexicon.write(file, "")?;
         self.target_lexicon.iter().try_for_each(|lexicon| lexicon.write(file, "target."))?;
         self.mixed_forms.write(file)
