@@ -13,10 +13,7 @@ use std::{
 use anyhow::{Result, ensure};
 use clap::{Args, Parser};
 use mynah_io::{ModelFile, Unit};
-use mynah_lm::{
-    Classes, LanguageModel, Model, Options, Predictor, Score, Trainer, WordId, unwrap_sentence,
-};
-use mynah_vocab::{CorpusBuilder, split_words};
+use mynah_lm::{Model, Options, Predictor, Score, Trainer, WordId, unwrap_sentence};
 use shared::{Common, Memory, Verification, progress, tell};
 
 /// A sampled sentence ends here at the latest.
@@ -83,7 +80,7 @@ struct Build {
     #[arg(default_value = "-")]
     text: Vec<PathBuf>,
     /// The longest n-gram, from 1 to 8
-    #[arg(short, long, value_name = "N", default_value_t = 5)]
+    #[arg(short, long, value_name = "N", default_value_t = Options::default().order)]
     order: usize,
     /// The model to write
     #[arg(long, value_name = "FILE")]
@@ -198,19 +195,8 @@ fn build(arguments: Build, common: Common) -> Result<()> {
         memory: memory.bytes(),
         ..Options::default()
     };
-    let mut trainer = Trainer::new(&options)?;
-    if let Some(count) = classes {
-        let mut corpus = CorpusBuilder::default();
-        for path in text {
-            let more = Trainer::read_corpus(common.open(path)?, &progress)?;
-            corpus.extend_from(&more, 0..more.len());
-        }
-        let corpus = corpus.finish();
-        trainer =
-            Trainer::of_classes(&corpus, &Classes::cluster(&corpus, count, &progress)?, &options)?;
-    } else {
-        text.iter().try_for_each(|path| trainer.add_text(common.open(path)?, &progress))?;
-    }
+    let trainer =
+        Trainer::of_texts(text.iter().map(|path| common.open(path)), classes, &options, &progress)?;
     let counts = match out == Path::new("-") {
         true => trainer.write_arpa("standard output", io::stdout(), &progress),
         false => trainer.save(&out, &progress),
@@ -255,12 +241,8 @@ fn query(Query { model, perplexity, words, verification }: Query, common: Common
             let _ = write!(out, "\t{}\t{}", score.tokens, score.perplexity() as f32);
         }
         if words {
-            let mut state = model.start_state();
-            let tokens = split_words(text).map(|word| (word, model.id(word)));
-            for (word, id) in tokens.chain([("</s>", WordId::END)]) {
-                let score = model.score_word(&state, id);
+            for (word, score) in model.score_tokens(text) {
                 let _ = write!(out, "\t{word} {} {}", score.ngram_len, score.log10);
-                state = score.state;
             }
         }
         out.push('\n');

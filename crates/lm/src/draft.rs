@@ -3,7 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use mynah_io::Error;
-use mynah_vocab::{LargeArray, Vocabulary, WordId};
+use mynah_vocab::{
+    LargeArray, Vocabulary, WordId,
+    workers::{one_per_thread, share},
+};
 use rayon::prelude::*;
 
 use crate::{
@@ -15,7 +18,6 @@ use crate::{
         Bucket, DEAD_END, MIDDLE_LANES, NO_SLOT, Name, Shape, Slot, Table, Weights, position_of,
         slot_at,
     },
-    workers::{one_per_thread, share},
 };
 
 /// N-grams of one order, padded with unknown words.

@@ -1,6 +1,8 @@
 //! What can go wrong in making a model.
 
-use crate::{Classes, MAX_ORDER, table::MAX_NGRAMS};
+use crate::{MAX_ORDER, table::MAX_NGRAMS};
+
+pub(crate) const MAX_CLASSES: usize = 4096;
 
 /// Why a model's n-grams cannot be listed.
 pub(crate) const HASHED: &str = "comes from a KenLM binary that keeps only hashes of its n-grams or \
@@ -21,8 +23,8 @@ pub enum TrainError {
          the one before it, as in 0,0,1"
     )]
     Pruning(Vec<u64>),
-    /// The number of word classes is 0 or above [`Classes::MAX`].
-    #[error("cannot make {0} word classes; choose from 1 to {max}", max = Classes::MAX)]
+    /// The number of word classes is 0 or above [`Classes::MAX`](crate::Classes::MAX).
+    #[error("cannot make {0} word classes; choose from 1 to {MAX_CLASSES}")]
     Classes(usize),
     /// There is no word to learn from.
     #[error("the text for the language model has no words; check that it is the right file")]

@@ -29,6 +29,9 @@ const LEAST_LEFT_OVER: f64 = 1e-8;
 
 impl Model {
     /// The weights for [`mix`](Self::mix) under which `held_out` is likeliest.
+    ///
+    /// # Errors
+    /// If there is no model, one is over classes, or the text has no words.
     pub fn fit_mix(models: &[&Self], held_out: &Corpus) -> Result<Vec<f64>, MixError> {
         check_parts(models)?;
         let columns: Vec<_> =
@@ -56,6 +59,17 @@ impl Model {
 
     /// One model that interpolates `models` linearly, in proportion to their `weights`. It is
     /// built in memory, and has the highest of their orders and all their words.
+    ///
+    /// ```
+    /// # use mynah_lm::*;
+    /// let train = |line| Model::train(&Corpus::from_lines([line]), &Options::of_order(2), &|_| {});
+    /// let mixed = Model::mix(&[&train("a cat")?, &train("a dog")?], &[0.7, 0.3], &|_| {})?;
+    /// assert!(mixed.score_line("a cat").log10 > mixed.score_line("a dog").log10);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a model is over classes or cannot list its n-grams, or the weights do not fit the models.
     pub fn mix(
         models: &[&Self],
         weights: &[f64],

@@ -6,11 +6,10 @@ use std::{ops::Range, sync::Mutex};
 
 use bytemuck::{Pod, Zeroable};
 use mynah_io::{Error, Sorted, Sorter, SorterInput};
-use mynah_vocab::{LargeArray, Shared};
+use mynah_vocab::{LargeArray, Shared, workers::lock};
 
-use crate::{
-    table::{Bucket, FILTER, MIDDLE_LANES, Name, Shape, Slot, TOP_LANES, Table, Weights, slot_at},
-    workers::lock,
+use crate::table::{
+    Bucket, FILTER, MIDDLE_LANES, Name, Shape, Slot, TOP_LANES, Table, Weights, slot_at,
 };
 
 /// The share of lanes in use. Nine n-grams in ten are then in their home bucket.

@@ -2,10 +2,10 @@
 
 use std::{iter::Sum, ops::AddAssign};
 
-use mynah_vocab::{LanguageModel, WordId, split_words};
+use mynah_vocab::{LanguageModel, WordId, is_separator, split_words};
 
 use crate::{
-    Model, unwrap_sentence,
+    Model, WordScore,
     window::{LONG_WINDOW, SHORT_WINDOW, Token},
 };
 
@@ -62,13 +62,33 @@ impl Sum for Score {
     }
 }
 
+/// The words between `<s>` and `</s>`, if the line starts and ends with those. Such marks are the
+/// boundaries that every sentence gets anyway.
+pub fn unwrap_sentence(line: &str) -> Option<&str> {
+    let inner = line.trim_matches(is_separator).strip_prefix("<s>")?.strip_suffix("</s>")?;
+    (inner.starts_with(is_separator) && inner.ends_with(is_separator)).then_some(inner)
+}
+
 impl Model {
     /// Scores a line of tokenised text as one sentence. `<s>` and `</s>` around it are its
     /// boundaries, unless the model was trained on them as words.
     pub fn score_line(&self, line: &str) -> Score {
-        let line =
-            unwrap_sentence(line).filter(|_| self.id("<s>") == WordId::UNKNOWN).unwrap_or(line);
-        self.score_sentence(split_words(line).map(|word| self.id(word)))
+        self.score_sentence(self.words_of(line).map(|word| self.id(word)))
+    }
+
+    /// Each word of a line, and `</s>` for its end, as [`score_line`](Self::score_line) scores it.
+    pub fn score_tokens<'a>(&self, line: &'a str) -> impl Iterator<Item = (&'a str, WordScore)> {
+        let tokens = self.words_of(line).map(|word| (word, self.id(word)));
+        tokens.chain([("</s>", WordId::END)]).scan(self.start_state(), |state, (word, id)| {
+            let score = self.score_word(state, id);
+            *state = score.state;
+            Some((word, score))
+        })
+    }
+
+    fn words_of<'a>(&self, line: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let inner = unwrap_sentence(line).filter(|_| self.id("<s>") == WordId::UNKNOWN);
+        split_words(inner.unwrap_or(line))
     }
 
     /// Scores a sentence of [ids](LanguageModel::id), from its start to its end. The numbers are

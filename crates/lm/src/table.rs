@@ -8,7 +8,7 @@
 use std::ops::Deref;
 
 use bytemuck::{Pod, Zeroable};
-use mynah_vocab::{LargeArray, Shared, WordId};
+use mynah_vocab::{LargeArray, Shared, WordId, hash::mix};
 
 /// The most words, and the most n-grams of one order. Slots and counted words then fit 32 bits.
 pub(crate) const MAX_NGRAMS: usize = 1 << 30;
@@ -100,10 +100,8 @@ impl Name {
     /// The name of `word` followed by this n-gram.
     #[inline]
     pub(crate) fn after(self, word: WordId) -> Self {
-        let input =
-            u64::from(self.high ^ self.shifted_word) << 32 | u64::from(self.low ^ word.get());
-        let product = u128::from(input) * 0x9e37_79b9_7f4a_7c15;
-        let hash = (product >> 64) as u64 ^ product as u64;
+        let hash =
+            mix(u64::from(self.high ^ self.shifted_word) << 32 | u64::from(self.low ^ word.get()));
         Self {
             shifted_word: word.get().wrapping_add(self.high),
             low: hash as u32,

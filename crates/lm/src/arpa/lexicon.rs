@@ -3,7 +3,11 @@
 use std::borrow::Cow;
 
 use mynah_io::Error;
-use mynah_vocab::{Vocabulary, VocabularyBuilder, WordId, escape, prefetch_far, unescape};
+use mynah_vocab::{
+    Vocabulary, VocabularyBuilder, WordId, escape,
+    hash::{mix, spread},
+    prefetch_far, unescape,
+};
 
 use super::{
     cursor::{Cursor, Field},
@@ -158,8 +162,7 @@ impl ShortWords {
     /// The cell where the search for a field starts, which is also prefetched.
     #[inline(always)]
     fn home(&self, packed: u128) -> usize {
-        let folded = packed as u64 ^ ((packed >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
-        let hash = (folded ^ folded >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let hash = spread(mix(packed as u64) ^ (packed >> 64) as u64);
         let home = ((u128::from(hash) * self.0.len() as u128) >> 64) as usize;
         prefetch_far(self.0.as_flattened(), home * 5);
         prefetch_far(self.0.as_flattened(), home * 5 + 4);

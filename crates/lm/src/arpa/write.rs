@@ -7,7 +7,10 @@ use std::{
 };
 
 use mynah_io::{Error, Sorter, TextWriter};
-use mynah_vocab::{OnProgress, Progress, WordId, Words, escape};
+use mynah_vocab::{
+    OnProgress, Progress, WordId, Words, escape,
+    workers::{one_per_thread, share, share_in_order},
+};
 use rayon::prelude::*;
 
 use super::classes;
@@ -17,7 +20,6 @@ use crate::{
     listing::Batch,
     record::{Packing, Record},
     table::Weights,
-    workers::{one_per_thread, share, share_in_order},
 };
 
 /// Starts an ARPA file at `path`, if its name asks for one.

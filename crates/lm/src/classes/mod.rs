@@ -20,7 +20,7 @@ pub struct Classes {
 
 impl Classes {
     /// The most classes. Time grows with their number, and memory with its square.
-    pub const MAX: usize = 4096;
+    pub const MAX: usize = crate::error::MAX_CLASSES;
     /// How many the default system has.
     pub const RECOMMENDED: usize = 200;
 

@@ -7,19 +7,17 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use mynah_io::{Error, Sorted, Sorter};
-use mynah_vocab::{OnProgress, Progress, WordId};
+use mynah_vocab::{OnProgress, Progress, WordId, workers::share};
 
 use super::{
-    Options,
     budget::Budget,
     kneser_ney::adjusted_count,
     text::Text,
     trie::{Node, Trie, TrieBuilder, TrieWriter},
 };
 use crate::{
-    MAX_ORDER,
+    MAX_ORDER, Options,
     record::{Packing, Record},
-    workers::share,
 };
 
 /// What was counted in one order.

@@ -7,6 +7,7 @@
 
 mod budget;
 mod count;
+mod input;
 mod kneser_ney;
 mod tables;
 mod text;
@@ -17,71 +18,11 @@ use std::{fmt, io::Write, path::Path};
 use mynah_io::{Error, ModelWriter, Stored, Temporary, TextReader};
 use mynah_vocab::{Corpus, OnProgress, Progress, Vocabulary};
 
-use crate::{MAX_ORDER, Model, TrainError, arpa, lines::refuse_arpa, model::Members};
+use crate::{MAX_ORDER, Model, Options, TrainError, arpa, model::Members};
 use budget::Budget;
 use kneser_ney::Discounts;
 use tables::Estimator;
-use text::TextBuilder;
-
-/// How to estimate a model.
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// The longest n-gram, from 1 to [`MAX_ORDER`]. The default is 5.
-    pub order: usize,
-    /// For each order from the unigrams up, n-grams that occur at most this often are left out.
-    /// The last threshold also holds for the higher orders. The default keeps everything.
-    pub prune: Vec<u64>,
-    /// If given, the model has exactly these words, and any placeholders of the text. N-grams with
-    /// other words are left out, and a word that the text lacks is as likely as the unknown word.
-    pub vocabulary: Option<Vocabulary>,
-    /// The bytes that estimation may use before it spills to temporary files, which changes
-    /// nothing in the model. The default is 2 GiB.
-    pub memory: usize,
-    #[doc(hidden)]
-    pub _non_exhaustive: (),
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { order: 5, prune: Vec::new(), vocabulary: None, memory: 2 << 30, _non_exhaustive: () }
-    }
-}
-
-impl Options {
-    /// The defaults, with this order.
-    pub fn of_order(order: usize) -> Self {
-        Self { order, ..Self::default() }
-    }
-
-    /// Those of the default system's main model.
-    pub fn recommended() -> Self {
-        Self::default()
-    }
-
-    /// An exact 5-gram model, as KenLM estimates it. These are the default.
-    pub fn textbook() -> Self {
-        Self::default()
-    }
-
-    /// Those of the default system's model over [word classes](crate::Classes).
-    pub fn for_classes() -> Self {
-        Self::of_order(7)
-    }
-
-    /// Those of the model that restores capitals.
-    pub fn for_casing() -> Self {
-        Self::of_order(3)
-    }
-
-    /// Those of a normaliser's models.
-    pub fn for_normalizing() -> Self {
-        Self::of_order(3)
-    }
-
-    fn threshold(&self, order: usize) -> u64 {
-        self.prune.get(order - 1).or(self.prune.last()).copied().unwrap_or(0)
-    }
-}
+use text::{TextBuilder, refuse_arpa};
 
 impl Model {
     /// Estimates a model of a corpus, in memory. A [`Trainer`] takes more kinds of input, and
@@ -157,6 +98,9 @@ impl Trainer {
 
     /// Estimates the model straight into a file, which is ARPA text if its name ends in `.arpa`
     /// or `.arpa.gz`. Returns the number of n-grams of each order.
+    ///
+    /// # Errors
+    /// If there are no words or too many n-grams, or spilling or writing fails.
     pub fn save(
         self,
         path: impl AsRef<Path>,

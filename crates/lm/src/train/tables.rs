@@ -6,7 +6,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use mynah_io::{Error, ModelWriter, Sorted, Sorter};
-use mynah_vocab::{LargeArray, OnProgress, Progress, Vocabulary, WordId};
+use mynah_vocab::{
+    LargeArray, OnProgress, Progress, Vocabulary, WordId,
+    workers::{share, share_in_order},
+};
 
 use super::{
     budget::Budget,
@@ -18,7 +21,6 @@ use crate::{
     model::{Members, begin_table},
     place::{Collected, Collector, CollectorInput, Entry, Partitions, Placer},
     table::{Bucket, DEAD_END, Name, Shape, Slot, Table, Weights, slot_of_word},
-    workers::{share, share_in_order},
 };
 
 /// Everything that counting found.

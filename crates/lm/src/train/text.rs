@@ -5,8 +5,7 @@ use std::cmp::Reverse;
 use mynah_io::{Error, Sorted, Sorter, TextReader};
 use mynah_vocab::{OnProgress, Progress, Rows, Vocabulary, VocabularyBuilder, WordId};
 
-use super::Options;
-use crate::{TrainError, lines::notice_wrapped};
+use crate::{Options, TrainError};
 
 /// The tokens in a chunk of text, unless one sentence has more.
 const CHUNK_TOKENS: usize = 1 << 14;
@@ -146,6 +145,23 @@ impl TextBuilder {
             kept_words: kept.len(),
         };
         Ok((kept.finish(), text))
+    }
+}
+
+pub(super) fn notice_wrapped(lines: u64, progress: OnProgress<'_>) {
+    if lines > 0 {
+        progress(Progress::Notice(&format!(
+            "{lines} lines are wrapped in <s> and </s>; taking those as their boundaries, not as words"
+        )));
+    }
+}
+
+pub(super) fn refuse_arpa(mut reader: TextReader<'_>) -> Result<TextReader<'_>, TrainError> {
+    let start = reader.peek()?.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    let start: Vec<_> = start.take(100).collect();
+    match start.windows(2).any(|pair| pair[0] == b"\\data\\" && pair[1] == b"ngram") {
+        true => Err(TrainError::ArpaAsText(reader.path().to_owned())),
+        false => Ok(reader),
     }
 }
 

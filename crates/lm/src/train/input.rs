@@ -1,35 +1,36 @@
 //! Text and word lists as other toolkits have them.
 
-use mynah_io::TextReader;
-use mynah_vocab::{Corpus, OnProgress, Progress, Vocabulary, is_separator, split_words};
+use mynah_io::{Error, TextReader};
+use mynah_vocab::{Corpus, CorpusBuilder, OnProgress, Vocabulary, split_words};
 
-use crate::{TrainError, Trainer};
-
-/// The words between `<s>` and `</s>`, if the line starts and ends with those. Such marks are the
-/// boundaries that every sentence gets anyway.
-pub fn unwrap_sentence(line: &str) -> Option<&str> {
-    let inner = line.trim_matches(is_separator).strip_prefix("<s>")?.strip_suffix("</s>")?;
-    (inner.starts_with(is_separator) && inner.ends_with(is_separator)).then_some(inner)
-}
-
-pub(crate) fn notice_wrapped(lines: u64, progress: OnProgress<'_>) {
-    if lines > 0 {
-        progress(Progress::Notice(&format!(
-            "{lines} lines are wrapped in <s> and </s>; taking those as their boundaries, not as words"
-        )));
-    }
-}
-
-pub(crate) fn refuse_arpa(mut reader: TextReader<'_>) -> Result<TextReader<'_>, TrainError> {
-    let start = reader.peek()?.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-    let start: Vec<_> = start.take(100).collect();
-    match start.windows(2).any(|pair| pair[0] == b"\\data\\" && pair[1] == b"ngram") {
-        true => Err(TrainError::ArpaAsText(reader.path().to_owned())),
-        false => Ok(reader),
-    }
-}
+use super::text::{notice_wrapped, refuse_arpa};
+use crate::{Classes, Options, TrainError, Trainer, unwrap_sentence};
 
 impl Trainer {
+    /// A trainer with these texts. With a number of `classes`, it reads them into memory, clusters
+    /// their words, and models [those classes](Self::of_classes).
+    ///
+    /// # Errors
+    /// If the options are unsound, or a text cannot be read or is an ARPA file.
+    pub fn of_texts<'a>(
+        texts: impl IntoIterator<Item = Result<TextReader<'a>, Error>>,
+        classes: Option<usize>,
+        options: &Options,
+        progress: OnProgress<'_>,
+    ) -> Result<Self, TrainError> {
+        let (mut trainer, mut corpus) = (Self::new(options)?, CorpusBuilder::default());
+        let Some(count) = classes else {
+            texts.into_iter().try_for_each(|text| trainer.add_text(text?, progress))?;
+            return Ok(trainer);
+        };
+        for text in texts {
+            let more = Self::read_corpus(text?, progress)?;
+            corpus.extend_from(&more, 0..more.len());
+        }
+        let corpus = corpus.finish();
+        Self::of_classes(&corpus, &Classes::cluster(&corpus, count, progress)?, options)
+    }
+
     /// Checks text that reaches a trainer by another way than [`add_text`](Self::add_text).
     ///
     /// # Errors
