@@ -13,9 +13,11 @@ use std::{
 
 use assert_cmd::Command;
 use mynah_bleu::{Bleu, Scorer};
-use mynah_io::ModelFolder;
-use mynah_io::{ModelFile, ModelKind, ModelWriter, Stored, TextOptions, TextReader};
+use mynah_decoder::Decoder;
+use mynah_io::{ModelFile, ModelFolder, ModelKind, ModelWriter, Stored, TextOptions, TextReader};
 use mynah_normalize::{LanguageModels, Model, Normalizer, NormalizerFolder, Scratch, TrainingText};
+use mynah_phrase::PhraseTable;
+use mynah_reorder::ReorderingTable;
 use normalization::{accuracy, changed_words, error_reduction, mended_and_harmed, training};
 use shared::{command, command_path, contents, error_of, output_of, outside, outside_lines};
 
@@ -50,6 +52,15 @@ fn toy_messages(count: usize) -> Vec<Message> {
         words.map(|(token, form)| (token.to_owned(), form.to_owned())).chain([name]).collect()
     };
     (0..count).map(message).collect()
+}
+
+/// The manual's program.
+fn with_library(model: &Path, input: &str) -> Result<String, mynah_io::Error> {
+    let translator = Decoder::open::<PhraseTable, mynah_lm::Model, ReorderingTable>;
+    let folder = NormalizerFolder::open(model)?;
+    let normalizer = Normalizer::open_with::<mynah_lm::Model, _>(&folder, translator)?;
+    let mut scratch = Scratch::default();
+    Ok(input.lines().map(|line| normalizer.normalize(line, &mut scratch).text + "\n").collect())
 }
 
 /// Writes every kind of training file, and returns the command that trains on them. The standard
@@ -94,6 +105,9 @@ fn training_learns_a_new_language_alike_on_any_number_of_threads() {
     output_of(train(folder.path(), 300, "three").args(["--threads", "3"]));
     let model = folder.path().join("one");
     assert!(contents(&model) == contents(&folder.path().join("three")));
+
+    let raw = fs::read_to_string(folder.path().join("raw")).unwrap();
+    assert_eq!(with_library(&model, &raw).unwrap(), with_model(&model, &[], &raw));
 
     let line = "ja k hop k blm ostra\n";
     assert_eq!(with_model(&model, &["--verify"], line), "Ja, es kai hop kun bolama Ostra!\n");
@@ -190,10 +204,12 @@ fn estimate(corpus: &mynah_vocab::Corpus) -> anyhow::Result<mynah_lm::Model> {
 #[test]
 fn a_model_of_version_1_opens() {
     let model = Path::new(VERSION_1);
-    assert_eq!(
-        with_model(model, &["--verify", "--lang", "xx"], "ja k hop k msk ostra\n"),
-        "Ja, es kai hop kun masoki Ostra!\n"
-    );
+    // Only the translator supplies `es`.
+    let (line, known) = ("ja k hop k msk ostra\n", "Ja, es kai hop kun masoki Ostra!\n");
+    assert_eq!(with_model(model, &["--verify", "--lang", "xx"], line), known);
+    assert_eq!(with_library(model, line).unwrap(), known);
+    assert_eq!(with_model(model, &["--tokens"], "ja\nk\nwex\n"), "ja\tJa\nk\tkai\nwex\twex\n");
+    assert_eq!(with_model(model, &["--tags"], "ja\nk\n"), "ja\tX\nk\tADP\n");
     assert!(
         error_of(normalize().args(["--model", VERSION_1, "--lang", "fr"]))
             .contains("not of the language")

@@ -1,27 +1,14 @@
-//! Capitals: a trigram recaser for running text, and a learnt choice for annotated tokens.
+//! The capitals of running text: a trigram recaser, held to what the writer is believed to mean.
 
 use std::borrow::Cow;
 
 use mynah_text::Case;
-use mynah_vocab::{Markup, Words};
+use mynah_vocab::Markup;
 
 use crate::{
-    Reason,
-    class::Classes,
-    components::Fluency,
-    lexicon::Entry,
-    model::Model,
-    piece::Piece,
-    postings::Key,
-    register::Register,
-    tagger::affixes,
-    thresholds::{
-        LOWER_MARGIN, NAME_MARGIN, NAME_PART_FROM, PLAIN_MARGIN, SHOUTED_FREQUENCY, SHOUTED_MARGIN,
-    },
+    Reason, class::Classes, components::Fluency, lexicon::Entry, model::Model, piece::Piece,
+    spelling::Register, thresholds::*,
 };
-
-/// A longer word in capitals that is also a common word is shouted.
-const MAX_ACRONYM: usize = 4;
 
 pub(crate) fn apply(
     model: &Model,
@@ -95,8 +82,7 @@ fn is_acronym(
     }
     let (own, before) = (entry(at), entry(at.wrapping_sub(1)).classes);
     let after_article = before == Classes::DETERMINER;
-    let nominal = Classes::NOUN
-        | Classes::PLURAL
+    let nominal = Classes::NOUNS
         | Classes::ADJECTIVE
         | Classes::ADVERB
         | Classes::NUMBER
@@ -108,7 +94,7 @@ fn is_acronym(
     if after_article && own.listed > 0.0 && !own.all_classes.meets(nominal) {
         return true;
     }
-    let is_alone = register.shouted <= 0.5 && !is_upper(at.wrapping_sub(1)) && !is_upper(at + 1);
+    let is_alone = !register.is_shouted && !is_upper(at.wrapping_sub(1)) && !is_upper(at + 1);
     let is_noun_here = after_article || before.meets(Classes::PREPOSITION);
     is_alone
         && (model.habits.acronyms.contains(&*piece.text)
@@ -183,8 +169,8 @@ fn belief<'p>(
     let says_nothing = is_demoted
         // A hashtag of several words has capitals to part them.
         || piece.reason.is_some_and(|reason| reason != Reason::Hashtag || piece.span.len() > text.len() + 1)
-        || register.capitalised >= 0.7
-        || register.shouted > 0.5;
+        || register.capitalised >= TITLED_SHARE
+        || register.is_shouted;
     match Case::of(text) {
         _ if !piece.is_word() => (text, f32::INFINITY),
         Case::Lower if capitals == Capitals::Always => (&piece.key, -NAME_MARGIN),
@@ -200,7 +186,7 @@ fn belief<'p>(
             (&piece.key, 0.0)
         }
         Case::Upper if !is_standard => {
-            lower(if text.len() > 2 || register.shouted > 0.5 { SHOUTED_MARGIN } else { 0.0 })
+            lower(if text.len() > 2 || register.is_shouted { SHOUTED_MARGIN } else { 0.0 })
         }
         Case::Upper if text.len() > 2 && capitals >= Capitals::Hardly => lower(SHOUTED_MARGIN),
         Case::Mixed if !is_standard && capitals >= Capitals::Hardly && text.len() > 3 => {
@@ -210,64 +196,5 @@ fn belief<'p>(
             lower(if precedes_name { 0.0 } else { PLAIN_MARGIN })
         }
         _ => (text, f32::INFINITY),
-    }
-}
-
-/// The labels of the learnt choice. The first leaves a token as respelling made it.
-pub(crate) const CASES: [Case; 4] = [Case::Mixed, Case::Lower, Case::Title, Case::Upper];
-
-/// Calls `visit` with the place and the features of every word.
-pub(crate) fn token_features(
-    model: &Model,
-    cased: &dyn Fluency,
-    pieces: &[Piece<'_>],
-    mut visit: impl FnMut(usize, &[Key]),
-) {
-    let first_word = |at: usize| pieces[at].key.split(' ').next().unwrap_or_default();
-    let likeliest: Words =
-        cased.recase(&model.mixed_forms, &mut (0..pieces.len()).map(|at| (first_word(at), 0.0)));
-    let case = |at: usize| pieces.get(at).map_or(9, |piece| Case::of(&piece.text) as u64);
-    let capitals = pieces
-        .iter()
-        .filter(|piece| piece.is_word() && Case::of(&piece.text) != Case::Lower)
-        .count();
-    let capitals = (4 * capitals).div_ceil(pieces.len().max(1)) as u64;
-    let mut keys = Vec::new();
-    for (at, piece) in pieces.iter().enumerate().filter(|(_, piece)| piece.is_word()) {
-        let previous = at.checked_sub(1).map(|at| &pieces[at]);
-        let entry = model.lexicon.get(first_word(at));
-        let share =
-            |share: f32, frequency: f32| if frequency > 0.0 { (share * 5.0) as u64 } else { 9 };
-        let (standard, noisy) = (
-            share(entry.standard_capitals, entry.standard),
-            share(entry.noisy_capitals, entry.noisy),
-        );
-        let model_case = Case::of(&likeliest[at]) as u64;
-        let general = [
-            Key::of(0),
-            Key::of(1).text(&piece.key),
-            Key::of(2).number(model_case),
-            Key::of(3).number(standard),
-            Key::of(4).number(noisy),
-            Key::of(5).number(model_case).number(capitals),
-            Key::of(6).number(standard).number(noisy).number(model_case),
-            Key::of(7).text(previous.map_or("", |piece| &piece.key)),
-            Key::of(8).text(previous.map_or("", |piece| piece.kind.name())),
-            Key::of(9).number(case(at.wrapping_sub(1))).number(case(at + 1)),
-            Key::of(10).number(capitals),
-            Key::of(11).number(piece.key.len().min(6) as u64).number(standard),
-            Key::of(12).number(piece.reason.is_some().into()),
-            Key::of(13)
-                .text(pieces.get(at + 1).map_or("", |piece| piece.kind.name()))
-                .number(at.min(2) as u64),
-        ];
-        let shape = Key::of(14)
-            .number(case(at))
-            .number(piece.opened_sentence.into())
-            .number((at == 0).into());
-        keys.clear();
-        keys.extend(general.iter().flat_map(|key| [key.number(case(at)), key.and(shape)]));
-        keys.extend(affixes(&piece.key).map(|key| key.number(case(at))));
-        visit(at, &keys);
     }
 }

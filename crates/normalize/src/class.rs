@@ -53,6 +53,10 @@ classes! {
 }
 
 impl Classes {
+    /// The forms of a verb that can have a subject.
+    pub(crate) const FINITE: Self = Self(Self::PRESENT.0 | Self::PAST.0 | Self::AUXILIARY.0);
+    pub(crate) const NOUNS: Self = Self(Self::NOUN.0 | Self::PLURAL.0);
+
     /// Whether the two sets share a class.
     pub(crate) fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0

@@ -8,7 +8,7 @@ use mynah_io::{Error, ModelFile, ModelWriter};
 use mynah_vocab::{Rows, Shared, prefetch};
 use smallvec::{SmallVec, smallvec};
 
-use crate::postings::{Key, Postings};
+use crate::postings::{Key, Postings, read_text};
 
 const EPOCHS: usize = 12;
 const STEP: f32 = 0.15;
@@ -113,6 +113,29 @@ impl Classifier {
     pub(crate) fn write(&self, file: &mut ModelWriter, name: &str) -> Result<(), Error> {
         self.rows.write(file, name)?;
         file.array(&format!("{name}.weights"), &self.weights)
+    }
+}
+
+/// A classifier whose labels have names.
+#[derive(Clone, Debug)]
+pub(crate) struct Tagger {
+    pub(crate) tags: Vec<String>,
+    pub(crate) classifier: Classifier,
+}
+
+impl Tagger {
+    pub(crate) fn read(file: &ModelFile) -> Result<Option<Self>, Error> {
+        if !file.has("tagger.tags") {
+            return Ok(None);
+        }
+        let tags: Vec<_> = read_text(file, "tagger.tags")?.split('\n').map(str::to_owned).collect();
+        Ok(Classifier::read(file, "tagger", tags.len())?
+            .map(|classifier| Self { tags, classifier }))
+    }
+
+    pub(crate) fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
+        file.array("tagger.tags", self.tags.join("\n").as_bytes())?;
+        self.classifier.write(file, "tagger")
     }
 }
 

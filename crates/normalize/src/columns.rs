@@ -3,7 +3,10 @@
 use mynah_io::{Error, TextReader};
 use mynah_vocab::is_separator;
 
-use crate::{piece::tidied, tagger::Tagged};
+use crate::piece::tidied;
+
+/// Tokens with their tags.
+pub(crate) type Tagged = Vec<(String, String)>;
 
 /// What the second column holds.
 #[derive(Clone, Copy, PartialEq, Eq)]

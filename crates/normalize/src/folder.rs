@@ -132,6 +132,9 @@ impl Normalizer {
 
     /// The normaliser in a folder without its translator, which only [`normalize`](Self::normalize)
     /// uses. `L` reads its language models.
+    ///
+    /// # Errors
+    /// If a file is damaged or of another kind.
     pub fn open<L: LanguageModel + Stored + 'static>(
         folder: &NormalizerFolder,
     ) -> Result<Self, Error> {

@@ -5,7 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use crate::{
     Reason,
     class::Classes,
-    spelling::{Rewrite, Sounds},
+    letters::{Rewrite, Sounds},
 };
 
 /// A language without built-in data has none.

@@ -1,9 +1,9 @@
 //! Splitting a hashtag into words.
 
 use crate::{
-    lexicon::Lexicon,
+    lexicon::{CERTAIN, Lexicon},
     piece::key_of,
-    spelling::{CERTAIN, MAX_WORD_BYTES},
+    thresholds::*,
 };
 
 /// The words of a hashtag, with spaces between them. Its own capitals, digits and underscores

@@ -4,10 +4,10 @@ use bytemuck::{Pod, Zeroable};
 use mynah_io::{Error, ModelFile, ModelWriter};
 use mynah_vocab::{Shared, Vocabulary, VocabularyBuilder, WordId};
 
-use crate::{
-    class::Classes,
-    thresholds::{NOISY_TARGET_FROM, STANDARD_FROM},
-};
+use crate::{class::Classes, thresholds::*};
+
+/// The frequency of a word that has probability 1.
+pub(crate) const CERTAIN: f32 = 9.0;
 
 /// Frequencies are the log10 of the occurrences in a billion words, or 0 for none.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]

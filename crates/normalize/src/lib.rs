@@ -11,6 +11,7 @@ mod entities;
 mod folder;
 mod habits;
 mod hashtag;
+mod letters;
 mod lexicon;
 mod markup;
 mod model;
@@ -20,12 +21,13 @@ mod piece;
 mod pipeline;
 mod postings;
 mod punctuation;
+mod ranker;
 mod reading;
-mod register;
 mod spelling;
 mod stage;
 mod tagger;
 mod thresholds;
+mod token_case;
 mod train;
 mod translate;
 mod usage;
@@ -34,6 +36,13 @@ pub use components::LanguageModels;
 #[cfg(feature = "folder")]
 pub use folder::{NormalizerFolder, NormalizerManifest};
 pub use model::Model;
+#[cfg(all(feature = "folder", feature = "write"))]
+pub use mynah_io::FolderWriter;
+pub use mynah_io::{Error, ParallelReader, Stored, TextOptions, TextReader};
+pub use mynah_text::Pipeline;
+pub use mynah_vocab::{
+    Corpus, LanguageModel, Link, OnProgress, Progress, Request, Rows, Translator, Words,
+};
 pub use normalizer::{Normalizer, Scratch};
 pub use outcome::{Change, Normalized, Reason};
 pub use pipeline::PipelineError;

@@ -226,8 +226,7 @@ impl Rules<'_> {
             // It may be the first word of the subject: `#Apple shares fall`.
             false if run.precedes_text && end == start + 1 => {
                 let is_label = self.classes(end).meets(opens_clause)
-                    || (has_capital(end)
-                        && !self.classes(end).meets(Classes::NOUN | Classes::PLURAL));
+                    || (has_capital(end) && !self.classes(end).meets(Classes::NOUNS));
                 if is_label { Needed::None } else { Needed::All }
             }
             false => Needed::None,
@@ -261,9 +260,7 @@ impl Rules<'_> {
             _ => {
                 self.needs_object(run)
                     || self.has_predicate(run)
-                        && !before.meets(
-                            Classes::NOUN | Classes::PLURAL | Classes::NAME | Classes::PRONOUN,
-                        )
+                        && !before.meets(Classes::NOUNS | Classes::NAME | Classes::PRONOUN)
             }
         };
         if is_needed { Needed::All } else { Needed::None }
@@ -288,8 +285,7 @@ impl Rules<'_> {
     /// Whether a verb follows that has no other subject.
     fn has_predicate(&self, run: &Run) -> bool {
         let verb = run.places.end + usize::from(self.classes(run.places.end) == Classes::ADVERB);
-        let is_finite =
-            self.classes(verb).meets(Classes::AUXILIARY | Classes::PRESENT | Classes::PAST);
+        let is_finite = self.classes(verb).meets(Classes::FINITE);
         run.precedes_text && (is_finite || self.role(run.places.end) == Role::Verb)
     }
 

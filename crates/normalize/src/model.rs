@@ -3,21 +3,23 @@
 use std::sync::OnceLock;
 
 use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored};
-use mynah_text::{Corrector, Language, MixedForms, Tokenizer};
+use mynah_text::{Case, Corrector, Language, MixedForms, Tokenizer};
 
 use crate::{
-    casing::CASES,
-    classifier::Classifier,
+    classifier::{Classifier, Tagger},
     english,
     habits::Habits,
+    letters::{LetterModel, build_index},
     lexicon::Lexicon,
-    piece,
-    postings::Postings,
-    punctuation::MARKS,
-    spelling::{Cache, LetterModel, Memory, Network, Speller, Style, build_index},
-    tagger::{Tagged, Tagger, TaggerExamples},
+    postings::{Postings, read_text},
+    ranker::Ranker,
     usage::Usage,
 };
+
+/// What can stand between two words. These are the labels of the punctuation model.
+pub(crate) const MARKS: [&str; 5] = ["", ",", ".", "?", "!"];
+/// The labels of the learnt choice of case. The first leaves a token as respelling made it.
+pub(crate) const CASES: [Case; 4] = [Case::Mixed, Case::Lower, Case::Title, Case::Upper];
 
 /// The trained part of a [`Normalizer`](crate::Normalizer): its lexicon, the ranker of spelling
 /// candidates, the tagger and the punctuation model. [`TrainingText`](crate::TrainingText) makes one.
@@ -33,19 +35,10 @@ pub struct Model {
     pub(crate) mixed_forms: MixedForms,
     pub(crate) habits: Habits,
     pub(crate) ranker: Option<Ranker>,
-    /// Unless one was trained, English gets the built-in one when it is first needed.
     pub(crate) tagger: OnceLock<Option<Tagger>>,
     pub(crate) punctuation: Option<Classifier>,
     /// Chooses the case of tokens, if their annotation changed it.
     pub(crate) token_case: Option<Classifier>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Ranker {
-    pub(crate) memory: Memory,
-    pub(crate) network: Network,
-    /// The style to follow when asked for each style: that one, if there was such annotation.
-    pub(crate) styles: [Style; 2],
 }
 
 impl Model {
@@ -90,22 +83,6 @@ impl Model {
         let ids = self.lexicon.id(first).zip(self.lexicon.id(second));
         ids.map_or(0.0, |(first, second)| self.usage.likeness(first, second))
     }
-
-    pub(crate) fn tagger(&self) -> Option<&Tagger> {
-        let built_in = || (self.language() == Language::English).then(english::tagged_tweets);
-        self.tagger.get_or_init(|| self.train_tagger(&built_in()?)).as_ref()
-    }
-
-    pub(crate) fn train_tagger(&self, sentences: &[Tagged]) -> Option<Tagger> {
-        let speller = Speller { model: self, evidence: None, custom: None };
-        let (mut examples, mut cache) = (TaggerExamples::default(), Cache::default());
-        for tagged in sentences {
-            let pieces =
-                piece::from_split(self.tokenizer(), tagged.iter().map(|(token, _)| token.as_str()));
-            examples.push(&cache.read(&speller, &pieces), tagged);
-        }
-        examples.train()
-    }
 }
 
 fn habits_of(language_code: &str) -> Habits {
@@ -113,25 +90,10 @@ fn habits_of(language_code: &str) -> Habits {
     if is_english { english::habits() } else { Habits::default() }
 }
 
-pub(crate) fn read_text(file: &ModelFile, name: &str) -> Result<String, Error> {
-    String::from_utf8(file.array::<u8>(name)?.to_vec())
-        .map_err(|_| file.damaged(format!("section `{name}` is not text")))
-}
-
 impl Stored for Model {
     const KIND: ModelKind = ModelKind { name: "normalizer", version: 2 };
 
     fn read(file: &ModelFile) -> Result<Self, Error> {
-        let ranker = || {
-            let styles = file
-                .value::<[u8; 2]>("ranker.styles")?
-                .map(|style| if style == 0 { Style::Tokens } else { Style::Sentences });
-            Ok::<_, Error>(Ranker {
-                memory: Memory::read(file)?,
-                network: Network::read(file)?,
-                styles,
-            })
-        };
         let language_code = read_text(file, "language")?;
         Ok(Self {
             habits: habits_of(&language_code),
@@ -142,7 +104,7 @@ impl Stored for Model {
             letters: OnceLock::new(),
             usage: Usage::read(file)?,
             mixed_forms: MixedForms::read(file)?,
-            ranker: file.has("ranker").then(ranker).transpose()?,
+            ranker: file.has("ranker").then(|| Ranker::read(file)).transpose()?,
             tagger: Tagger::read(file)?.map_or_else(OnceLock::new, |tagger| Some(tagger).into()),
             punctuation: Classifier::read(file, "punctuation", MARKS.len())?,
             token_case: Classifier::read(file, "case", CASES.len())?,
@@ -155,12 +117,8 @@ impl Stored for Model {
         self.index.write(file, "index")?;
         self.usage.write(file)?;
         self.mixed_forms.write(file)?;
-        if let Some(Ranker { memory, network, styles }) = &self.ranker {
-            memory.write(file)?;
-            network.write(file)?;
-            file.value("ranker.styles", styles.map(|style| style as u8))?;
-        }
-        self.tagger().map_or(Ok(()), |tagger| tagger.write(file))?;
+        self.ranker.iter().try_for_each(|ranker| ranker.write(file))?;
+        self.tagger.get().into_iter().flatten().try_for_each(|tagger| tagger.write(file))?;
         self.punctuation.iter().try_for_each(|classifier| classifier.write(file, "punctuation"))?;
         self.token_case.iter().try_for_each(|classifier| classifier.write(file, "case"))
     }

@@ -1,8 +1,8 @@
 //! The stages, in order.
 
-use std::ops::Range;
 use std::{
     fmt,
+    ops::Range,
     sync::{Arc, OnceLock},
 };
 
@@ -12,20 +12,20 @@ use mynah_text::{Case, Language, TokenKind, Tokenizer};
 use mynah_vocab::{LanguageModel, Translator};
 
 use crate::{
-    Change, LanguageModels, Model, Normalized, Reason, Stage,
-    casing::{self, CASES},
-    columns,
+    Change, LanguageModels, Model, Normalized, Reason, Stage, casing, columns,
     components::{AnyScratch, Fluency, Translate},
     english,
     entities::Decoded,
     markup,
+    model::CASES,
     piece::{self, Edits, key_of, tidied},
-    punctuation, reading,
-    register::Register,
-    spelling::{self, Cache, Evidence, Ranking, Sentence, Speller, Style},
+    punctuation,
+    ranker::Style,
+    reading,
+    spelling::{self, Cache, Evidence, Ranking, Register, Speller},
     stage::Stages,
-    thresholds::STRANGE_FROM,
-    translate,
+    thresholds::*,
+    token_case, translate,
 };
 
 /// Turns noisy text into standard text. It is immutable and `Sync`, and cheap to clone.
@@ -47,7 +47,7 @@ struct Parts {
 }
 
 /// Working memory and caches. Keep one for each thread, and reuse it: it never changes a result.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Scratch {
     owner: Option<Arc<HashMap<String, String>>>,
     /// One for each style of annotation, and one for the rules alone.
@@ -135,6 +135,9 @@ impl Normalizer {
 
     /// As [`with_short_forms`](Self::with_short_forms), from lines of a form, a tab and its
     /// meaning. Blank lines are passed over.
+    ///
+    /// # Errors
+    /// If a line has not exactly those two columns, or its form is not one word.
     pub fn read_short_forms(self, table: TextReader<'_>) -> Result<Self, Error> {
         let groups = columns::read(table, columns::Column::Meaning)?;
         Ok(self.with_short_forms(groups.into_iter().flatten()))
@@ -160,11 +163,9 @@ impl Normalizer {
         if self.filters_out(register) {
             return Normalized { text: line.to_owned(), foreign: true, changes: Vec::new() };
         }
-        let (markup, spelling) = (
-            markup::edits(model, &sentence, stages),
-            self.respellings(&sentence, register, ranking, Style::Sentences),
-        );
-        let is_ranked = matches!(ranking, Ranking::Learnt(_));
+        let markup = markup::edits(model, &sentence, stages);
+        let spelling = spelling::edits(&sentence, register, ranking, Style::Sentences);
+        let is_ranked = speller.evidence.is_some();
         let is_strange = is_ranked && register.strangeness(0.0) > STRANGE_FROM;
         let may_translate = stages.has(Stage::Translation) && !register.is_standard && !is_strange;
         let translator = self.translator.as_deref().filter(|_| may_translate);
@@ -178,13 +179,8 @@ impl Normalizer {
             punctuation::apply(model, model.punctuation.as_ref().zip(noisy), &mut pieces, register);
         }
         if let Some(translator) = translator {
-            translate::apply(
-                translator,
-                &model.lexicon,
-                &mut pieces,
-                register,
-                &mut scratch.translator,
-            );
+            let scratch = &mut scratch.translator;
+            translate::apply(translator, &model.lexicon, &mut pieces, register, scratch);
             punctuation::remove_stranded(&mut pieces);
         }
         punctuation::remove_second_stops(&mut pieces);
@@ -222,7 +218,7 @@ impl Normalizer {
         if self.filters_out(register) {
             return Vec::new();
         }
-        let mut edits = self.respellings(&sentence, register, ranking, Style::Sentences);
+        let mut edits = spelling::edits(&sentence, register, ranking, Style::Sentences);
         edits.retain(|(at, form, reason)| {
             pieces[*at].is_text()
                 && pieces[*at].text != "@"
@@ -281,14 +277,14 @@ impl Normalizer {
         let register = Register::of_words(&sentence);
         // A trained ranker weighs the share of foreign words itself.
         if speller.evidence.is_some() || !self.filters_out(register) {
-            let mut edits = self.respellings(&sentence, register, ranking, Style::Tokens);
+            let mut edits = spelling::edits(&sentence, register, ranking, Style::Tokens);
             edits.retain(|(_, form, reason)| !form.is_empty() || *reason == Reason::Join);
             piece::respell(&mut pieces, edits);
         }
         let mut forms: Vec<_> = pieces.iter().map(|piece| piece.text.to_string()).collect();
         let learnt_case = self.model().token_case.as_ref().zip(self.parts().cased.as_deref());
         if let Some((classifier, cased)) = learnt_case.filter(|_| self.stages.has(Stage::Casing)) {
-            casing::token_features(self.model(), cased, &pieces, |at, features| {
+            token_case::features(self.model(), cased, &pieces, |at, features| {
                 forms[at] = Case::apply(CASES[classifier.best(features)], &forms[at]);
             });
         }
@@ -325,35 +321,23 @@ impl Normalizer {
         self.stages.has(Stage::LanguageFilter) && register.is_foreign(&self.model().lexicon)
     }
 
-    fn respellings(
-        &self,
-        sentence: &Sentence<'_>,
-        register: Register,
-        ranking: Ranking<'_>,
-        style: Style,
-    ) -> Edits {
-        if self.stages.has(Stage::Spelling) {
-            spelling::edits(sentence, register, ranking, style)
-        } else {
-            Edits::new()
-        }
-    }
-
     fn speller(&self, style: Style) -> (Speller<'_>, Ranking<'_>) {
         let rules = Speller { model: self.model(), evidence: None, custom: Some(&self.custom) };
-        match self.model().ranker.as_ref().zip(self.parts().language_models.as_ref()) {
-            _ if !self.stages.has(Stage::Candidates) => (rules, Ranking::Basic),
-            None => (rules, Ranking::Rules),
-            Some((ranker, [standard, noisy])) => {
-                let evidence = Evidence {
-                    memory: &ranker.memory,
-                    screen: Some(&ranker.network),
-                    language_models: [&**standard, &**noisy],
-                    style: ranker.styles[style as usize],
-                };
-                (Speller { evidence: Some(evidence), ..rules }, Ranking::Learnt(&ranker.network))
-            }
-        }
+        let ranker = self.model().ranker.as_ref().filter(|_| self.stages.has(Stage::Candidates));
+        let parts = ranker.zip(self.parts().language_models.as_ref());
+        let evidence = parts.map(|(ranker, [standard, noisy])| Evidence {
+            memory: &ranker.memory,
+            screen: Some(&ranker.network),
+            language_models: [&**standard, &**noisy],
+            style: ranker.styles[style as usize],
+        });
+        let ranking = match parts {
+            _ if !self.stages.has(Stage::Spelling) => Ranking::Off,
+            _ if !self.stages.has(Stage::Candidates) => Ranking::Basic,
+            None => Ranking::Rules,
+            Some((ranker, _)) => Ranking::Learnt(&ranker.network),
+        };
+        (Speller { evidence, ..rules }, ranking)
     }
 
     fn cache<'s>(&self, speller: &Speller<'_>, scratch: &'s mut Scratch) -> &'s mut Cache {
@@ -366,14 +350,6 @@ impl Normalizer {
 
 impl fmt::Debug for Normalizer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Normalizer")
-            .field("language", &self.language_code())
-            .finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for Scratch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Scratch").finish_non_exhaustive()
+        write!(f, "Normalizer({})", self.language_code())
     }
 }

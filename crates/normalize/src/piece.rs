@@ -172,6 +172,10 @@ pub(crate) fn from_split<'a>(
     }))
 }
 
+pub(crate) fn live_keys<'p>(pieces: &'p [Piece<'_>]) -> Vec<&'p str> {
+    pieces.iter().filter(|piece| piece.is_live()).map(|piece| &*piece.key).collect()
+}
+
 /// Replacements for pieces, by their places. An empty one removes its piece.
 pub(crate) type Edits = Vec<(usize, String, Reason)>;
 

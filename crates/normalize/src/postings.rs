@@ -1,11 +1,11 @@
 //! A stored multimap from hashed keys to numbers, behind every look-up table of the crate.
 
 use mynah_io::{Error, ModelFile, ModelWriter};
-use mynah_vocab::{Shared, prefetch};
+use mynah_vocab::{Shared, hash::spread, prefetch};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// A hash that is the same in every release.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Key(u64);
 
 impl Key {
@@ -19,8 +19,7 @@ impl Key {
     }
 
     pub(crate) fn number(self, number: u64) -> Self {
-        let mixed =
-            (self.0.rotate_left(23) ^ number ^ 0x2545_f491).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mixed = spread(self.0.rotate_left(23) ^ number ^ 0x2545_f491);
         Self(mixed ^ mixed >> 29)
     }
 
@@ -80,4 +79,9 @@ impl Postings {
         file.array(&format!("{name}.bounds"), &self.bounds)?;
         file.array(&format!("{name}.items"), &self.items)
     }
+}
+
+pub(crate) fn read_text(file: &ModelFile, name: &str) -> Result<String, Error> {
+    String::from_utf8(file.array::<u8>(name)?.to_vec())
+        .map_err(|_| file.damaged(format!("section `{name}` is not text")))
 }

@@ -6,7 +6,7 @@ use crate::{
     class::Classes,
     model::Model,
     piece::{self, Piece, key_of},
-    spelling::MAX_WORD_BYTES,
+    thresholds::*,
 };
 
 /// `is_custom` tells the user's own short forms.
@@ -95,9 +95,7 @@ fn run_on_parts<'a>(model: &Model, token: Token<'a>) -> Vec<Token<'a>> {
     let is_noun = |part: &str| {
         let key = key_of(part);
         let classes = model.lexicon.get(model.habits.short_form(&key).unwrap_or(&key)).all_classes;
-        classes.meets(
-            Classes::NOUN | Classes::PLURAL | Classes::NAME | Classes::INFORMAL | Classes::UNIT,
-        )
+        classes.meets(Classes::NOUNS | Classes::NAME | Classes::INFORMAL | Classes::UNIT)
     };
     let parts = || token.raw.split('.');
     if token.raw.len() > MAX_WORD_BYTES

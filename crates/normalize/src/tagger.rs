@@ -1,17 +1,16 @@
 //! A greedy part-of-speech tagger for noisy text.
 
-use mynah_io::{Error, ModelFile, ModelWriter};
-use mynah_text::{Case, TokenKind};
+use mynah_text::{Case, Language, TokenKind};
 
 use crate::{
-    classifier::{Classifier, Examples},
-    model::read_text,
+    classifier::{Examples, Tagger},
+    columns::Tagged,
+    english,
+    model::Model,
+    piece::from_split,
     postings::Key,
-    spelling::Sentence,
+    spelling::{Cache, Sentence, Speller},
 };
-
-/// Tokens with their tags.
-pub(crate) type Tagged = Vec<(String, String)>;
 
 /// What the rules for markup need to know of a tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,34 +33,28 @@ impl Role {
     }
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Tagger {
-    tags: Vec<String>,
-    classifier: Classifier,
-}
-
-#[derive(Default)]
-pub(crate) struct TaggerExamples {
-    tags: Vec<String>,
-    examples: Examples,
-}
-
-impl TaggerExamples {
-    pub(crate) fn push(&mut self, sentence: &Sentence<'_>, tagged: &Tagged) {
-        let (mut history, mut keys) = ([usize::MAX; 2], Vec::new());
-        for (at, (_, tag)) in tagged.iter().enumerate() {
-            let label = self.tags.iter().position(|known| known == tag).unwrap_or_else(|| {
-                self.tags.push(tag.clone());
-                self.tags.len() - 1
-            });
-            features(sentence, at, history, &mut keys);
-            self.examples.push(&keys, label);
-            history = [history[1], label];
-        }
+impl Model {
+    /// Unless a tagger was trained, English gets the built-in one when it is first needed.
+    pub(crate) fn tagger(&self) -> Option<&Tagger> {
+        let built_in = || (self.language() == Language::English).then(english::tagged_tweets);
+        self.tagger.get_or_init(|| self.train_tagger(&built_in()?)).as_ref()
     }
 
-    pub(crate) fn train(self) -> Option<Tagger> {
-        let Self { tags, examples } = self;
+    pub(crate) fn train_tagger(&self, sentences: &[Tagged]) -> Option<Tagger> {
+        let speller = Speller { model: self, evidence: None, custom: None };
+        let (mut examples, mut cache) = (Examples::default(), Cache::default());
+        let (mut tags, mut keys) = (Vec::new(), Vec::new());
+        for tagged in sentences {
+            let pieces = from_split(self.tokenizer(), tagged.iter().map(|(token, _)| &**token));
+            let (sentence, mut history) = (cache.read(&speller, &pieces), [usize::MAX; 2]);
+            for (at, (_, tag)) in tagged.iter().enumerate() {
+                let label = tags.iter().position(|known| known == tag).unwrap_or(tags.len());
+                tags.extend((label == tags.len()).then(|| tag.clone()));
+                features(&sentence, at, history, &mut keys);
+                examples.push(&keys, label);
+                history = [history[1], label];
+            }
+        }
         (!tags.is_empty()).then(|| Tagger { classifier: examples.train(tags.len()), tags })
     }
 }
@@ -80,20 +73,6 @@ impl Tagger {
             history = [history[1], self.classifier.best(&keys)];
             self.tags[history[1]].as_str()
         })
-    }
-
-    pub(crate) fn read(file: &ModelFile) -> Result<Option<Self>, Error> {
-        if !file.has("tagger.tags") {
-            return Ok(None);
-        }
-        let tags: Vec<_> = read_text(file, "tagger.tags")?.split('\n').map(str::to_owned).collect();
-        Ok(Classifier::read(file, "tagger", tags.len())?
-            .map(|classifier| Self { tags, classifier }))
-    }
-
-    pub(crate) fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
-        file.array("tagger.tags", self.tags.join("\n").as_bytes())?;
-        self.classifier.write(file, "tagger")
     }
 }
 

@@ -46,7 +46,42 @@ pub(crate) const DELIBERATE_FROM: f32 = 3.7;
 pub(crate) const NOISY_TARGET_FROM: f32 = 3.7;
 /// A word that is rarer in standard text may be a misspelling there too.
 pub(crate) const STANDARD_FROM: f32 = 2.5;
+/// A word this frequent is found by its first letters.
+pub(crate) const CLIPPED_FROM: f32 = 4.0;
+/// Without a ranker, two pieces are joined only into a word this frequent.
+pub(crate) const JOINED_FROM: f32 = 4.0;
+/// A word is split only into words this frequent: of up to two bytes, and of more.
+pub(crate) const SPLIT_FROM: [f32; 2] = [5.5, 3.5];
 
+/// A longer word is neither respelt nor split.
+pub(crate) const MAX_WORD_BYTES: usize = 64;
+/// How many words are read from one list of the index.
+pub(crate) const PER_KEY: usize = 10;
+/// A word of this many letters is also taken for one with two slips, if one slip gives nothing:
+/// by the rules, and by a ranker.
+pub(crate) const TWO_SLIPS_FROM: [usize; 2] = [7, 5];
+/// A shorter word only seems to have a variant, as `four` has in `for`.
+pub(crate) const MIN_VARIANT_BYTES: usize = 6;
+/// The most candidates that are kept of those that no table names.
+pub(crate) const MAX_GUESSES: usize = 6;
+/// What one edit weighs against a tenfold frequency, when guesses are cut down to that number.
+pub(crate) const EDIT_WEIGHT: f32 = 2.5;
+/// So many single letters in a row spell a word: `H O M E`.
+pub(crate) const SPELT_OUT: usize = 4;
+/// The log odds, without context, below which a ranker drops a candidate.
+pub(crate) const HOPELESS: f32 = -3.5;
+/// An occurrence in the annotation to follow counts 4, and one in the other 1. From these counts
+/// on, a word may count as always kept, and as mostly changed if under `KEPT_SHARE` of them keep it.
+pub(crate) const ALWAYS_KEPT_FROM: f32 = 16.0;
+pub(crate) const MOSTLY_CHANGED_FROM: f32 = 8.0;
+pub(crate) const KEPT_SHARE: f32 = 0.3;
+
+/// The most words that a line may have for a slight, or a clear, sign of informality to make it noisy.
+pub(crate) const SLIGHT: usize = 12;
+pub(crate) const CLEAR: usize = 30;
+/// With this share of capitalised words a line may be a heading, and with this its capitals say nothing.
+pub(crate) const HEADING_SHARE: f32 = 0.5;
+pub(crate) const TITLED_SHARE: f32 = 0.7;
 /// A line with a smaller share of words of the language is foreign.
 pub(crate) const NATIVE_SHARE: f32 = 0.4;
 /// Fewer unknown words may be names or slang, unless one is known to be foreign.
@@ -65,3 +100,5 @@ pub(crate) const SHOUTED_MARGIN: f32 = 2.5;
 pub(crate) const SHOUTED_FREQUENCY: f32 = 4.0;
 /// A word that has capitals less often than this is no part of any common name.
 pub(crate) const NAME_PART_FROM: f32 = 0.12;
+/// A longer word in capitals that is also a common word is shouted.
+pub(crate) const MAX_ACRONYM: usize = 4;

@@ -8,8 +8,8 @@ use crate::{
     components::{AnyScratch, Translate},
     lexicon::{Entry, Lexicon},
     piece::Piece,
-    register::Register,
-    thresholds::FUNCTION_WORDS_FROM,
+    spelling::Register,
+    thresholds::*,
 };
 
 /// A longer line is translated in parts, since a search takes a kilobyte for each word.

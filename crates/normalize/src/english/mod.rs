@@ -7,9 +7,9 @@ use mynah_text::Case;
 
 use crate::{
     class::Classes,
+    columns::Tagged,
     habits::{Habits, headed_lines},
     lexicon::LexiconBuilder,
-    tagger::Tagged,
 };
 pub(crate) use casing::NameModel;
 

@@ -3,8 +3,8 @@
 use mynah_text::Case;
 use mynah_vocab::WordId;
 
-use super::gaps::{COMMA, FULL_STOP, MARKS, NONE, Place, QUESTION, label_of};
-use crate::{components::Fluency, piece::Piece, postings::Key};
+use super::gaps::{COMMA, FULL_STOP, NONE, Place, QUESTION, label_of};
+use crate::{components::Fluency, model::MARKS, piece::Piece, postings::Key};
 
 impl Place<'_> {
     pub(crate) fn features(&self, pieces: &[Piece<'_>], noisy: &dyn Fluency) -> Vec<Key> {

@@ -4,10 +4,14 @@ use std::ops::Range;
 
 use mynah_vocab::Markup;
 
-use crate::{Reason, class::Classes, model::Model, piece::Piece, postings::Key};
+use crate::{
+    Reason,
+    class::Classes,
+    model::{MARKS, Model},
+    piece::Piece,
+    postings::Key,
+};
 
-/// What can stand between two words. These are the labels of the learnt model.
-pub(crate) const MARKS: [&str; 5] = ["", ",", ".", "?", "!"];
 pub(super) const NONE: usize = 0;
 pub(super) const COMMA: usize = 1;
 pub(super) const FULL_STOP: usize = 2;

@@ -9,8 +9,8 @@ use crate::{
     classifier::{Scores, highest},
     model::Model,
     piece::Piece,
-    register::Register,
-    thresholds::{CHANGE_ODDS, MARK_ODDS, MIN_CLAUSE_WORDS, STRANGE_FROM},
+    spelling::Register,
+    thresholds::*,
 };
 
 /// A gap with the words around it.
@@ -139,20 +139,14 @@ impl Choice<'_> {
         let mut ahead = self.ahead();
         let [next, second] = [(); 2].map(|()| self.classes(ahead.next()));
         let is_inverted = second.meets(Classes::PRONOUN) && next.meets(Classes::AUXILIARY);
-        let is_finite =
-            next.meets(Classes::PAST | Classes::PRESENT | Classes::AUXILIARY) && !is_inverted;
-        let is_noun = next.meets(Classes::NOUN | Classes::PLURAL)
+        let is_finite = next.meets(Classes::FINITE) && !is_inverted;
+        let is_noun = next.meets(Classes::NOUNS)
             && !next.meets(
                 Classes::VERB | Classes::INTERJECTION | Classes::ADVERB | Classes::ADJECTIVE,
             );
         let follows_greeting = self.classes(Some(self.last())).meets(Classes::INTERJECTION);
         let has_verb = || {
-            let verbs = Classes::VERB
-                | Classes::PAST
-                | Classes::PRESENT
-                | Classes::GERUND
-                | Classes::AUXILIARY
-                | Classes::CONTRACTION;
+            let verbs = Classes::VERB | Classes::FINITE | Classes::GERUND | Classes::CONTRACTION;
             let clause = self.pieces[self.place.clause..=self.place.gap.word].iter().rev().take(12);
             clause.into_iter().any(|piece| self.classes(Some(piece)).meets(verbs))
         };
@@ -182,8 +176,7 @@ impl Choice<'_> {
 
     /// Whether a subject with its verb starts at the `at`th piece after the gap.
     fn has_subject_at(&self, at: usize) -> bool {
-        let verbs =
-            Classes::VERB | Classes::PAST | Classes::PRESENT | Classes::AUXILIARY | Classes::ADVERB;
+        let verbs = Classes::VERB | Classes::FINITE | Classes::ADVERB;
         let [subject, verb] = [at, at + 1].map(|at| self.classes(self.ahead().nth(at)));
         subject.meets(Classes::CONTRACTION) || (subject == Classes::PRONOUN && verb.meets(verbs))
     }
@@ -203,8 +196,7 @@ impl Choice<'_> {
             | Classes::PREPOSITION
             | Classes::VERB;
         let has_subject = self.has_subject_at(0) && !is_in(&commas.objects, next);
-        let complete = Classes::NOUN
-            | Classes::PLURAL
+        let complete = Classes::NOUNS
             | Classes::ADJECTIVE
             | Classes::PRONOUN
             | Classes::PARTICLE
@@ -286,7 +278,7 @@ impl Choice<'_> {
     /// Headings have no full stop, and hardly ever a pronoun.
     fn is_heading(&self) -> bool {
         let of_sentences = Classes::PRONOUN | Classes::CONTRACTION | Classes::INTERJECTION;
-        self.register.capitalised > 0.5
+        self.register.capitalised > HEADING_SHARE
             || !self.pieces.iter().any(|piece| {
                 piece.reason.is_some() || self.classes(Some(piece)).meets(of_sentences)
             })

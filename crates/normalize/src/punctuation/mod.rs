@@ -5,12 +5,16 @@ mod gaps;
 mod marks;
 
 use gaps::FULL_STOP;
-pub(crate) use gaps::{MARKS, decide, label_of};
+pub(crate) use gaps::{decide, label_of};
 use marks::Choice;
 
 use crate::{
-    Reason, classifier::Classifier, components::Fluency, model::Model, piece::Piece,
-    register::Register,
+    Reason,
+    classifier::Classifier,
+    components::Fluency,
+    model::{MARKS, Model},
+    piece::Piece,
+    spelling::Register,
 };
 
 /// Punctuates the line. A standard one at most gets its last mark.

@@ -2,21 +2,13 @@
 
 use mynah_text::TokenKind;
 
-use super::{
-    Choices, Network, Sentence, Style,
-    channel::is_slip,
-    choices::FIT_SCALE,
-    features::{Features, OfChannel},
-};
+use super::{Choices, Register, Sentence, channel::is_slip};
 use crate::{
     Reason,
     class::Classes,
     classifier::highest,
-    register::Register,
-    thresholds::{
-        CAUTIOUS_ODDS, CHANGE_ODDS, GUESS_ODDS, REAL_WORD_FIT, RULE_ODDS, STRANGE_FROM,
-        STRANGE_LINE_ODDS, TOKEN_ODDS,
-    },
+    ranker::{Network, Style, features::*},
+    thresholds::*,
 };
 
 impl<'a> Sentence<'a> {
@@ -88,8 +80,7 @@ impl<'a> Sentence<'a> {
         let doubt = if features.replaced.is_often() { strangeness } else { strangeness.max(0.5) };
         let gain = |[own, next]: [f32; 2]| FIT_SCALE * (own + next);
         let fit = gain(features.fit.standard_gain).min(gain(features.fit.noisy_gain));
-        let is_noun =
-            word.entry.all_classes.meets(Classes::NOUN | Classes::PLURAL | Classes::INFORMAL);
+        let is_noun = word.entry.all_classes.meets(Classes::NOUNS | Classes::INFORMAL);
         match piece.kind {
             _ if register.marks_as_name(piece) => false,
             _ if features.replaced.own + features.replaced.other == 0.0 => {

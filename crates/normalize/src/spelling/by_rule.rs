@@ -1,45 +1,15 @@
 //! Choosing a candidate without a trained ranker. The rules would rather miss a word than spoil one.
 
-use std::f32::consts::LN_10;
-
 use mynah_text::{Case, TokenKind};
 
-use super::{
-    Sentence,
-    candidates::Candidate,
-    letters::{is_vowel, longest_run},
-};
+use super::{Register, Sentence};
 use crate::{
     Reason,
     class::Classes,
     habits::Reading,
-    register::Register,
-    thresholds::{CAUTIOUS_ODDS, CHANGE_ODDS},
+    letters::{is_vowel, longest_run},
+    thresholds::*,
 };
-
-/// The candidate that a word means wherever it stands, if there is a safe one: what the table has, or
-/// one whose odds are high enough against the word itself and all its rivals together.
-pub(super) fn usual<'c>(
-    word: &str,
-    is_known: bool,
-    candidates: &'c [Candidate],
-) -> Option<(&'c Candidate, Reason)> {
-    if let Some(listed) = candidates.iter().find(|candidate| candidate.has(Reason::ShortForm)) {
-        return Some((listed, Reason::ShortForm));
-    }
-    let weighed = || candidates.iter().filter_map(|candidate| Some((candidate, candidate.odds?)));
-    let (best, (odds, reason)) = weighed().max_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
-    // Any reading of a stretched word is better than none.
-    let is_stretched =
-        |candidate: &Candidate| longest_run(word) > 2 && candidate.has(Reason::Repetition);
-    let is_rival =
-        |other: &Candidate| other.text != best.text && !(is_stretched(best) && is_stretched(other));
-    let rivals: f32 =
-        weighed().filter(|(other, _)| is_rival(other)).map(|(_, (odds, _))| 10f32.powf(odds)).sum();
-    let is_likely = odds * LN_10 - rivals.ln_1p() > CHANGE_ODDS;
-    let is_word = best.entry.is_plain() || (best.entry.is_known() && reason == Reason::Repetition);
-    (is_likely && is_word && !is_known).then_some((best, reason))
-}
 
 impl<'a> Sentence<'a> {
     /// The first reading in the table of ambiguous forms that fits the piece at `at`.
@@ -104,7 +74,7 @@ impl<'a> Sentence<'a> {
         if word.is_ambiguous && self.stands_apart(at) {
             let is_initial = case != Case::Lower
                 && piece.text.len() == 1
-                && register.shouted <= 0.5
+                && !register.is_shouted
                 && !piece.opened_sentence;
             let reading = self.reading(at).filter(|reading| reading.text != piece.key);
             // `Ill` has its capital from `I`.
@@ -146,7 +116,7 @@ impl<'a> Sentence<'a> {
             {
                 false
             }
-            _ => case == Case::Lower || register.shouted > 0.5,
+            _ => case == Case::Lower || register.is_shouted,
         };
         is_sure.then_some((text, *reason))
     }
@@ -156,8 +126,7 @@ impl<'a> Sentence<'a> {
         let piece = &self.pieces[at];
         let phrase = self.speller.model.habits.initials(&piece.key)?;
         let [before, after] = [-1, 1].map(|offset| self.classes_near(at, offset));
-        let is_subject = after.meets(Classes::PAST | Classes::PRESENT | Classes::AUXILIARY)
-            && !after.meets(Classes::VERB);
+        let is_subject = after.meets(Classes::FINITE) && !after.meets(Classes::VERB);
         let is_name = match Case::of(&piece.text) {
             Case::Title => register.marks_as_name(piece) || (is_subject && piece.key.len() < 3),
             _ => register.marks_as_name(piece) && (register.is_standard || piece.key.len() < 3),
@@ -176,7 +145,7 @@ impl<'a> Sentence<'a> {
         (is_fragment
             && are_plain
             && entry.is_plain()
-            && entry.frequency() >= 4.0
+            && entry.frequency() >= JOINED_FROM
             && !register.is_standard)
             .then_some((text, Reason::Join))
     }

@@ -5,21 +5,23 @@
 //! known words that it is made of, and from its count in training. All values are log10, and
 //! frequencies are in a billion words.
 
-use super::{
-    candidates::Candidate,
-    letters::{is_vowel, longest_run},
-};
-use crate::{Reason, class::Classes, habits::Habits, lexicon::Lexicon};
+use std::f32::consts::LN_10;
 
-/// The frequency of a word that has probability 1.
-pub(crate) const CERTAIN: f32 = 9.0;
+use super::candidate::Candidate;
+use crate::{
+    Reason,
+    class::Classes,
+    habits::Habits,
+    letters::{LetterModel, is_vowel, longest_run},
+    lexicon::{CERTAIN, Lexicon},
+    thresholds::*,
+};
+
 /// By length, the frequency as a word of its own of a spelling that looks as much like one as its
 /// neighbour does. Any short string may be an abbreviation or a name.
 const UNLISTED: [f32; 10] = [5.0, 5.0, 4.5, 3.3, 2.1, 1.4, 0.7, 0.1, -0.4, -0.8];
 /// The most that unusual letters take from that, since names and foreign words have them too.
 const ODD_LETTERS: f32 = 1.5;
-/// What a letter costs in an ordinary word.
-const LETTER: f32 = 1.0;
 /// How much rarer a derived word or a compound is than its rarest part.
 const DERIVED: f32 = 2.3;
 /// How much rarer a form that the lists do not derive is than its stem.
@@ -29,54 +31,6 @@ const PRACTISED: f32 = 5.7;
 
 /// A shorter word is not taken for a slip.
 const MIN_LETTERS: usize = 4;
-
-/// Letters share this many symbols, of which the first is the edge of a word.
-const SYMBOLS: usize = 32;
-/// The weight, in counts, of the shorter context.
-const BACK_OFF: f32 = 4.0;
-
-/// A trigram model of the letters of words.
-#[derive(Clone, Debug)]
-pub(crate) struct LetterModel {
-    /// Row `SYMBOLS * a + b` counts what follows `a b`, and the last `SYMBOLS` rows what follows `b`.
-    /// Each row ends in its sum.
-    counts: Vec<[u32; SYMBOLS + 1]>,
-}
-
-/// For each letter of a word and for its end: the rows of its two contexts, and its symbol.
-fn trigrams(word: &str) -> impl Iterator<Item = ([usize; 2], usize)> {
-    let symbols = word.chars().map(|letter| 1 + letter as usize % (SYMBOLS - 1)).chain([0]);
-    symbols.scan((0, 0), |(first, second), symbol| {
-        let rows = [SYMBOLS * SYMBOLS + *second, SYMBOLS * *first + *second];
-        (*first, *second) = (*second, symbol);
-        Some((rows, symbol))
-    })
-}
-
-impl LetterModel {
-    pub(crate) fn new<'a>(words: impl Iterator<Item = &'a str>) -> Self {
-        let mut counts = vec![[0; SYMBOLS + 1]; SYMBOLS * (SYMBOLS + 1)];
-        for (rows, symbol) in words.flat_map(trigrams) {
-            for row in rows {
-                counts[row][symbol] += 1;
-                counts[row][SYMBOLS] += 1;
-            }
-        }
-        Self { counts }
-    }
-
-    /// How much likelier its letters are than those of an ordinary word of its length.
-    fn ordinariness(&self, word: &str) -> f32 {
-        let probability = |(rows, symbol): ([usize; 2], usize)| {
-            rows.iter().fold(1.0 / SYMBOLS as f32, |shorter, &row| {
-                let counts = &self.counts[row];
-                (counts[symbol] as f32 + BACK_OFF * shorter) / (counts[SYMBOLS] as f32 + BACK_OFF)
-            })
-        };
-        trigrams(word).map(probability).map(f64::from).product::<f64>().log10() as f32
-            + LETTER * (word.chars().count() + 1) as f32
-    }
-}
 
 /// How frequent a spelling is as a word of its own, by each kind of evidence.
 #[derive(Clone, Copy, Debug, Default)]
@@ -193,6 +147,30 @@ impl Deliberate {
         let all = WAYS.into_iter().rev().filter(|&reason| candidate.has(reason)).filter_map(odds);
         all.max_by(|a, b| a.0.total_cmp(&b.0))
     }
+}
+
+/// The candidate that a word means wherever it stands, if there is a safe one: what the table has, or
+/// one whose odds are high enough against the word itself and all its rivals together.
+pub(super) fn usual<'c>(
+    word: &str,
+    is_known: bool,
+    candidates: &'c [Candidate],
+) -> Option<(&'c Candidate, Reason)> {
+    if let Some(listed) = candidates.iter().find(|candidate| candidate.has(Reason::ShortForm)) {
+        return Some((listed, Reason::ShortForm));
+    }
+    let weighed = || candidates.iter().filter_map(|candidate| Some((candidate, candidate.odds?)));
+    let (best, (odds, reason)) = weighed().max_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
+    // Any reading of a stretched word is better than none.
+    let is_stretched =
+        |candidate: &Candidate| longest_run(word) > 2 && candidate.has(Reason::Repetition);
+    let is_rival =
+        |other: &Candidate| other.text != best.text && !(is_stretched(best) && is_stretched(other));
+    let rivals: f32 =
+        weighed().filter(|(other, _)| is_rival(other)).map(|(_, (odds, _))| 10f32.powf(odds)).sum();
+    let is_likely = odds * LN_10 - rivals.ln_1p() > CHANGE_ODDS;
+    let is_word = best.entry.is_plain() || (best.entry.is_known() && reason == Reason::Repetition);
+    (is_likely && is_word && !is_known).then_some((best, reason))
 }
 
 /// The ways from a word to a spelling that need no table, the most telling first.

@@ -2,36 +2,32 @@
 
 mod by_ranker;
 mod by_rule;
-mod candidates;
+mod candidate;
 mod channel;
 mod choices;
-mod features;
-mod index;
-mod letters;
-mod memory;
-mod network;
-mod rewrite;
+mod informality;
+mod proposal;
+mod register;
+mod search;
 mod sentence;
+mod speller;
 mod word;
 
-pub(crate) use channel::{CERTAIN, LetterModel};
 pub(crate) use choices::Choices;
-pub(crate) use index::{Sounds, build_index};
-pub(crate) use letters::likeness;
-pub(crate) use memory::{Annotated, Gold, Memory, Style};
-pub(crate) use network::{Network, Trials};
-pub(crate) use rewrite::Rewrite;
+pub(crate) use register::Register;
 pub(crate) use sentence::{Cache, Sentence};
-pub(crate) use word::{Evidence, Speller};
+pub(crate) use speller::{Evidence, Speller};
 
-use crate::{Reason, piece::Edits, register::Register};
-
-/// A longer word is neither respelt nor split.
-pub(crate) const MAX_WORD_BYTES: usize = 64;
+use crate::{
+    Reason,
+    piece::Edits,
+    ranker::{Network, Style},
+};
 
 /// How candidates are chosen.
 #[derive(Clone, Copy)]
 pub(crate) enum Ranking<'a> {
+    Off,
     /// Short forms, repeated letters and swapped letters.
     Basic,
     Rules,
@@ -46,7 +42,7 @@ pub(crate) fn edits(
     style: Style,
 ) -> Edits {
     let (mut edits, mut choices, mut at) = (Edits::new(), Choices::default(), 0);
-    while at < sentence.pieces.len() {
+    while at < sentence.pieces.len() && !matches!(ranking, Ranking::Off) {
         let custom = sentence.word(at).custom.as_deref().map(|text| (text, Reason::ShortForm));
         let initials = || {
             let phrase = sentence.initials(at, register).filter(|_| style == Style::Sentences);
@@ -57,7 +53,7 @@ pub(crate) fn edits(
             sentence.by_rule(at, register).filter(|_| !is_doubtful)
         };
         let chosen = custom.or_else(initials).or_else(|| match ranking {
-            Ranking::Basic => by_rule().filter(|(_, reason)| {
+            Ranking::Off | Ranking::Basic => by_rule().filter(|(_, reason)| {
                 matches!(reason, Reason::ShortForm | Reason::Repetition | Reason::Swap)
             }),
             Ranking::Rules => by_rule().or_else(|| sentence.join_by_rule(at, register)),

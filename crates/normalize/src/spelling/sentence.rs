@@ -5,13 +5,11 @@ use mynah_text::TokenKind;
 use mynah_vocab::Markup;
 use smallvec::SmallVec;
 
-use super::{MAX_WORD_BYTES, Speller, word::Word};
-use crate::{class::Classes, lexicon::Entry, piece::Piece};
+use super::{Speller, word::Word};
+use crate::{class::Classes, lexicon::Entry, piece::Piece, thresholds::*};
 
 /// The cache is emptied when it holds more words than this.
 const MAX_CACHED: usize = 60_000;
-/// So many single letters in a row spell a word: `H O M E`.
-const SPELT_OUT: usize = 4;
 
 #[derive(Debug, Default)]
 pub(crate) struct Cache {

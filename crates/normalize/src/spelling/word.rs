@@ -2,45 +2,17 @@
 
 use std::f32::consts::LN_10;
 
-use hashbrown::HashMap;
 use mynah_vocab::WordId;
 
 use super::{
-    Memory, Network, Style, by_rule,
-    candidates::{self, Depth},
-    channel::Deliberate,
-    choices::{self, Proposal},
+    Speller,
+    channel::{self, Deliberate},
+    proposal::{Proposal, propose},
+    search::{self, Depth},
 };
-use crate::{
-    Reason,
-    class::Classes,
-    components::Fluency,
-    lexicon::Entry,
-    model::Model,
-    postings::Key,
-    thresholds::{COMMON_FROM, DELIBERATE_FROM, SETTLED_FROM, TABLE_DIALECT},
-};
+use crate::{Reason, class::Classes, lexicon::Entry, postings::Key, thresholds::*};
 
-/// What a trained ranker draws on.
-#[derive(Clone, Copy)]
-pub(crate) struct Evidence<'a> {
-    pub(crate) memory: &'a Memory,
-    /// Of standard and of noisy text.
-    pub(crate) language_models: [&'a dyn Fluency; 2],
-    pub(crate) style: Style,
-    /// Weeds out candidates, once it is trained.
-    pub(crate) screen: Option<&'a Network>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Speller<'a> {
-    pub(crate) model: &'a Model,
-    pub(crate) evidence: Option<Evidence<'a>>,
-    /// The user's own short forms.
-    pub(crate) custom: Option<&'a HashMap<String, String>>,
-}
-
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Word {
     pub(super) key: String,
     pub(crate) entry: Entry,
@@ -75,24 +47,8 @@ pub(crate) struct Word {
 impl Word {
     /// Something that is never respelt.
     pub(super) fn fixed(key: &str, classes: Classes) -> Self {
-        Self {
-            key: key.to_owned(),
-            entry: Entry::default(),
-            custom: None,
-            usual: None,
-            usual_odds: 0.0,
-            usual_key: Key::of(0).text(key).number(classes.0.into()),
-            classes,
-            is_ambiguous: false,
-            is_native: false,
-            is_slang: false,
-            is_seen: false,
-            is_kept: false,
-            dialect: 0.0,
-            ids: [WordId::UNKNOWN; 2],
-            as_neighbour: [[WordId::UNKNOWN; 2]; 2],
-            proposals: Vec::new(),
-        }
+        let usual_key = Key::of(0).text(key).number(classes.0.into());
+        Self { key: key.to_owned(), usual_key, classes, ..Self::default() }
     }
 
     /// Whether standard text has it as it stands, be it only in another sense.
@@ -127,16 +83,13 @@ impl Speller<'_> {
             .flat_map(|evidence| evidence.memory.forms(key, evidence.style))
             .collect();
         let count = |counts: &[f32; 2]| 4.0 * counts[0] + counts[1];
-        let seen: f32 = forms.iter().map(|(_, counts)| count(counts)).sum();
-        let kept =
-            forms.iter().find(|(form, _)| *form == key).map_or(0.0, |(_, counts)| count(counts));
-        let own_seen: f32 = forms.iter().map(|(_, [own, _])| own).sum();
-        let own_kept =
-            forms.iter().find(|(form, _)| *form == key).map_or(0.0, |(_, [own, _])| *own);
+        let all = forms.iter().fold([0.0; 2], |sum, (_, more)| [0, 1].map(|at| sum[at] + more[at]));
+        let same = forms.iter().find(|(form, _)| *form == key).map_or([0.0; 2], |form| form.1);
+        let (seen, kept, own_seen, own_kept) = (count(&all), count(&same), all[0], same[0]);
         let depth = match self.evidence {
             _ if !has_letters
                 || entry.frequency() >= SETTLED_FROM
-                || (kept >= 16.0 && kept == seen) =>
+                || (kept >= ALWAYS_KEPT_FROM && kept == seen) =>
             {
                 Depth::Tables
             }
@@ -145,7 +98,7 @@ impl Speller<'_> {
             _ => Depth::Everything,
         };
         let (mut candidates, mut deliberate) =
-            (candidates::find(self, key, depth), Deliberate::default());
+            (search::find(self, key, depth), Deliberate::default());
         if depth > Depth::Tables && !candidates.is_empty() {
             deliberate = Deliberate::of(key, lexicon, habits, self.model.letters());
             candidates.iter_mut().for_each(|found| {
@@ -155,7 +108,7 @@ impl Speller<'_> {
         let stems = habits.suffixes.iter().filter_map(|suffix| key.strip_suffix(suffix));
         let stem =
             stems.map(|stem| lexicon.get(stem)).find(|stem| stem.is_known() && key.len() > 4);
-        let usual = by_rule::usual(key, entry.is_known() || stem.is_some(), &candidates);
+        let usual = channel::usual(key, entry.is_known() || stem.is_some(), &candidates);
         let usual_odds =
             usual.and_then(|(candidate, _)| candidate.odds).map_or(0.0, |(odds, _)| odds * LN_10);
         let usual = usual.map(|(candidate, reason)| (candidate.text.clone(), reason));
@@ -170,7 +123,7 @@ impl Speller<'_> {
         };
         let custom = self.custom.and_then(|custom| custom.get(key).cloned());
         let is_ambiguous = !habits.readings(key).is_empty();
-        let is_mostly_changed = seen >= 8.0 && kept < 0.3 * seen;
+        let is_mostly_changed = seen >= MOSTLY_CHANGED_FROM && kept < KEPT_SHARE * seen;
         let is_local = has_letters && !entry.is_known() && entry.noisy < COMMON_FROM;
         let mut parts = key.split(['-', '\'']).take(2);
         let is_listed =
@@ -208,15 +161,9 @@ impl Speller<'_> {
             word.ids = [standard.word_id(key), noisy.word_id(key)];
             word.as_neighbour =
                 [ends.map(|end| standard.word_id(end.unwrap_or(key))), [word.ids[1]; 2]];
-            word.proposals = choices::propose(
-                self.model,
-                evidence,
-                key,
-                entry,
-                deliberate,
-                usual.as_ref().map(|(text, _)| text.as_str()),
-                candidates,
-            );
+            let usual = usual.as_ref().map(|(text, _)| text.as_str());
+            word.proposals =
+                propose(self.model, evidence, key, entry, deliberate, usual, candidates);
         }
         Word { usual, usual_odds, ..word }
     }

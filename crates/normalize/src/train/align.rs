@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::{habits::Habits, spelling::likeness};
+use crate::{habits::Habits, letters::likeness};
 
 /// The cost of a word, and of a mark, that only one side has.
 const UNMATCHED: [f32; 2] = [0.55, 0.3];

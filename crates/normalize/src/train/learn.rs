@@ -14,20 +14,18 @@ use super::{
 };
 use crate::{
     LanguageModels, Model, Reason,
-    casing::{self, CASES},
     classifier::{Classifier, Examples},
+    columns::Tagged,
     components::Fluency,
     markup,
-    model::Ranker,
-    piece::{self, Piece, key_of},
-    punctuation, reading,
-    register::Register,
-    spelling::{
-        self, Annotated, Cache, Choices, Evidence, Gold, Memory, Network, Ranking, Sentence,
-        Speller, Style, Trials,
-    },
+    model::CASES,
+    piece::{self, Piece, key_of, live_keys},
+    punctuation,
+    ranker::{Annotated, Gold, Memory, Network, Ranker, Style, Trials},
+    reading,
+    spelling::{self, Cache, Choices, Evidence, Ranking, Register, Sentence, Speller},
     stage::Stages,
-    tagger::Tagged,
+    token_case,
 };
 
 const FOLDS: usize = 16;
@@ -94,10 +92,6 @@ pub(super) fn learn<L: LanguageModel>(
     parallel
 }
 
-pub(super) fn live_keys<'p>(pieces: &'p [Piece<'_>]) -> Vec<&'p str> {
-    pieces.iter().filter(|piece| piece.is_live()).map(|piece| &*piece.key).collect()
-}
-
 fn from_tokens<'a>(model: &Model, tweet: &'a Tagged) -> Annotated<'a> {
     let pieces =
         piece::from_split(model.tokenizer(), tweet.iter().map(|(token, _)| token.as_str()));
@@ -144,19 +138,12 @@ impl<'a, 'p> Folds<'a, 'p> {
         language_models: [&'a dyn Fluency; 2],
         sentences: &'a [Annotated<'p>],
     ) -> Self {
-        let others = |fold| {
-            sentences
-                .iter()
-                .enumerate()
-                .filter(move |(at, _)| at % FOLDS != fold)
-                .map(|(_, sentence)| sentence)
+        let learn = |fold| {
+            let others = sentences.iter().enumerate().filter(move |(at, _)| at % FOLDS != fold);
+            Memory::learn(others.map(|(_, sentence)| sentence))
         };
-        Self {
-            model,
-            language_models,
-            sentences,
-            memories: (0..FOLDS).into_par_iter().map(|fold| Memory::learn(others(fold))).collect(),
-        }
+        let memories = (0..FOLDS).into_par_iter().map(learn).collect();
+        Self { model, language_models, sentences, memories }
     }
 
     /// Maps these sentences, each read with the memory of the other folds.
@@ -169,20 +156,10 @@ impl<'a, 'p> Folds<'a, 'p> {
             let mut caches = [Cache::default(), Cache::default()];
             let map_one = |at: usize| {
                 let annotated = &self.sentences[at];
-                let evidence = Evidence {
-                    memory,
-                    language_models: self.language_models,
-                    style: annotated.style,
-                    screen: None,
-                };
-                let speller = Speller { model: self.model, evidence: Some(evidence), custom: None };
-                (
-                    at,
-                    map(
-                        annotated,
-                        &caches[annotated.style as usize].read(&speller, &annotated.pieces),
-                    ),
-                )
+                let (language_models, style) = (self.language_models, annotated.style);
+                let evidence = Some(Evidence { memory, language_models, style, screen: None });
+                let speller = Speller { model: self.model, evidence, custom: None };
+                (at, map(annotated, &caches[style as usize].read(&speller, &annotated.pieces)))
             };
             range.clone().filter(|at| at % FOLDS == fold).map(map_one).collect::<Vec<_>>()
         };
@@ -233,7 +210,7 @@ fn learn_case(
             .enumerate()
             .map(|(at, (_, form))| (at, key_of(form).into_owned(), Reason::Learnt));
         piece::respell(&mut pieces, edits.collect());
-        casing::token_features(model, cased, &pieces, |at, features| {
+        token_case::features(model, cased, &pieces, |at, features| {
             if let Some(label) =
                 CASES.iter().position(|&case| Case::apply(case, &pieces[at].text) == tweet[at].1)
             {

@@ -1,6 +1,7 @@
 //! Training a model from annotated and plain text.
 
 mod align;
+mod error;
 mod learn;
 mod pairs;
 mod parallel;
@@ -17,57 +18,14 @@ use mynah_vocab::{Corpus, LanguageModel, OnProgress, Progress};
 use crate::{
     LanguageModels, Model,
     classifier::MAX_LABELS,
-    columns::{self, Column},
+    columns::{self, Column, Tagged},
     piece::key_of,
-    tagger::Tagged,
     usage::Usage,
 };
+pub use error::TrainError;
 use pairs::PairFile;
 pub use parallel::ParallelText;
 use plain::PlainText;
-
-/// Why there is no model.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum TrainError {
-    /// Nothing was given to learn from.
-    #[error(
-        "there is no text to train on; give pairs, annotated tokens, or standard or noisy text"
-    )]
-    NoText,
-    /// A language without built-in data needs some standard text.
-    #[error(
-        "there is no standard text of language `{0}`; give standard text, pairs or annotated tokens"
-    )]
-    NoStandardText(String),
-    /// The tagged text has too many distinct tags.
-    #[error(
-        "the tagged text has {0} distinct tags, but the limit is {MAX_LABELS}; check that each line is a token, a tab and its tag"
-    )]
-    TooManyTags(usize),
-    /// The two sides of some pairs get out of step.
-    #[error(
-        "{name}: the messages and their standard forms part at line {line}, and are {lines} apart from there on; look for a line that is missing, broken or added"
-    )]
-    Slipped {
-        /// The files.
-        name: String,
-        /// The first line that is out of step.
-        line: usize,
-        /// By how many lines.
-        lines: usize,
-    },
-    /// Many pairs in a row are no pairs.
-    #[error(
-        "{name}: the messages and their standard forms part at line {line}; check that both sides have the same messages in the same order"
-    )]
-    Unrelated {
-        /// The files.
-        name: String,
-        /// The first line of those pairs.
-        line: usize,
-    },
-}
 
 /// What training gives.
 #[derive(Debug)]
@@ -212,9 +170,7 @@ impl TrainingText {
         let mut model = Model::new(&self.language_code, texts.lexicon, texts.mixed_forms);
         model.usage = Usage::learn(&texts.noisy, &model.lexicon);
         stage("learning from the annotations");
-        if let Some(tagger) = model.train_tagger(&self.tagged) {
-            model.tagger = Some(tagger).into();
-        }
+        model.tagger = model.train_tagger(&self.tagged).or_else(|| model.tagger().cloned()).into();
         let parallel = learn::learn(&mut model, &language_models, &self.annotated, &pairs);
         Ok(Trained { model, language_models, parallel })
     }

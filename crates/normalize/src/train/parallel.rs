@@ -38,16 +38,13 @@ impl ParallelText {
 
     /// Sets a quarter of the pairs aside for tuning: the rest, and those as noisy and standard words.
     pub fn hold_out(&self) -> (Self, Vec<(Words, Words)>) {
-        let is_held_out = |at: usize| at % HELD_OUT_EVERY == HELD_OUT_EVERY - 1;
-        let pairs = |held_out| {
-            self.pairs
-                .iter()
-                .enumerate()
-                .filter(move |(at, _)| is_held_out(*at) == held_out)
-                .map(|(_, pair)| pair)
-        };
-        let held_out =
-            pairs(true).map(|([(source, _), _], target)| (source.clone(), target.clone()));
-        (Self { pairs: pairs(false).cloned().collect() }, held_out.collect())
+        let (mut rest, mut held_out) = (Vec::new(), Vec::new());
+        for (pair @ ([(source, _), _], target), number) in self.pairs.iter().zip(1..) {
+            match number % HELD_OUT_EVERY {
+                0 => held_out.push((source.clone(), target.clone())),
+                _ => rest.push(pair.clone()),
+            }
+        }
+        (Self { pairs: rest }, held_out)
     }
 }

@@ -10,7 +10,7 @@ use crate::{
     entities::Decoded,
     lexicon::{Entry, Lexicon, LexiconBuilder},
     piece::key_of,
-    spelling::MAX_WORD_BYTES,
+    thresholds::*,
 };
 
 /// Frequencies in a smaller text are counted as if it had this many words, so that being seen

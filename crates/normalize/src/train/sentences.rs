@@ -3,15 +3,15 @@
 use mynah_vocab::Link;
 use rayon::prelude::*;
 
-use super::{ParallelText, align::Aligner, learn::live_keys, parallel::Source};
+use super::{ParallelText, align::Aligner, parallel::Source};
 use crate::{
-    Model,
     classifier::{Classifier, Examples},
     components::Fluency,
-    piece::Piece,
+    model::{MARKS, Model},
+    piece::{Piece, live_keys},
     postings::Key,
-    punctuation::{self, MARKS, label_of},
-    register::Register,
+    punctuation::{self, label_of},
+    spelling::Register,
 };
 
 /// The translator must see punctuation as it will be on new text, so each message is punctuated by
@@ -51,20 +51,14 @@ impl Pairs<'_> {
         );
         let pair = |(at, versions): (usize, [Respelt<'_>; 2])| {
             let sources = versions.map(|(mut pieces, register)| {
-                punctuation::apply(
-                    self.model,
-                    Some((&folds[at % FOLDS], self.noisy)),
-                    &mut pieces,
-                    register,
-                );
+                let learnt = Some((&folds[at % FOLDS], self.noisy));
+                punctuation::apply(self.model, learnt, &mut pieces, register);
                 self.linked(&pieces, self.targets[at])
             });
             (sources, self.targets[at].iter().collect())
         };
-        (
-            classifier,
-            ParallelText { pairs: respelt.into_par_iter().enumerate().map(pair).collect() },
-        )
+        let pairs = respelt.into_par_iter().enumerate().map(pair).collect();
+        (classifier, ParallelText { pairs })
     }
 
     /// The features of each gap of a message, and the mark that its standard form has there.

@@ -7,8 +7,8 @@ use crate::postings::Key;
 /// Written as `in$ ing`: what is there, with `^` or `$` for an edge of the word, and what replaces it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Rewrite {
-    pub(super) from: String,
-    pub(super) to: String,
+    pub(crate) from: String,
+    pub(crate) to: String,
     at_start: bool,
     at_end: bool,
 }
@@ -23,7 +23,7 @@ fn common_ends(first: &str, second: &str) -> (usize, usize) {
 }
 
 /// Names the difference between two words: alone, and with the letter before it.
-pub(super) fn edit_keys(word: &str, form: &str) -> [Key; 2] {
+pub(crate) fn edit_keys(word: &str, form: &str) -> [Key; 2] {
     let (prefix, suffix) = common_ends(word, form);
     let edit = Key::of(1)
         .text(&word[prefix..word.len() - suffix])
@@ -50,7 +50,7 @@ impl Rewrite {
     }
 
     /// The short rewrite that turns `word` into `form`, if there is one.
-    pub(super) fn between(word: &str, form: &str) -> Option<Self> {
+    pub(crate) fn between(word: &str, form: &str) -> Option<Self> {
         let (mut prefix, suffix) = common_ends(word, form);
         let (at_start, at_end) = (prefix == 0, suffix == 0);
         if prefix + suffix == word.len() && !at_start && !at_end {
@@ -66,7 +66,7 @@ impl Rewrite {
         })
     }
 
-    pub(super) fn fits(&self, word: &str, at: usize) -> bool {
+    pub(crate) fn fits(&self, word: &str, at: usize) -> bool {
         word.as_bytes()[at..].starts_with(self.from.as_bytes())
             && (!self.at_start || at == 0)
             && (!self.at_end || at + self.from.len() == word.len())

@@ -8,7 +8,10 @@ use mynah_vocab::{Rows, Shared};
 use rayon::prelude::*;
 
 use super::features::{FEATURES, FEATURES_OF_VERSION_1, Features};
-use crate::classifier::{Scores, softmax};
+use crate::{
+    classifier::{Scores, softmax},
+    thresholds::*,
+};
 
 const MEMBERS: u64 = 7;
 const HIDDEN: usize = 32;
@@ -21,8 +24,6 @@ const WARM_UP: f32 = 200.0;
 const BATCH: usize = 32;
 const STEP: f32 = 0.006;
 const DECAY: f32 = 0.02;
-/// The log odds, without context, below which a candidate is dropped.
-const HOPELESS: f32 = -3.5;
 
 type Layer = [f32; HIDDEN];
 
@@ -142,9 +143,7 @@ fn train_member(trials: &Trials, seed: u64) -> Member {
     member.0.as_flattened_mut().fill_with(|| (random.f32() - 0.5) * 0.3);
     member.0[OUTPUT].iter_mut().for_each(|weight| *weight *= 0.3);
     let (mut order, mut hidden): (Vec<_>, _) = ((0..trials.answers.len()).collect(), Vec::new());
-
     let batches = order.len().div_ceil(BATCH).max(1);
-
     for epoch in 0..EPOCHS {
         random.shuffle(&mut order);
         for (batch, done) in order.chunks(BATCH).zip(epoch * batches..) {
@@ -153,13 +152,8 @@ fn train_member(trials: &Trials, seed: u64) -> Member {
                 trials.rows[trial][0].is_of_sentences == 0.0
                     || (trial + epoch + seed as usize).is_multiple_of(SENTENCES_EVERY)
             }) {
-                add_gradient(
-                    &member,
-                    &trials.rows[trial],
-                    trials.answers[trial],
-                    &mut hidden,
-                    &mut gradient,
-                );
+                let (rows, answer) = (&trials.rows[trial], trials.answers[trial]);
+                add_gradient(&member, rows, answer, &mut hidden, &mut gradient);
             }
             let warmth = ((done + 1) as f32 / WARM_UP).min(1.0);
             let step = STEP * warmth * (1.0 - done as f32 / (EPOCHS * batches) as f32);
@@ -190,12 +184,12 @@ impl Network {
         Self { members: members.into(), screen: screen.into() }
     }
 
-    pub(super) fn odds(&self, rows: &[Features]) -> Scores {
+    pub(crate) fn odds(&self, rows: &[Features]) -> Scores {
         rows.iter().map(|row| mean_odds(&self.members, row)).collect()
     }
 
     /// Whether any context could make this the best candidate.
-    pub(super) fn has_chance(&self, row: &Features) -> bool {
+    pub(crate) fn has_chance(&self, row: &Features) -> bool {
         mean_odds(&self.screen, row) > HOPELESS
     }
 

@@ -6,11 +6,10 @@ use hashbrown::HashMap;
 use mynah_io::{Error, ModelFile, ModelWriter};
 use mynah_vocab::{Shared, Vocabulary, VocabularyBuilder, WordId};
 
-use super::{Rewrite, rewrite::edit_keys};
 use crate::{
-    model::read_text,
+    letters::{Rewrite, edit_keys},
     piece::Piece,
-    postings::{Key, Postings},
+    postings::{Key, Postings, read_text},
 };
 
 /// The most rewrites that are learnt, since each is tried on every new word.
@@ -49,17 +48,17 @@ pub(crate) struct Memory {
     /// A form's id, and its count in each style.
     records: Shared<[u32; 3]>,
     tallies: Postings,
-    pub(super) rewrites: Vec<Rewrite>,
+    pub(crate) rewrites: Vec<Rewrite>,
 }
 
 /// Counts the distinct words that became `form`.
-pub(super) fn target_key(form: &str) -> Key {
+pub(crate) fn target_key(form: &str) -> Key {
     Key::of(2).text(form)
 }
 
 /// Names the piece at `at` after the one before it, and before the one after it. With a form added
 /// to them, they count how often it became that form.
-pub(super) fn context_keys(pieces: &[Piece<'_>], at: usize) -> [Key; 2] {
+pub(crate) fn context_keys(pieces: &[Piece<'_>], at: usize) -> [Key; 2] {
     [(3, at.wrapping_sub(1)), (4, at + 1)].map(|(side, near)| {
         let near = pieces
             .get(near)
@@ -134,7 +133,7 @@ impl Memory {
     }
 
     /// The forms that `word` got, with their counts in `style` and in the other one.
-    pub(super) fn forms(&self, word: &str, style: Style) -> impl Iterator<Item = (&str, [f32; 2])> {
+    pub(crate) fn forms(&self, word: &str, style: Style) -> impl Iterator<Item = (&str, [f32; 2])> {
         let records =
             self.words.get(Key::of(0).text(word)).filter_map(|at| self.records.get(at as usize));
         records.map(move |&[form, tokens, sentences]| {
@@ -144,7 +143,7 @@ impl Memory {
         })
     }
 
-    pub(super) fn tally(&self, key: Key) -> f32 {
+    pub(crate) fn tally(&self, key: Key) -> f32 {
         self.tallies.get(key).next().unwrap_or(0) as f32
     }
 

@@ -3,24 +3,24 @@
 use mynah_text::without_accent;
 use smallvec::{SmallVec, smallvec};
 
-pub(super) type Letters = SmallVec<[char; 24]>;
+pub(crate) type Letters = SmallVec<[char; 24]>;
 
 /// In the Latin, Cyrillic and Greek scripts.
-pub(super) fn is_vowel(letter: char) -> bool {
+pub(crate) fn is_vowel(letter: char) -> bool {
     match without_accent(letter) {
         'a' | 'e' | 'i' | 'o' | 'u' | 'y' => true,
         other => !other.is_ascii() && "æøœıаеиоуыэюяіαεηιουω".contains(other),
     }
 }
 
-pub(super) fn longest_run(word: &str) -> usize {
+pub(crate) fn longest_run(word: &str) -> usize {
     let letters: Letters = word.chars().collect();
     letters.chunk_by(|a, b| a == b && a.is_alphabetic()).map(<[_]>::len).max().unwrap_or(0)
 }
 
 /// An edit distance in which the habits of informal writing are cheap: repeating a letter, and
 /// leaving out apostrophes, accents, vowels and one of a double letter.
-pub(super) fn distance(written: &[char], meant: &[char]) -> f32 {
+pub(crate) fn distance(written: &[char], meant: &[char]) -> f32 {
     let vowels: SmallVec<[bool; 24]> = meant.iter().map(|&letter| is_vowel(letter)).collect();
     let omission = |at: usize| match meant[at] {
         '\'' | '-' | ' ' => 0.2,
@@ -55,7 +55,7 @@ pub(super) fn distance(written: &[char], meant: &[char]) -> f32 {
 
 /// The length of the longest common subsequence, of the first 64 letters of `first`, by the
 /// bit-parallel method of Allison and Dix.
-pub(super) fn common_letters(first: &[char], second: &[char]) -> usize {
+pub(crate) fn common_letters(first: &[char], second: &[char]) -> usize {
     let places = |letter: char| {
         first
             .iter()

@@ -1,91 +1,15 @@
-//! Everything that a word might stand for.
+//! The search for everything that a word might stand for.
 
 use mynah_text::without_accent;
 use mynah_vocab::WordId;
 
-use super::{
-    Speller, index,
-    letters::{Letters, distance, is_vowel, longest_run},
+use super::{Speller, candidate::Candidate};
+use crate::{
+    Reason,
+    letters::{Letters, distance, is_vowel, longest_run, start_key},
+    lexicon::Entry,
+    thresholds::*,
 };
-use crate::{Reason, lexicon::Entry};
-
-/// How many words are read from one list of the index.
-const PER_KEY: usize = 10;
-/// A word of this many letters is also taken for one with two slips, if one slip gives nothing:
-/// by the rules, and by a ranker.
-const TWO_SLIPS_FROM: [usize; 2] = [7, 5];
-/// A shorter word only seems to have a variant, as `four` has in `for`.
-const MIN_VARIANT_BYTES: usize = 6;
-/// The most candidates that are kept of those that no table names.
-const MAX_GUESSES: usize = 6;
-/// What one edit weighs against a tenfold frequency, when guesses are cut down to that number.
-const EDIT_WEIGHT: f32 = 2.5;
-
-#[derive(Clone, Debug)]
-pub(super) struct Candidate {
-    pub(super) text: String,
-    /// That of its rarest word.
-    pub(super) entry: Entry,
-    /// A bit for each reason for which it was proposed.
-    reasons: u16,
-    pub(super) distance: f32,
-    /// Whether one of the language's spelling patterns gives it.
-    pub(super) is_by_pattern: bool,
-    /// Whether it is another standard spelling of the word.
-    pub(super) is_variant: bool,
-    /// Its log10 odds by the noisy channel, and the way that gives them.
-    pub(super) odds: Option<(f32, Reason)>,
-}
-
-const REASONS: [Reason; 13] = [
-    Reason::ShortForm,
-    Reason::Context,
-    Reason::Repetition,
-    Reason::Apostrophe,
-    Reason::Swap,
-    Reason::Digits,
-    Reason::Ending,
-    Reason::Vowels,
-    Reason::Learnt,
-    Reason::Sound,
-    Reason::Typo,
-    Reason::Split,
-    Reason::Join,
-];
-
-impl Candidate {
-    pub(super) fn new(text: &str, entry: Entry, reason: Reason) -> Self {
-        Self {
-            text: text.to_owned(),
-            entry,
-            reasons: 1 << reason as u16,
-            distance: 0.0,
-            is_by_pattern: false,
-            is_variant: false,
-            odds: None,
-        }
-    }
-
-    pub(super) fn has(&self, reason: Reason) -> bool {
-        self.reasons & 1 << reason as u16 != 0
-    }
-
-    pub(super) fn reasons(&self) -> [bool; REASONS.len()] {
-        REASONS.map(|reason| self.has(reason))
-    }
-
-    /// The most telling of its reasons.
-    pub(super) fn reason(&self) -> Reason {
-        REASONS.into_iter().find(|&reason| self.has(reason)).unwrap_or(Reason::Typo)
-    }
-
-    /// How good a guess it is before anything is learnt.
-    pub(super) fn prior(&self) -> f32 {
-        let is_regular = self.is_by_pattern || self.has(Reason::Repetition);
-        let distance = if is_regular { self.distance.min(0.5) } else { self.distance.min(2.0) };
-        self.entry.frequency().max(self.entry.noisy - 1.0) - EDIT_WEIGHT * distance
-    }
-}
 
 /// How hard to look.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -250,7 +174,7 @@ impl Search<'_> {
         };
         let listed = |key, count| model.index.get(key).take(count).map(WordId::new);
         listed(sound, PER_KEY).for_each(|id| add(model.lexicon.word(id), Reason::Sound));
-        let longer = listed(index::start_key(word), PER_KEY / 3);
+        let longer = listed(start_key(word), PER_KEY / 3);
         longer.for_each(|id| add(model.lexicon.word(id), Reason::Typo));
         for slips in 1..=[3, TWO_SLIPS_FROM[usize::from(is_ranked)]]
             .partition_point(|&len| len <= letters.len())
@@ -269,7 +193,7 @@ impl Search<'_> {
     fn by_splitting(&mut self) {
         let (word, model) = (self.word, self.speller.model);
         let spelt_out = |part| {
-            let needed = if str::len(part) <= 2 { 5.5 } else { 3.5 };
+            let needed = if str::len(part) <= 2 { SPLIT_FROM[0] } else { SPLIT_FROM[1] };
             let short =
                 || model.habits.short_form(part).filter(|_| part.len() > 1 || word.len() > 4);
             (model.lexicon.get(part).frequency() >= needed).then_some(part).or_else(short)

@@ -2,14 +2,12 @@
 
 use mynah_text::without_accent;
 
-use super::{MAX_WORD_BYTES, Rewrite, letters::is_vowel};
+use super::{Rewrite, is_vowel};
 use crate::{
     lexicon::Lexicon,
     postings::{Key, Postings},
+    thresholds::*,
 };
-
-/// Only words this frequent are found by their first letters.
-const CLIPPED_FROM: f32 = 4.0;
 
 fn hash(kind: u8, letters: impl Iterator<Item = char>) -> Key {
     letters.fold(Key::of(kind), |key, letter| key.number(letter.into()))
@@ -33,7 +31,7 @@ impl Sounds {
     }
 
     /// The same for words whose consonants sound alike.
-    pub(super) fn key(&self, word: &str, buffer: &mut String) -> Key {
+    pub(crate) fn key(&self, word: &str, buffer: &mut String) -> Key {
         buffer.clear();
         let mut at = 0;
         while let Some(letter) = word[at..].chars().next() {
@@ -50,7 +48,7 @@ impl Sounds {
 }
 
 /// Finds the longer words that start with `word`.
-pub(super) fn start_key(word: &str) -> Key {
+pub(crate) fn start_key(word: &str) -> Key {
     Key::of(4).text(word)
 }
 
