@@ -2,21 +2,16 @@
 
 mod shared;
 
-use std::{
-    io::{self, Write},
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
+use std::io::{self, Write};
+use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, ensure};
 use clap::{ArgGroup, Parser};
-use mynah_align::{
-    Aligner, Decoding, Gold, Linking, Scratch, Symmetrization, TrainOptions, write_links,
-    write_probabilities,
-};
-use mynah_io::{Error, Stored, TextWriter, Unit};
+use mynah_align::{Aligner, Decoding, Exports, Gold, Linking, Symmetrization, TrainOptions};
+use mynah_align::{Corpus, Link, Rows, Scratch, Stored, write_links, write_probabilities};
+use mynah_io::Unit;
 use mynah_text::CorpusError;
-use mynah_vocab::{Corpus, Link, Rows, split_words};
+use mynah_vocab::split_words;
 use shared::{Common, ParallelText, progress, tell};
 
 fn main() -> ExitCode {
@@ -110,20 +105,18 @@ impl Arguments {
             return print_links(&self.read_links(gold.as_ref())?, gold);
         }
         let Outputs { scores, probabilities, lexical_table, dictionary } = &self.outputs;
-        let mut files = [
-            create(scores, "a file of scores", '\t', [1, 4])?,
-            create(lexical_table, "a lexical table", ' ', [3, 7])?,
-            create(dictionary, "a dictionary", '\t', [3, 4])?,
-        ];
-        let trains = self.trains();
+        let paths = [scores, lexical_table, dictionary].map(Option::as_deref);
+        let mut exports = Exports::create(paths)?;
+        let trains = self.model.is_none() || self.train_further;
         ensure!(trains || self.save.is_none(), "--save needs --train-further beside --model");
         self.save.iter().try_for_each(Aligner::check_destination)?;
-        let saved = self.model.as_deref().map(|path| self.open_model(path)).transpose()?;
-        if files.iter().all(Option::is_none) {
-            ensure!(
-                !self.text.files().is_empty(),
-                "name the text with --input, or --source and --target"
-            );
+        let saved = self.model.as_ref().map(Aligner::open).transpose()?;
+        let saved = saved
+            .map(|model| model.clone().with_linking(self.linking(model.linking())))
+            .transpose()?;
+        if paths == [None; 3] {
+            let has_text = !self.text.files().is_empty();
+            ensure!(has_text, "name the text with --input, or --source and --target");
             if let (Some(model), None, false) = (&saved, &gold, trains)
                 && self.text.input.as_deref() == Some("-".as_ref())
             {
@@ -131,7 +124,8 @@ impl Arguments {
             }
         }
 
-        let (source, target) = self.read_text()?;
+        let (source, target) =
+            self.read_text(trains && (self.save.is_some() || paths[1..] != [None; 2]))?;
         gold.iter().try_for_each(|gold| gold.check(&source, &target))?;
         let model = match saved {
             Some(model) if trains => model.train_further(&source, &target, &progress)?,
@@ -141,15 +135,9 @@ impl Arguments {
         let is_scored = scores.is_some() || *probabilities;
         let scored =
             is_scored.then(|| model.score_corpus(&source, &target, &progress)).transpose()?;
-        let mut pairs = scored.iter().flatten();
-        let [to_scores, to_table, to_dictionary] = &mut files;
-        fill(to_scores, scores, |out| {
-            pairs.try_for_each(|pair| writeln!(out, "{:.4}", pair.score))
-        })?;
-        fill(to_table, lexical_table, |out| model.write_lexical_table(out))?;
-        fill(to_dictionary, dictionary, |out| model.write_dictionary(out))?;
+        exports.write(&model, scored.as_deref().unwrap_or_default())?;
         self.save.iter().try_for_each(|path| model.save(path))?;
-        TextWriter::commit_together(files.into_iter().flatten())?;
+        exports.commit()?;
 
         match scored {
             Some(scored) => {
@@ -161,10 +149,6 @@ impl Arguments {
             }
             None => print_links(&model.align_corpus(&source, &target, &progress)?, gold),
         }
-    }
-
-    fn trains(&self) -> bool {
-        self.model.is_none() || self.train_further
     }
 
     fn stream(&self, model: &Aligner) -> Result<()> {
@@ -188,14 +172,8 @@ impl Arguments {
         }
     }
 
-    fn open_model(&self, path: &Path) -> Result<Aligner> {
-        let model = Aligner::open(path)?;
-        let linking = self.linking(model.linking());
-        Ok(model.with_linking(linking)?)
-    }
-
     /// Scoring is for text that may not be parallel, so only a model to be kept needs a check.
-    fn read_text(&self) -> Result<(Corpus, Corpus)> {
+    fn read_text(&self, is_kept: bool) -> Result<(Corpus, Corpus)> {
         let files = self.text.files();
         if files.is_empty() {
             return Ok(Default::default());
@@ -203,8 +181,7 @@ impl Arguments {
         let text = self.common.open_parallel(&files, None)?;
         let name = text.name().to_owned();
         let (source, target) = text.read_corpora()?;
-        let kept = [&self.save, &self.outputs.lexical_table, &self.outputs.dictionary];
-        if self.trains() && kept.iter().any(|path| path.is_some()) && !self.text.unchecked {
+        if is_kept && !self.text.unchecked {
             mynah_align::check_parallel(&source, &target)
                 .map_err(|cause| CorpusError::Suspect { name, cause: cause.into() })?;
         }
@@ -213,7 +190,8 @@ impl Arguments {
 
     fn options(&self) -> TrainOptions {
         let given = &self.training;
-        let base = if given.textbook { TrainOptions::textbook() } else { TrainOptions::default() };
+        let base =
+            if given.textbook { TrainOptions::textbook() } else { TrainOptions::recommended() };
         TrainOptions {
             model1_iterations: given.model1_iterations.or(base.model1_iterations),
             hmm_iterations: given.hmm_iterations.or(base.hmm_iterations),
@@ -234,32 +212,6 @@ impl Arguments {
         gold.iter().try_for_each(|gold| gold.check_len(&self.links[0], links.len()))?;
         Ok(links)
     }
-}
-
-/// Starts an output file. It replaces only one whose lines have as many fields, and end in a number
-/// with as many decimals.
-fn create(
-    path: &Option<PathBuf>,
-    what: &str,
-    separator: char,
-    [fields, decimals]: [usize; 2],
-) -> Result<Option<TextWriter>, Error> {
-    let is_same_kind = |line: &str| {
-        let last = line.rsplit(separator).next().filter(|last| last.parse::<f32>().is_ok());
-        let fraction = last.and_then(|number| number.split_once('.'));
-        line.split(separator).count() == fields && fraction.is_some_and(|f| f.1.len() == decimals)
-    };
-    path.as_ref().map(|path| TextWriter::create(path, what, is_same_kind)).transpose()
-}
-
-fn fill(
-    file: &mut Option<TextWriter>,
-    path: &Option<PathBuf>,
-    write: impl FnOnce(&mut TextWriter) -> io::Result<()>,
-) -> Result<(), Error> {
-    file.as_mut()
-        .zip(path.as_ref())
-        .map_or(Ok(()), |(file, path)| write(file).map_err(Error::at(path)))
 }
 
 fn report<'a>(gold: Option<Gold>, links: impl Iterator<Item = &'a [Link]>) {

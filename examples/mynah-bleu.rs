@@ -2,50 +2,25 @@
 
 mod shared;
 
-use std::{
-    env,
-    ffi::{OsStr, OsString},
-    io::{self, BufWriter, Write},
-    iter,
-    path::PathBuf,
-    process::ExitCode,
-};
+use std::io::{self, BufWriter, Write};
+use std::{env, ffi::OsStr, ffi::OsString, iter, path::PathBuf, process::ExitCode};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Parser, ValueEnum};
-use mynah_bleu::{
-    Bleu, Bootstrap, Chrf, Measure, Nist, Pitfall, Randomization, Score, Scorer, Smoothing, Ter,
-    Tokenizer,
-};
-use mynah_io::read_parallel_lines;
-use serde_json::Value;
+use mynah_bleu::{Bleu, Chrf, Measure, Nist, Pitfall, Score, Scorer, Smoothing, Ter, Tokenizer};
+use mynah_bleu::{Bootstrap, Randomization, column_count, columns, first_partly_blank};
 use shared::tell;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 fn main() -> ExitCode {
-    shared::main_with(in_our_spelling(env::args_os()), run)
+    shared::main_with(in_our_spelling(env::args_os()), Arguments::run)
 }
 
 /// sacreBLEU's options of one dash and several letters, and its `-e`.
-const SPELLINGS: [(&str, &str); 17] = [
-    ("-lc", "--bleu-lowercase"),
-    ("-tok", "--tokenize"),
-    ("-sl", "--sentence-level"),
-    ("-sv", "--smooth-value"),
-    ("-cc", "--chrf-char-order"),
-    ("-cw", "--chrf-word-order"),
-    ("-nr", "--num-refs"),
-    ("-ci", "--confidence"),
-    ("-cin", "--confidence-n"),
-    ("-par", "--paired-ar"),
-    ("-parn", "--paired-ar-n"),
-    ("-pbs", "--paired-bs"),
-    ("-pbsn", "--paired-bs-n"),
-    ("-sh", "--short"),
-    ("-nc", "--no-color"),
-    ("-e", "--encoding"),
-    ("--metrics", "-m"),
-];
+const SPELLINGS: &str = "-lc=--bleu-lowercase -tok=--tokenize -sl=--sentence-level -e=--encoding \
+    -sv=--smooth-value -cc=--chrf-char-order -cw=--chrf-word-order -nr=--num-refs -ci=--confidence \
+    -cin=--confidence-n -par=--paired-ar -parn=--paired-ar-n -pbs=--paired-bs -pbsn=--paired-bs-n \
+    -sh=--short -nc=--no-color --metrics=-m";
 
 /// Respells those options, and turns `-m chrf bleu` into `-m bleu,chrf`, in sacreBLEU's order.
 fn in_our_spelling(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
@@ -53,10 +28,8 @@ fn in_our_spelling(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
         |word: &OsString| word.to_str().is_some_and(|word| Name::from_str(word, false).is_ok());
     let (mut words, mut respelt) = (words.peekable(), Vec::new());
     while let Some(word) = words.next() {
-        let word = SPELLINGS
-            .iter()
-            .find(|(theirs, _)| word == *theirs)
-            .map_or(word, |(_, ours)| ours.into());
+        let mut spellings = SPELLINGS.split(' ').filter_map(|pair| pair.split_once('='));
+        let word = spellings.find(|pair| word == pair.0).map_or(word, |pair| pair.1.into());
         let takes_metrics = word == "-m" || word == "--metric";
         let mut metrics = Vec::from_iter(iter::from_fn(|| {
             words.next_if(|next| takes_metrics && is_metric(next))
@@ -199,115 +172,83 @@ struct Row<'a> {
     score: Score,
 }
 
-/// The lines of a reference or a system, and what messages and results call it.
-struct Text {
-    name: String,
-    lines: Vec<String>,
-}
+/// References or systems: what messages and results call them, and their lines.
+type Texts = (Vec<String>, Vec<Vec<String>>);
 
-impl AsRef<[String]> for Text {
-    fn as_ref(&self) -> &[String] {
-        &self.lines
+/// The `count` texts in the one file of `texts`, if that is more than one.
+fn split(texts: Texts, count: usize, file: &str, name: &str) -> Result<Texts> {
+    if count < 2 {
+        return Ok(texts);
     }
-}
-
-impl Text {
-    /// Splits each line at its first tabs into `count` texts.
-    fn columns(&self, count: usize, name: &str) -> Result<Vec<Self>> {
-        let empty = |column| Self { name: format!("{name} {column}"), lines: Vec::new() };
-        let mut columns = Vec::from_iter((1..=count).map(empty));
-        for (line, number) in self.lines.iter().zip(1..) {
-            let found = line.splitn(count, '\t').count();
-            ensure!(
-                found == count,
-                "{}, line {number}: has {found} fields between tabs, not {count}",
-                self.name
-            );
-            columns
-                .iter_mut()
-                .zip(line.splitn(count, '\t'))
-                .for_each(|(column, field)| column.lines.push(field.into()));
-        }
-        Ok(columns)
-    }
-}
-
-fn run(arguments: Arguments) -> Result<()> {
-    ensure!(
-        arguments.test_set.is_none(),
-        "test sets are not downloaded; name the file of the references"
-    );
-    let measures =
-        arguments.metric.iter().map(|&name| arguments.measure(name)).collect::<Result<Vec<_>>>()?;
-    let (references, systems) = arguments.read()?;
-    if !arguments.force {
-        arguments.point_out_pitfalls(&measures, &references, &systems);
-    }
-    let (seed, mut rows) = (arguments.seed, Vec::new());
-    for measure in measures {
-        let scorer = arguments.scorer(measure, &references)?;
-        let compared = if arguments.paired_ar {
-            ensure!(systems.len() > 1, "--paired-ar compares systems; name two or more after -i");
-            scorer.randomization_test(
-                &systems,
-                Randomization { trials: arguments.paired_ar_n, seed, ..Default::default() },
-            )?
-        } else if arguments.paired_bs {
-            scorer.compare(
-                &systems,
-                Bootstrap { samples: arguments.samples, seed, ..Default::default() },
-            )?
-        } else {
-            Vec::new()
-        };
-        for (index, Text { name, lines }) in systems.iter().enumerate() {
-            let scores = match compared.get(index) {
-                Some(score) => vec![score.clone()],
-                None if arguments.sentence_level => scorer.sentence_scores(lines)?,
-                None => vec![scorer.corpus_score(lines)?],
-            };
-            rows.extend(scores.into_iter().map(|score| Row { system: name, score }));
-        }
-    }
-    let mut out = BufWriter::new(io::stdout().lock());
-    arguments.write(&mut out, &rows, systems.len() > 1)?;
-    Ok(out.flush()?)
+    let lines = columns(&texts.1[0], count).map_err(|error| anyhow!("{file}, {error}"))?;
+    Ok(((1..=count).map(|column| format!("{name} {column}")).collect(), lines))
 }
 
 impl Arguments {
-    /// The references and the systems.
-    fn read(&self) -> Result<(Vec<Text>, Vec<Text>)> {
-        let standard_input = self.input.is_empty().then(|| PathBuf::from("-"));
-        let paths = || self.references.iter().chain(&self.input).chain(&standard_input);
-        let texts = read_parallel_lines(paths().map(|path| self.common.open(path)))?;
-        let named =
-            |(lines, path): (_, &PathBuf)| Text { name: path.to_string_lossy().into(), lines };
-        let mut references: Vec<_> = texts.into_iter().zip(paths()).map(named).collect();
-        if self.nfc {
-            references
-                .iter_mut()
-                .flat_map(|text| &mut text.lines)
-                .for_each(|line| *line = line.nfc().collect());
+    fn run(self) -> Result<()> {
+        ensure!(
+            self.test_set.is_none(),
+            "test sets are not downloaded; name the file of the references"
+        );
+        let measures: Vec<_> =
+            self.metric.iter().map(|&name| self.measure(name)).collect::<Result<_>>()?;
+        let texts = self.read()?;
+        if !self.force {
+            self.point_out_pitfalls(&measures, &texts);
         }
-        let mut systems = references.split_off(self.references.len());
-        if self.num_refs > 1 {
-            let [file] = &references[..] else { bail!("--num-refs takes one reference file") };
-            references = file.columns(self.num_refs, "Reference")?;
-        }
-        // A tab in only some lines is white space, and so is one at the end of every line.
-        let lines = || systems[0].lines.iter();
-        if self.input.is_empty() && lines().all(|line| line.contains('\t')) {
-            let count = lines().map(|line| line.trim_end().split('\t').count()).max().unwrap_or(1);
-            if count > 1 {
-                systems = Text { name: "standard input".into(), ..systems.remove(0) }
-                    .columns(count, "System")?;
+        let ([(_, references), (names, systems)], seed) = (&texts, self.seed);
+        let mut rows = Vec::new();
+        for measure in measures {
+            let new = if self.variable_refs { Scorer::skipping_blanks } else { Scorer::new };
+            let (scorer, trials, samples) =
+                (new(measure, references)?, self.paired_ar_n, self.samples);
+            let compared = if self.paired_ar {
+                ensure!(
+                    systems.len() > 1,
+                    "--paired-ar compares systems; name two or more after -i"
+                );
+                scorer.randomization_test(
+                    systems,
+                    Randomization { trials, seed, ..Default::default() },
+                )?
+            } else if self.paired_bs {
+                scorer.compare(systems, Bootstrap { samples, seed, ..Default::default() })?
+            } else {
+                Vec::new()
+            };
+            for (index, (system, lines)) in names.iter().zip(systems).enumerate() {
+                let scores = match compared.get(index) {
+                    Some(score) => vec![score.clone()],
+                    None if self.sentence_level => scorer.sentence_scores(lines)?,
+                    None => vec![scorer.corpus_score(lines)?],
+                };
+                rows.extend(scores.into_iter().map(|score| Row { system, score }));
             }
         }
-        Ok((references, systems))
+        let mut out = BufWriter::new(io::stdout().lock());
+        self.write(&mut out, &rows, systems.len() > 1)?;
+        Ok(out.flush()?)
     }
 
-    fn point_out_pitfalls(&self, measures: &[Measure], references: &[Text], systems: &[Text]) {
-        for Text { name, lines } in references.iter().chain(systems) {
+    /// The references and the systems.
+    fn read(&self) -> Result<[Texts; 2]> {
+        let standard_input = self.input.is_empty().then(|| PathBuf::from("-"));
+        let paths = || self.references.iter().chain(&self.input).chain(&standard_input);
+        let mut lines = mynah_io::read_parallel_lines(paths().map(|path| self.common.open(path)))?;
+        let mut names = Vec::from_iter(paths().map(|path| path.display().to_string()));
+        if self.nfc {
+            lines.iter_mut().flatten().for_each(|line| *line = line.nfc().collect());
+        }
+        let (count, file) = (self.references.len(), names[0].clone());
+        ensure!(self.num_refs < 2 || count == 1, "--num-refs takes one reference file");
+        let systems = (names.split_off(count), lines.split_off(count));
+        let count = standard_input.map_or(1, |_| column_count(&systems.1[0]));
+        let references = split((names, lines), self.num_refs, &file, "Reference")?;
+        Ok([references, split(systems, count, "standard input", "System")?])
+    }
+
+    fn point_out_pitfalls(&self, measures: &[Measure], texts: &[Texts; 2]) {
+        for (name, lines) in texts.iter().flat_map(|(names, lines)| names.iter().zip(lines)) {
             let name = if name == "-" { "standard input" } else { name };
             if let Some(at) = lines.iter().position(|line| !line.is_ascii() && !is_nfc(line)) {
                 let advice = "decomposed accents match composed ones only with --nfc";
@@ -323,31 +264,10 @@ impl Arguments {
                 tell(format_args!("{name} {pitfall}; {advice}"));
             }
         }
-        let blanks =
-            |at: usize| references.iter().filter(|text| text.lines[at].trim().is_empty()).count();
-        let partly_blank =
-            (0..references[0].lines.len()).find(|&at| (1..references.len()).contains(&blanks(at)));
-        if let Some(at) = partly_blank.filter(|_| !self.variable_refs) {
-            tell(format_args!(
-                "line {}: a blank reference counts as one of no words, unless with --variable-refs",
-                at + 1
-            ));
+        if let Some(at) = first_partly_blank(&texts[0].1).filter(|_| !self.variable_refs) {
+            let advice = "a blank reference counts as one of no words, unless with --variable-refs";
+            tell(format_args!("line {}: {advice}", at + 1));
         }
-    }
-
-    fn scorer(&self, measure: Measure, references: &[Text]) -> Result<Scorer> {
-        if !self.variable_refs {
-            return Ok(Scorer::new(measure, references)?);
-        }
-        let of_sentence = |at: usize| {
-            let lines = references.iter().map(|text| &*text.lines[at]);
-            let given: Vec<_> = lines.filter(|line| !line.trim().is_empty()).collect();
-            if given.is_empty() { vec![""] } else { given }
-        };
-        Ok(Scorer::by_sentence(
-            measure,
-            &Vec::from_iter((0..references[0].lines.len()).map(of_sentence)),
-        )?)
     }
 
     fn tokenizer(&self) -> Result<Tokenizer> {
@@ -393,9 +313,10 @@ impl Arguments {
     fn write(&self, out: &mut impl Write, rows: &[Row<'_>], is_named: bool) -> io::Result<()> {
         let decimals = |score: &Score| self.width.map_or(score.decimals(), usize::from);
         if self.format.as_deref() == Some("json") && !self.score_only && !self.sentence_level {
-            let mut objects = Vec::from_iter(
-                rows.iter().map(|row| row.as_sacrebleu(decimals(&row.score), is_named)),
-            );
+            let object = |Row { system, score }: &Row<'_>| {
+                score.to_sacrebleu(decimals(score), is_named.then_some(system))
+            };
+            let mut objects = Vec::from_iter(rows.iter().map(object));
             let all = if objects.len() == 1 { objects.remove(0) } else { objects.into() };
             return writeln!(out, "{all:#}");
         }
@@ -411,26 +332,5 @@ impl Arguments {
                 writeln!(out, "{score:.decimals$}")
             }
         })
-    }
-}
-
-impl Row<'_> {
-    /// The object that sacreBLEU writes for one system.
-    fn as_sacrebleu(&self, decimals: usize, is_named: bool) -> Value {
-        let Score { name, value, signature, counts, interval, p_value, .. } = &self.score;
-        let rounded = |number: f64| Value::from(format!("{number:.decimals$}").parse::<f64>().ok());
-        let fields = [
-            ("system", is_named.then(|| self.system.into())),
-            ("name", Some(name.as_str().into())),
-            ("score", Some(rounded(*value))),
-            ("signature", Some(signature.as_str().into())),
-            ("verbose_score", counts.as_ref().map(|counts| counts.to_string().into())),
-            ("confidence_mean", interval.map(|interval| rounded(interval.mean))),
-            ("confidence_var", interval.map(|interval| rounded(interval.margin()))),
-            ("p_value", p_value.map(Value::from)),
-        ];
-        let settings = signature.split('|').filter_map(|setting| setting.split_once(':'));
-        let fields = fields.into_iter().filter_map(|(key, value)| Some((key, value?)));
-        fields.chain(settings.map(|(key, value)| (key, value.into()))).collect()
     }
 }

@@ -2,7 +2,6 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use fearless_simd::Level;
 use mynah_vocab::{Corpus, Link, OnProgress, Progress, Rows, Vocabulary};
 use rayon::prelude::*;
 
@@ -11,8 +10,7 @@ use crate::error::check_lengths;
 use crate::expect::RUN;
 use crate::lattice::Parameters;
 use crate::spelling::{Unit, Units};
-use crate::train::{train, train_further};
-use crate::{Alignment, Error, Linking, SIDES, SOURCE, TARGET, TrainOptions};
+use crate::{Alignment, Error, Linking, SIDES, SOURCE, TARGET};
 
 /// A model of both directions between two languages. Cloning is cheap.
 ///
@@ -22,8 +20,6 @@ pub struct Aligner {
     /// For each lexicon.
     pub(crate) units: Vec<[Units; 2]>,
     pub(crate) model: Parameters,
-    pub(crate) max_length: usize,
-    pub(crate) linking: Linking,
 }
 
 /// Reusable memory for [`Aligner::align`]; keep one for each thread.
@@ -43,58 +39,18 @@ impl Scratch {
 }
 
 impl Aligner {
-    /// Trains on parallel text, on every thread of the current Rayon pool. A notice tells how many
-    /// pairs were left out for an empty side or for their length. It takes the text as it is:
-    /// [`check_parallel`](crate::check_parallel) says whether that is parallel.
-    ///
-    /// # Errors
-    /// Sides of different lengths, or an option that is out of range.
-    pub fn train(
-        source: &Corpus,
-        target: &Corpus,
-        options: &TrainOptions,
-        progress: OnProgress<'_>,
-    ) -> Result<Self, Error> {
-        check_lengths(source, target)?;
-        options.check()?;
-        Ok(train([source, target], options, Level::new(), progress))
-    }
-
-    /// A model that has learnt from more pairs, without the text that this one was trained on.
-    /// Its counts are the prior of a few iterations on the new pairs, whose new words it takes in.
-    ///
-    /// ```
-    /// # use mynah_align::{Aligner, Corpus, TrainOptions};
-    /// # let [german, english] = [["das haus", "das buch"], ["the house", "the book"]].map(Corpus::from_lines);
-    /// let aligner = Aligner::train(&german, &english, &TrainOptions::default(), &|_| {})?;
-    /// let [german, english] = [["das boot"], ["the boat"]].map(Corpus::from_lines);
-    /// let aligner = aligner.train_further(&german, &english, &|_| {})?;
-    /// assert_eq!(aligner.translations("boot")[0].0, "boat");
-    /// assert_eq!(aligner.translations("haus")[0].0, "house");
-    /// # Ok::<_, mynah_align::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// Sides of different lengths.
-    pub fn train_further(
-        &self,
-        source: &Corpus,
-        target: &Corpus,
-        progress: OnProgress<'_>,
-    ) -> Result<Self, Error> {
-        check_lengths(source, target)?;
-        Ok(train_further(self, [source, target], progress))
-    }
-
     /// How it makes links.
     pub fn linking(&self) -> Linking {
-        self.linking
+        self.model.linking
     }
 
     /// The same model, making links in another way.
+    ///
+    /// # Errors
+    /// A threshold that is no probability.
     pub fn with_linking(self, linking: Linking) -> Result<Self, Error> {
         linking.check()?;
-        Ok(Self { linking, ..self })
+        Ok(Self { model: Parameters { linking, ..self.model }, ..self })
     }
 
     /// The links of one pair, sorted by source and then target. Its words need not be known.
@@ -105,7 +61,7 @@ impl Aligner {
         scratch: &'s mut Scratch,
     ) -> &'s [Link] {
         self.load(source, target, scratch);
-        scratch.decoder.align(self, &scratch.units)
+        scratch.decoder.align(&self.model, &scratch.units)
     }
 
     /// The same links as [`align`](Self::align), with their probabilities and the pair's score.
@@ -116,7 +72,7 @@ impl Aligner {
         scratch: &mut Scratch,
     ) -> Alignment {
         self.load(source, target, scratch);
-        scratch.decoder.score(self, &scratch.units)
+        scratch.decoder.score(&self.model, &scratch.units)
     }
 
     /// The links of every pair, as [`align`](Self::align) gives them, on every thread. A pair with
@@ -131,7 +87,7 @@ impl Aligner {
         progress: OnProgress<'_>,
     ) -> Result<Rows<Link>, Error> {
         let runs = self.map_runs(source, target, progress, |rows: &mut Rows<_>, scratch| {
-            rows.push(scratch.decoder.align(self, &scratch.units).iter().copied());
+            rows.push(scratch.decoder.align(&self.model, &scratch.units).iter().copied());
         })?;
         let mut links = Rows::new();
         runs.into_iter().for_each(|run| links.append(run));
@@ -149,7 +105,7 @@ impl Aligner {
         progress: OnProgress<'_>,
     ) -> Result<Vec<Alignment>, Error> {
         let runs = self.map_runs(source, target, progress, |run: &mut Vec<_>, scratch| {
-            run.push(scratch.decoder.score(self, &scratch.units));
+            run.push(scratch.decoder.score(&self.model, &scratch.units));
         })?;
         Ok(runs.into_iter().flatten().collect())
     }

@@ -1,9 +1,9 @@
 //! Expected counts of word pairs. They are integers, so the order of adding does not matter.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
-use mynah_vocab::{prefetch, prefetch_far};
+use mynah_vocab::{hash::spread, prefetch, prefetch_far, workers::lock};
 use rayon::prelude::*;
 
 /// Pairs are split by source id into this many shards, which threads work on separately.
@@ -88,7 +88,7 @@ impl Shard {
     }
 
     fn home(&self, key: u64) -> usize {
-        let hash = key.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let hash = spread(key);
         ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
     }
 
@@ -143,7 +143,7 @@ impl<'a> PairCounts<'a> {
     /// Each shard's pairs, sorted.
     pub(crate) fn finish(self) -> Vec<Vec<PairCount>> {
         let sorted = |shard: Mutex<Shard>| {
-            let shard = shard.into_inner().unwrap_or_else(PoisonError::into_inner);
+            let shard = std::mem::take(&mut *lock(&shard));
             let used = shard.slots.into_iter().filter(|slot| slot.squares != 0);
             let mut pairs = Vec::with_capacity(shard.used);
             pairs.extend(used.map(count_of));
@@ -182,7 +182,7 @@ impl<'a> PairCounter<'a> {
         let batch = &mut self.batches[shard];
         if !batch.is_empty() {
             let PairCounts(shards, budget) = self.counts;
-            let mut shard = shards[shard].lock().unwrap_or_else(PoisonError::into_inner);
+            let mut shard = lock(&shards[shard]);
             let used = shard.used;
             shard.add(batch);
             budget.take(shard.used - used);
@@ -204,9 +204,4 @@ fn key_of([source, target]: [u32; 2]) -> u64 {
 
 fn square(value: f32) -> f32 {
     value * value
-}
-
-/// Adds `other` to `sums`, item by item.
-pub(crate) fn add_up(sums: &mut [u64], other: &[u64]) {
-    sums.iter_mut().zip(other).for_each(|(sum, more)| *sum += more);
 }

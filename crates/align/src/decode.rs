@@ -9,7 +9,7 @@ use crate::lattice::{Lattice, LikelyLink, Parameters};
 use crate::score::Tally;
 use crate::spelling::Unit;
 use crate::symmetrize::Symmetrizer;
-use crate::{Aligner, Alignment, Decoding, SIDES, SOURCE, TARGET};
+use crate::{Alignment, Decoding, SIDES, SOURCE, TARGET};
 
 /// The least window, which leaves room for a quarter of it to be finished in each round.
 const MIN_WINDOW: usize = 16;
@@ -27,19 +27,19 @@ pub(crate) struct Decoder {
 
 impl Decoder {
     /// The links of a pair that is given as each lexicon's units.
-    pub(crate) fn align(&mut self, aligner: &Aligner, units: &[[Vec<Unit>; 2]]) -> &[Link] {
-        self.align_windows(aligner, units, |_, _, _| {});
+    pub(crate) fn align(&mut self, model: &Parameters, units: &[[Vec<Unit>; 2]]) -> &[Link] {
+        self.align_windows(model, units, |_, _, _| {});
         &self.links
     }
 
     /// The same links, with their probabilities and the pair's score.
-    pub(crate) fn score(&mut self, aligner: &Aligner, units: &[[Vec<Unit>; 2]]) -> Alignment {
+    pub(crate) fn score(&mut self, model: &Parameters, units: &[[Vec<Unit>; 2]]) -> Alignment {
         let (mut tally, mut posteriors) = (Tally::default(), Vec::new());
-        self.align_windows(aligner, units, |lattice, start, links| {
-            if aligner.linking.decoding == Decoding::Viterbi {
-                lattice.hmm_posteriors(&aligner.model);
+        self.align_windows(model, units, |lattice, start, links| {
+            if model.linking.decoding == Decoding::Viterbi {
+                lattice.hmm_posteriors(model);
             }
-            tally.add(lattice, &aligner.model);
+            tally.add(lattice, model);
             let [forward, reverse] = lattice.directions.each_ref().map(|hmm| &hmm.posteriors);
             posteriors.extend(links.iter().map(|&link| {
                 let (i, j) =
@@ -57,7 +57,7 @@ impl Decoder {
         Alignment {
             probabilities: self.links.iter().map(probability).collect(),
             links: self.links.clone(),
-            score: tally.score(units[0].each_ref().map(Vec::len), &aligner.model),
+            score: tally.score(units[0].each_ref().map(Vec::len), model),
         }
     }
 
@@ -65,22 +65,22 @@ impl Decoder {
     /// linear in its length. `observe` gets each window with its start and the links that it adds.
     fn align_windows(
         &mut self,
-        aligner: &Aligner,
+        model: &Parameters,
         units: &[[Vec<Unit>; 2]],
         mut observe: impl FnMut(&mut Lattice, [usize; 2], &[Link]),
     ) {
         self.links.clear();
         let (lengths, limit) =
-            (units[0].each_ref().map(Vec::len), aligner.max_length.max(MIN_WINDOW));
+            (units[0].each_ref().map(Vec::len), model.max_length.max(MIN_WINDOW));
         let mut start = [0; 2];
         while SIDES.iter().all(|&side| start[side] < lengths[side]) {
             let rest = SIDES.map(|side| lengths[side] - start[side]);
             let longer = rest[SOURCE].max(rest[TARGET]);
             let size = rest.map(|rest| (rest * limit).div_ceil(longer).min(rest));
             self.load(units, SIDES.map(|side| start[side]..start[side] + size[side]));
-            self.decode(&aligner.model, aligner.linking.decoding);
+            self.decode(model, model.linking.decoding);
             let [forward, reverse] = &self.directed;
-            let links = self.symmetrizer.join(aligner.linking.symmetrization, forward, reverse);
+            let links = self.symmetrizer.join(model.linking.symmetrization, forward, reverse);
             let cut = if longer <= limit { size } else { cut_point(links, size) };
             let settled = links.iter().filter(|link| {
                 (link.source as usize) < cut[SOURCE] && (link.target as usize) < cut[TARGET]

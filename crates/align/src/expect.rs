@@ -3,10 +3,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fearless_simd::{dispatch, prelude::*};
-use mynah_vocab::{Rows, WordId};
-use rayon::prelude::*;
+use mynah_vocab::{Rows, WordId, workers};
 
-use crate::counts::{Budget, PairCounter, PairCounts, add_up, to_fixed};
+use crate::counts::{Budget, PairCounter, PairCounts, to_fixed};
 use crate::jumps::JumpCounts;
 use crate::lattice::{Lattice, LikelyLink, Parameters};
 use crate::lexicon::Evidence;
@@ -59,19 +58,16 @@ pub(crate) fn count_links(
 ) -> Vec<Evidence> {
     let counts: Vec<_> = text.views.iter().map(|_| PairCounts::new(budget)).collect();
     let done = AtomicUsize::new(0);
-    let unlinked = sum_over_threads(pairs, |runs| {
-        let mut counter = LinkCounter::new(text.views, &counts);
-        let (mut lattice, mut links) = (Lattice::default(), Vec::new());
-        for run in runs {
-            for &pair in run.iter().take_while(|_| !budget.is_spent()) {
-                text.load(pair, &mut lattice);
-                dispatch!(model.simd, simd => expected_links(simd, model, step, budget.bar, &mut lattice, &mut links));
-                counter.add(&lattice, &links);
-            }
-            advance(done.fetch_add(run.len(), Relaxed) + run.len());
+    let new = || (LinkCounter::new(text.views, &counts), Lattice::default(), Vec::new());
+    let counters = share_runs(pairs, new, |(counter, lattice, links), run| {
+        for &pair in run.iter().take_while(|_| !budget.is_spent()) {
+            text.load(pair, lattice);
+            dispatch!(model.simd, simd => expected_links(simd, model, step, budget.bar, lattice, links));
+            counter.add(lattice, links);
         }
-        counter.unlinked
+        advance(done.fetch_add(run.len(), Relaxed) + run.len());
     });
+    let unlinked = total(counters.map(|(counter, ..)| counter.unlinked));
     let evidence = counts.into_iter().zip(unlinked);
     evidence.map(|(counts, unlinked)| Evidence { pairs: counts.finish(), unlinked }).collect()
 }
@@ -105,43 +101,46 @@ fn expected_links<S: Simd>(
 
 /// The totals of each direction's [`JumpCounts`].
 pub(crate) fn count_jumps(model: &Parameters, text: Text<'_>, pairs: &[u32]) -> [Vec<u64>; 2] {
-    let mut totals = sum_over_threads(pairs, |runs| {
-        let (mut lattice, mut counts) = (Lattice::default(), SIDES.map(|_| JumpCounts::new()));
-        for run in runs {
-            for &pair in run {
-                text.load(pair, &mut lattice);
-                lattice.hmm_posteriors(model);
-                for side in SIDES {
-                    let (direction, ids) =
-                        (&mut lattice.directions[side], &lattice.sentences[0][side].ids);
-                    dispatch!(model.simd, simd => direction.count_jumps(simd, ids, &mut counts[side]));
-                }
+    let new = || (Lattice::default(), SIDES.map(|_| JumpCounts::new()));
+    let workers = share_runs(pairs, new, |(lattice, counts), run| {
+        for &pair in run {
+            text.load(pair, lattice);
+            lattice.hmm_posteriors(model);
+            for side in SIDES {
+                let (hmm, ids) = (&mut lattice.directions[side], &lattice.sentences[0][side].ids);
+                dispatch!(model.simd, simd => hmm.count_jumps(simd, ids, &mut counts[side]));
             }
-            counts.iter_mut().for_each(JumpCounts::settle);
         }
-        vec![counts.map(|counts| counts.totals)]
+        counts.iter_mut().for_each(JumpCounts::settle);
     });
-    totals.remove(0)
+    total(workers.map(|(_, counts)| vec![counts.map(|counts| counts.totals)])).remove(0)
 }
 
 /// Arrays of fixed-point counts, in pairs.
 type Sums = Vec<[Vec<u64>; 2]>;
 
-/// Calls `work` once on each thread, with that thread's runs of `pairs`, and adds up the results.
-fn sum_over_threads(
+/// Shares runs of `pairs` among workers, and gives those back.
+fn share_runs<S: Send>(
     pairs: &[u32],
-    work: impl Fn(&mut dyn Iterator<Item = &[u32]>) -> Sums + Sync,
-) -> Sums {
-    let taken = AtomicUsize::new(0);
-    let next_run = || pairs.chunks(RUN).nth(taken.fetch_add(1, Relaxed));
+    new: impl Fn() -> S,
+    work: impl Fn(&mut S, &[u32]) + Sync,
+) -> std::vec::IntoIter<S> {
     let threads = rayon::current_num_threads().min(pairs.len() / RUN + 1);
-    let results = (0..threads).into_par_iter().map(|_| work(&mut std::iter::from_fn(next_run)));
+    let mut workers = Vec::from_iter(std::iter::repeat_with(new).take(threads));
+    let Ok(()) = workers::share(&mut workers, pairs.chunks(RUN), |worker, run| {
+        work(worker, run);
+        Ok::<_, std::convert::Infallible>(())
+    });
+    workers.into_iter()
+}
+
+fn total(all: impl Iterator<Item = Sums>) -> Sums {
     let add = |mut sums: Sums, more: Sums| {
-        let arrays = sums.iter_mut().flatten().zip(more.iter().flatten());
-        arrays.for_each(|(sums, more)| add_up(sums, more));
+        let items = sums.iter_mut().flatten().flatten().zip(more.iter().flatten().flatten());
+        items.for_each(|(sum, more)| *sum += more);
         sums
     };
-    results.reduce_with(add).expect("there is at least one thread")
+    all.reduce(add).unwrap_or_default()
 }
 
 /// One thread's counts for each view.

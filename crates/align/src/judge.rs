@@ -43,7 +43,7 @@ impl<'a> Judge<'a> {
         let score = |scratch: &mut Scratch, pair: &Pairing| {
             let (aligner, text) = &self.models[fold(self.source, pair)];
             text.load(*pair, scratch);
-            scratch.decoder.score(aligner, &scratch.units).score
+            scratch.decoder.score(&aligner.model, &scratch.units).score
         };
         pairs.par_iter().map_init(Scratch::default, score).collect()
     }

@@ -8,14 +8,16 @@ use crate::lexicon::Lexicon;
 use crate::matrix::{self, LANES, Matrix};
 use crate::spelling::Unit;
 use crate::table::unpack;
-use crate::{SIDES, SOURCE, TARGET};
+use crate::{Linking, SIDES, SOURCE, TARGET};
 
-/// The numbers of a model.
+/// The numbers and settings of a model.
 #[derive(Clone, Debug)]
 pub(crate) struct Parameters {
     /// That of prefixes, if there is one, then that of words. Each backs off to the one before.
     pub(crate) lexicons: Vec<Lexicon>,
     pub(crate) jumps: [Jumps; 2],
+    pub(crate) max_length: usize,
+    pub(crate) linking: Linking,
     /// The vector instructions to compute with, which change no result.
     pub(crate) simd: Level,
 }

@@ -7,6 +7,8 @@ mod decode;
 mod dictionary;
 mod error;
 mod expect;
+#[cfg(feature = "write")]
+mod exports;
 mod formats;
 mod gold;
 mod hmm;
@@ -30,6 +32,8 @@ mod train;
 
 pub use aligner::{Aligner, Scratch};
 pub use error::Error;
+#[cfg(feature = "write")]
+pub use exports::Exports;
 pub use formats::{read_and_join, read_links, read_pairs, write_links, write_probabilities};
 pub use gold::{Accuracy, Gold};
 pub use mynah_io::{Error as FileError, Line, Stored, TextOptions, TextReader, split_pair};

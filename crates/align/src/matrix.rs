@@ -1,5 +1,8 @@
 //! Small matrices whose rows are whole vectors. The lane width is the same on every processor,
 //! and nothing is fused, so sums come out the same everywhere.
+//!
+//! The vectors are explicit, since compilers do not find the shuffles and masks: the same code on
+//! plain arrays under `multiversion` takes 1.5 times as long to train and to align.
 
 use std::ops::{Index, IndexMut};
 

@@ -31,6 +31,13 @@ pub struct TrainOptions {
 
 impl Default for TrainOptions {
     fn default() -> Self {
+        Self::recommended()
+    }
+}
+
+impl TrainOptions {
+    /// The default, with every refinement.
+    pub fn recommended() -> Self {
         Self {
             model1_iterations: None,
             hmm_iterations: None,
@@ -43,9 +50,7 @@ impl Default for TrainOptions {
             _non_exhaustive: (),
         }
     }
-}
 
-impl TrainOptions {
     /// Five iterations each of Model 1 and the HMM, by maximum likelihood on whole words, with
     /// independent directions; then grow-diag-final-and of the two Viterbi alignments.
     pub fn textbook() -> Self {
@@ -62,11 +67,8 @@ impl TrainOptions {
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
-        require(
-            self.model1_iterations != Some(0),
-            "the number of Model 1 iterations",
-            "at least 1",
-        )?;
+        let has_model1 = self.model1_iterations != Some(0);
+        require(has_model1, "the number of Model 1 iterations", "at least 1")?;
         require((1..=LONGEST).contains(&self.max_length), "the maximum length", "from 1 to 2048")?;
         self.linking.check()
     }

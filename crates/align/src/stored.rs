@@ -1,4 +1,4 @@
-//! The model file. `docs/align.md` lists its sections.
+//! The model file. `docs/formats.md` lists its sections.
 
 use fearless_simd::Level;
 use mynah_io::{Error, ModelFile, ModelKind, ModelWriter, Stored};
@@ -14,6 +14,14 @@ use crate::{Aligner, Decoding, Linking, SIDES, SOURCE, Symmetrization, TARGET};
 
 const SIDE_NAMES: [&str; 2] = ["source", "target"];
 
+#[derive(serde::Deserialize, serde::Serialize)]
+struct Settings {
+    prefix_length: usize,
+    max_length: usize,
+    /// Its place in [`Symmetrization::ALL`].
+    symmetrization: usize,
+}
+
 fn lexicon_name(prefix_length: usize) -> &'static str {
     if prefix_length == 0 { "words" } else { "prefixes" }
 }
@@ -22,8 +30,7 @@ impl Stored for Aligner {
     const KIND: ModelKind = ModelKind { name: "aligner", version: 1 };
 
     fn read(file: &ModelFile) -> Result<Self, Error> {
-        let [prefix_length, max_length, symmetrization] =
-            file.value::<[u64; 3]>("settings")?.map(|n| n as usize);
+        let Settings { prefix_length, max_length, symmetrization } = file.record("settings")?;
         let decoding = match file.has("threshold") {
             true => Decoding::Posterior { threshold: file.value("threshold")? },
             false => Decoding::Viterbi,
@@ -59,20 +66,16 @@ impl Stored for Aligner {
         let jumps = [jumps(SOURCE)?, jumps(TARGET)?];
         Ok(Self {
             units,
-            model: Parameters { lexicons, jumps, simd: Level::new() },
-            max_length,
-            linking,
+            model: Parameters { lexicons, jumps, max_length, linking, simd: Level::new() },
         })
     }
 
     fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
-        let settings = [
-            self.units[0][SOURCE].prefix_length,
-            self.max_length,
-            self.linking.symmetrization as usize,
-        ];
-        file.value("settings", settings.map(|n| n as u64))?;
-        if let Decoding::Posterior { threshold } = self.linking.decoding {
+        let Parameters { max_length, linking, .. } = self.model;
+        let prefix_length = self.units[0][SOURCE].prefix_length;
+        let symmetrization = linking.symmetrization as usize;
+        file.record("settings", &Settings { prefix_length, max_length, symmetrization })?;
+        if let Decoding::Posterior { threshold } = linking.decoding {
             file.value("threshold", threshold)?;
         }
         for (units, lexicon) in self.units.iter().zip(&self.model.lexicons) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::{f32x16, i32x16, prelude::*, u32x8, u32x16};
-use mynah_vocab::{LargeArray, Shared, WordId, prefetch_far};
+use mynah_vocab::{LargeArray, Shared, WordId, hash::GOLDEN, prefetch_far};
 
 use crate::matrix::{LANES, Matrix};
 
@@ -164,7 +164,7 @@ fn split(buckets: usize) -> (f32, f32) {
 #[inline(always)]
 fn place_of(target: u32) -> [f32; 2] {
     let in_order = target.wrapping_sub(WordId::RESERVED as u32) / (SLOTS as u32 - 1);
-    [in_order as f32, (target.wrapping_mul(0x9e37_79b9) >> 10) as f32 / (1 << 22) as f32]
+    [in_order as f32, (target.wrapping_mul((GOLDEN >> 32) as u32) >> 10) as f32 / (1 << 22) as f32]
 }
 
 /// The bucket that [`PairTable::look_up`] computes for many targets at once.

@@ -6,13 +6,14 @@ use mynah_vocab::{Corpus, OnProgress, Progress, Rows, WordId};
 use rayon::prelude::*;
 
 use crate::counts::Budget;
+use crate::error::check_lengths;
 use crate::expect::{Step, Text, count_jumps, count_links};
 use crate::jumps::Jumps;
 use crate::lattice::Parameters;
 use crate::lexicon::{Lexicon, Smoothing};
 use crate::seed::seed;
 use crate::spelling::{Units, View};
-use crate::{Aligner, SOURCE, TARGET, TrainOptions};
+use crate::{Aligner, Error, SOURCE, TARGET, TrainOptions};
 
 /// The number of source words from which fewer iterations are the default.
 const LARGE_CORPUS: usize = 1_000_000;
@@ -31,6 +32,60 @@ const NO_PRIORS: Smoothing = Smoothing { strength: 1e-3, leave_out: 0.0, same_sp
 /// Prefixes are a far better back-off than word frequencies, so they get more weight.
 const PREFIX_STRENGTH: f32 = 4.0;
 
+impl Aligner {
+    /// Trains on parallel text, on every thread of the current Rayon pool. A notice tells how many
+    /// pairs were left out for an empty side or for their length. It takes the text as it is:
+    /// [`check_parallel`](crate::check_parallel) says whether that is parallel.
+    ///
+    /// # Errors
+    /// Sides of different lengths, or an option that is out of range.
+    pub fn train(
+        source: &Corpus,
+        target: &Corpus,
+        options: &TrainOptions,
+        progress: OnProgress<'_>,
+    ) -> Result<Self, Error> {
+        check_lengths(source, target)?;
+        options.check()?;
+        Ok(train([source, target], options, Level::new(), progress))
+    }
+
+    /// A model that has learnt from more pairs, without the text that this one was trained on.
+    /// Its counts are the prior of a few iterations on the new pairs, whose new words it takes in.
+    ///
+    /// ```
+    /// # use mynah_align::{Aligner, Corpus, TrainOptions};
+    /// # let [german, english] = [["das haus", "das buch"], ["the house", "the book"]].map(Corpus::from_lines);
+    /// let aligner = Aligner::train(&german, &english, &TrainOptions::default(), &|_| {})?;
+    /// let [german, english] = [["das boot"], ["the boat"]].map(Corpus::from_lines);
+    /// let aligner = aligner.train_further(&german, &english, &|_| {})?;
+    /// assert_eq!(aligner.translations("boot")[0].0, "boat");
+    /// assert_eq!(aligner.translations("haus")[0].0, "house");
+    /// # Ok::<_, mynah_align::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Sides of different lengths.
+    pub fn train_further(
+        &self,
+        source: &Corpus,
+        target: &Corpus,
+        progress: OnProgress<'_>,
+    ) -> Result<Self, Error> {
+        check_lengths(source, target)?;
+        let corpora = [source, target];
+        let extend = |units: &[Units; 2]| {
+            let side = |side: usize| units[side].extended(corpora[side]);
+            rayon::join(|| side(SOURCE), || side(TARGET)).into()
+        };
+        let has_priors = self.model.words().same_spelling > 0.0;
+        let options =
+            if has_priors { TrainOptions::recommended() } else { TrainOptions::textbook() };
+        let units = self.units.par_iter().map(extend).collect();
+        Ok(run(corpora, units, self.model.clone(), &options, progress))
+    }
+}
+
 pub(crate) fn train(
     corpora: [&Corpus; 2],
     options: &TrainOptions,
@@ -42,22 +97,9 @@ pub(crate) fn train(
         .map(|&length| corpora.map(|corpus| Units::of(corpus, length)))
         .collect();
     let jumps = [Jumps::initial(), Jumps::initial()];
-    run(corpora, units, Parameters { lexicons: Vec::new(), jumps, simd }, options, progress)
-}
-
-pub(crate) fn train_further(
-    old: &Aligner,
-    corpora: [&Corpus; 2],
-    progress: OnProgress<'_>,
-) -> Aligner {
-    let extend = |units: &[Units; 2]| {
-        let side = |side: usize| units[side].extended(corpora[side]);
-        rayon::join(|| side(SOURCE), || side(TARGET)).into()
-    };
-    let has_priors = old.model.words().same_spelling > 0.0;
-    let preset = if has_priors { TrainOptions::default() } else { TrainOptions::textbook() };
-    let options = TrainOptions { max_length: old.max_length, linking: old.linking, ..preset };
-    run(corpora, old.units.par_iter().map(extend).collect(), old.model.clone(), &options, progress)
+    let TrainOptions { max_length, linking, .. } = *options;
+    let model = Parameters { lexicons: Vec::new(), jumps, max_length, linking, simd };
+    run(corpora, units, model, options, progress)
 }
 
 /// Trains from `model`, to whose counts, if it has any, every iteration adds its own.
@@ -69,7 +111,7 @@ fn run(
     progress: OnProgress<'_>,
 ) -> Aligner {
     let sentences = corpora.map(Corpus::sentences);
-    let pairs = usable_pairs(sentences, options.max_length, progress);
+    let pairs = usable_pairs(sentences, model.max_length, progress);
     let views: Vec<_> = units.par_iter().map(|units| View::new(corpora, &pairs, units)).collect();
     let stride = sentences[SOURCE].items().len() / JUMP_SAMPLE;
     let mut trainer = Trainer {
@@ -83,12 +125,7 @@ fn run(
     // Whole words wait for the last iteration.
     trainer.model.lexicons.truncate(1);
     trainer.run(progress);
-    Aligner {
-        units,
-        model: trainer.model,
-        max_length: options.max_length,
-        linking: options.linking,
-    }
+    Aligner { units, model: trainer.model }
 }
 
 /// The numbers of the pairs to train on. The others are reported.

@@ -1,4 +1,8 @@
-//! BLEU (Papineni et al. 2002).
+//! BLEU (Papineni et al. 2002), where p_n is the share of n-grams that a reference has too.
+//!
+//! ```text
+//! BLEU = min(1, exp(1 - reference length / hypothesis length)) · (p_1 · … · p_N)^(1/N)
+//! ```
 
 use std::{fmt, str::FromStr};
 
@@ -6,7 +10,8 @@ use crate::{
     BleuCounts, Error, Tokenizer,
     matching::{MAX_ORDER, Token, match_count, ngram_count, word_token},
     references::References,
-    scorer::{Scratch, case_name, yes_or_no},
+    score::{case_name, yes_or_no},
+    scratch::Scratch,
     tokenizer::lowercased,
 };
 

@@ -1,9 +1,14 @@
-//! chrF and chrF++ (Popović 2015, 2017).
+//! chrF and chrF++ (Popović 2015, 2017), from the mean precision P and recall R of the orders.
+//!
+//! ```text
+//! chrF = (1 + β²) · P · R / (β² · P + R)
+//! ```
 
 use crate::{
     Error,
     matching::{MAX_ORDER, Token, match_count, ngram_count, word_token},
-    scorer::{Scratch, case_name, yes_or_no},
+    score::{case_name, yes_or_no},
+    scratch::Scratch,
     tokenizer::{is_space, lowercased},
 };
 

@@ -15,6 +15,15 @@ pub enum Error {
         /// The lines of the other text.
         found: usize,
     },
+    /// A line has too few fields between tabs.
+    Columns {
+        /// Its number, from 1.
+        line: usize,
+        /// The number of texts in the file.
+        expected: usize,
+        /// Its fields.
+        found: usize,
+    },
     /// A setting is unknown or out of range. The message says what is allowed.
     Setting(String),
 }
@@ -48,6 +57,9 @@ impl fmt::Display for Error {
                 "a text has {found} lines but the first reference has {expected}; \
                  they must match line by line"
             ),
+            Self::Columns { line, expected, found } => {
+                write!(f, "line {line}: has {found} fields between tabs, not {expected}")
+            }
             Self::Setting(message) => f.write_str(message),
         }
     }

@@ -12,7 +12,8 @@ use crate::{
     Error, Tokenizer,
     matching::{MAX_ORDER, Token, ngram_count, word_token},
     references::References,
-    scorer::{Scratch, case_name},
+    score::case_name,
+    scratch::Scratch,
 };
 
 /// The settings of NIST. It weights each matched n-gram by its information in the references, so

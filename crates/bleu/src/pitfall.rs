@@ -52,6 +52,14 @@ impl Measure {
     }
 }
 
+/// The first sentence, from 0, for which some references are blank and others are not.
+pub fn first_partly_blank(references: &[Vec<String>]) -> Option<usize> {
+    let is_blank =
+        |text: &Vec<String>, at: usize| text.get(at).is_none_or(|it| it.trim().is_empty());
+    let (first, others) = references.split_first()?;
+    (0..first.len()).find(|&at| others.iter().any(|text| is_blank(text, at) != is_blank(first, at)))
+}
+
 /// French puts a space before `!` and `?`, so those prove nothing.
 fn is_tokenized(line: &str) -> bool {
     line.ends_with(" .")

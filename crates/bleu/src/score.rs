@@ -31,6 +31,26 @@ impl Score {
     pub fn decimals(&self) -> usize {
         if self.name == "NIST" { 4 } else { 2 }
     }
+
+    /// The object that sacreBLEU writes for one system, which has a name if there are several.
+    #[cfg(feature = "serde")]
+    pub fn to_sacrebleu(&self, decimals: usize, system: Option<&str>) -> serde_json::Value {
+        let Self { name, value, signature, counts, interval, p_value } = self;
+        let rounded = |number: f64| format!("{number:.decimals$}").parse::<f64>().ok().into();
+        let fields: [(_, Option<serde_json::Value>); _] = [
+            ("system", system.map(Into::into)),
+            ("name", Some(name.as_str().into())),
+            ("score", Some(rounded(*value))),
+            ("signature", Some(signature.as_str().into())),
+            ("verbose_score", counts.as_ref().map(|counts| counts.to_string().into())),
+            ("confidence_mean", interval.map(|interval| rounded(interval.mean))),
+            ("confidence_var", interval.map(|interval| rounded(interval.margin()))),
+            ("p_value", p_value.map(Into::into)),
+        ];
+        let settings = signature.split('|').filter_map(|setting| setting.split_once(':'));
+        let fields = fields.into_iter().filter_map(|(key, value)| Some((key, value?)));
+        fields.chain(settings.map(|(key, value)| (key, value.into()))).collect()
+    }
 }
 
 impl fmt::Display for Score {
@@ -96,4 +116,13 @@ impl Interval {
     pub fn margin(&self) -> f64 {
         (self.high - self.low) / 2.0
     }
+}
+
+/// The words of a signature.
+pub(crate) fn case_name(lowercase: bool) -> &'static str {
+    if lowercase { "lc" } else { "mixed" }
+}
+
+pub(crate) fn yes_or_no(setting: bool) -> &'static str {
+    if setting { "yes" } else { "no" }
 }

@@ -5,14 +5,8 @@ use std::cell::RefCell;
 use mynah_vocab::{Metric, Rows};
 use rayon::prelude::*;
 
-use crate::{
-    Bleu, Bootstrap, Chrf, Error, Nist, Randomization, Score, Ter,
-    levenshtein::Levenshtein,
-    matching::{Matcher, Token},
-    nist::NgramCounts,
-    references::References,
-    significance::{interval, p_value},
-};
+use crate::{Bleu, Chrf, Error, Nist, Score, Ter};
+use crate::{matching::Token, nist::NgramCounts, references::References, scratch::Scratch};
 
 /// The sentences that a thread takes at a time.
 const BATCH: usize = 128;
@@ -31,29 +25,16 @@ pub enum Measure {
     Ter(Ter),
 }
 
-impl From<Ter> for Measure {
-    fn from(settings: Ter) -> Self {
-        Self::Ter(settings)
-    }
+macro_rules! measures {
+    ($($name:ident)*) => {$(
+        impl From<$name> for Measure {
+            fn from(settings: $name) -> Self {
+                Self::$name(settings)
+            }
+        }
+    )*};
 }
-
-impl From<Bleu> for Measure {
-    fn from(settings: Bleu) -> Self {
-        Self::Bleu(settings)
-    }
-}
-
-impl From<Chrf> for Measure {
-    fn from(settings: Chrf) -> Self {
-        Self::Chrf(settings)
-    }
-}
-
-impl From<Nist> for Measure {
-    fn from(settings: Nist) -> Self {
-        Self::Nist(settings)
-    }
-}
+measures!(Bleu Chrf Nist Ter);
 
 /// Scores any number of systems against references that it prepares once.
 ///
@@ -74,15 +55,6 @@ enum Prepared {
     Chrf(Chrf, Rows<String>),
     Nist(Nist, References<Token>, NgramCounts),
     Ter(Ter, References<Token>),
-}
-
-/// Working memory for one sentence at a time.
-#[derive(Default)]
-pub(crate) struct Scratch {
-    pub(crate) matcher: Matcher,
-    pub(crate) levenshtein: Levenshtein,
-    pub(crate) tokens: Vec<Token>,
-    pub(crate) reference_tokens: Vec<Token>,
 }
 
 /// The score of one translation against its references, as [`Scorer::sentence_scores`] gives it.
@@ -106,17 +78,37 @@ pub fn sentence_score(
     Ok(scorer.describe(&scorer.all_statistics(&[hypothesis])?, true, ""))
 }
 
+/// The references of each sentence.
+fn by_line<'a, S: AsRef<str> + 'a>(
+    texts: &'a [impl AsRef<[S]>],
+) -> Result<impl Iterator<Item = impl Iterator<Item = &'a str>>, Error> {
+    let sentences = texts.first().map_or(0, |text| text.as_ref().len());
+    texts.iter().try_for_each(|text| Error::check_length(sentences, text.as_ref().len()))?;
+    Ok((0..sentences).map(move |at| texts.iter().map(move |text| text.as_ref()[at].as_ref())))
+}
+
 impl Scorer {
     /// Each of `references` is a whole translation of the test set, one line for each sentence.
+    ///
+    /// # Errors
+    /// If there is no sentence, the references differ in length, or a setting is out of range.
     pub fn new<S: AsRef<str> + Sync>(
         measure: impl Into<Measure>,
         references: &[impl AsRef<[S]>],
     ) -> Result<Self, Error> {
-        let texts: Vec<&[S]> = references.iter().map(AsRef::as_ref).collect();
-        let sentences = texts.first().map_or(0, |text| text.len());
-        texts.iter().try_for_each(|text| Error::check_length(sentences, text.len()))?;
-        let of_sentence = |at: usize| texts.iter().map(move |text| text[at].as_ref());
-        Self::prepare(measure.into(), (0..sentences).map(of_sentence).collect())
+        Self::prepare(measure.into(), by_line(references)?.collect())
+    }
+
+    /// As [`new`](Self::new), but a blank line is no reference, unless a sentence has no other.
+    pub fn skipping_blanks<S: AsRef<str>>(
+        measure: impl Into<Measure>,
+        references: &[impl AsRef<[S]>],
+    ) -> Result<Self, Error> {
+        let given = by_line(references)?.map(|lines| {
+            let given = Vec::from_iter(lines.filter(|line| !line.trim().is_empty()));
+            if given.is_empty() { vec![""] } else { given }
+        });
+        Self::prepare(measure.into(), given.collect())
     }
 
     /// Each of `sentences` has the references of one sentence, and their number may vary.
@@ -170,6 +162,9 @@ impl Scorer {
     }
 
     /// The score of a system's whole output.
+    ///
+    /// # Errors
+    /// If it has another number of lines than the references.
     pub fn corpus_score(&self, hypotheses: &[impl AsRef<str> + Sync]) -> Result<Score, Error> {
         Ok(self.describe(&self.sum(&self.all_statistics(hypotheses)?), false, ""))
     }
@@ -185,54 +180,11 @@ impl Scorer {
         Ok(sentences.map(|statistics| self.describe(statistics, true, "")).collect())
     }
 
-    /// Each system's score with its confidence interval. The first system is the baseline, and
-    /// each other one gets a p-value from paired bootstrap resampling against it.
-    pub fn compare<S: AsRef<str> + Sync>(
-        &self,
-        systems: &[impl AsRef<[S]>],
-        bootstrap: Bootstrap,
-    ) -> Result<Vec<Score>, Error> {
-        let statistics = self.statistics_of_each(systems)?;
-        let samples = bootstrap.scores(self, &statistics)?;
-        let test = format!("bs:{}|seed:{}|", bootstrap.samples, bootstrap.seed);
-        let mut scores = Vec::<Score>::new();
-        for (statistics, own) in statistics.iter().zip(&samples) {
-            let score = self.describe(&self.sum(statistics), false, &test);
-            let gap = scores.first().map(|baseline| score.value - baseline.value);
-            let p_value = gap.map(|gap| p_value(&samples[0], own, gap));
-            scores.push(Score { interval: Some(interval(own)), p_value, ..score });
-        }
-        Ok(scores)
-    }
-
-    /// Each system's score. The first system is the baseline, and each other one gets a p-value from
-    /// paired approximate randomisation against it.
-    ///
-    /// # Errors
-    /// If a system has another number of lines than the references, or the trials are out of range.
-    pub fn randomization_test<S: AsRef<str> + Sync>(
-        &self,
-        systems: &[impl AsRef<[S]>],
-        settings: Randomization,
-    ) -> Result<Vec<Score>, Error> {
-        let statistics = self.statistics_of_each(systems)?;
-        let p_values =
-            [None].into_iter().chain(settings.p_values(self, &statistics)?.into_iter().map(Some));
-        let test = format!("ar:{}|seed:{}|", settings.trials, settings.seed);
-        let scores =
-            statistics.iter().map(|statistics| self.describe(&self.sum(statistics), false, &test));
-        Ok(scores.zip(p_values).map(|(score, p_value)| Score { p_value, ..score }).collect())
-    }
-
-    fn statistics_of_each<S: AsRef<str> + Sync>(
-        &self,
-        systems: &[impl AsRef<[S]>],
-    ) -> Result<Vec<Vec<f64>>, Error> {
-        systems.iter().map(|system| self.all_statistics(system.as_ref())).collect()
-    }
-
     /// The statistics of every sentence, end to end.
-    fn all_statistics(&self, hypotheses: &[impl AsRef<str> + Sync]) -> Result<Vec<f64>, Error> {
+    pub(crate) fn all_statistics(
+        &self,
+        hypotheses: &[impl AsRef<str> + Sync],
+    ) -> Result<Vec<f64>, Error> {
         Error::check_length(self.sentences, hypotheses.len())?;
         let mut all = vec![0.0; self.sentences * self.statistic_count()];
         let sentences = all.par_chunks_mut(self.statistic_count()).zip(hypotheses).enumerate();
@@ -261,7 +213,7 @@ impl Scorer {
     }
 
     /// `test` is the significance test's part of the signature.
-    fn describe(&self, sums: &[f64], is_sentence: bool, test: &str) -> Score {
+    pub(crate) fn describe(&self, sums: &[f64], is_sentence: bool, test: &str) -> Score {
         let (name, value, settings, counts) = match &self.prepared {
             Prepared::Bleu(bleu, _) => {
                 let (value, counts) = (bleu.score(sums, is_sentence), bleu.counts(sums));
@@ -320,12 +272,4 @@ impl Metric for Scorer {
             self.value(sums)
         }
     }
-}
-
-pub(crate) fn case_name(lowercase: bool) -> &'static str {
-    if lowercase { "lc" } else { "mixed" }
-}
-
-pub(crate) fn yes_or_no(setting: bool) -> &'static str {
-    if setting { "yes" } else { "no" }
 }

@@ -4,7 +4,7 @@
 use mynah_vocab::Metric;
 use rayon::prelude::*;
 
-use crate::{Error, Interval, Scorer, random::Random};
+use crate::{Error, Interval, Score, Scorer, random::Random};
 
 /// The samples that share one pass over the statistics.
 const GROUP: usize = 8;
@@ -29,22 +29,6 @@ impl Default for Bootstrap {
     }
 }
 
-impl Bootstrap {
-    /// Each system's score on each sample, given its sentences' statistics end to end.
-    pub(crate) fn scores(
-        &self,
-        scorer: &Scorer,
-        systems: &[Vec<f64>],
-    ) -> Result<Vec<Vec<f64>>, Error> {
-        let mut random = Random::new(self.seed);
-        let draw = |counts: &mut [[u32; GROUP]], sample: usize| {
-            let sentences = counts.len() as u32;
-            (0..sentences).for_each(|_| counts[random.below(sentences) as usize][sample] += 1);
-        };
-        resample(scorer, self.samples, systems, draw, |_, sums| scorer.value(sums))
-    }
-}
-
 /// The settings of approximate randomisation. With the same ones, sacreBLEU runs the same trials.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Randomization {
@@ -62,39 +46,88 @@ impl Default for Randomization {
     }
 }
 
-impl Randomization {
-    /// For each system but the first, how often exchanging each sentence with the first one's, on
-    /// the toss of a coin, widens the gap between their scores.
-    pub(crate) fn p_values(
+impl Scorer {
+    /// Each system's score with its confidence interval. The first system is the baseline, and
+    /// each other one gets a p-value from paired bootstrap resampling against it.
+    ///
+    /// # Errors
+    /// If a system has another number of lines than the references, or the samples are out of range.
+    pub fn compare<S: AsRef<str> + Sync>(
         &self,
-        scorer: &Scorer,
-        systems: &[Vec<f64>],
-    ) -> Result<Vec<f64>, Error> {
-        let Some((baseline, others)) = systems.split_first() else { return Ok(Vec::new()) };
+        systems: &[impl AsRef<[S]>],
+        Bootstrap { samples, seed, .. }: Bootstrap,
+    ) -> Result<Vec<Score>, Error> {
+        let (statistics, mut scores) = self.score_each(systems, "bs", samples, seed)?;
+        let mut random = Random::new(seed);
+        let draw = |counts: &mut [[u32; GROUP]], sample: usize| {
+            let sentences = counts.len() as u32;
+            (0..sentences).for_each(|_| counts[random.below(sentences) as usize][sample] += 1);
+        };
+        let samples = resample(self, samples, &statistics, draw, |_, sums| self.value(sums))?;
+        for (at, own) in samples.iter().enumerate() {
+            let gap = scores[at].value - scores[0].value;
+            scores[at].p_value = (at > 0).then(|| p_value(&samples[0], own, gap));
+            scores[at].interval = Some(interval(own));
+        }
+        Ok(scores)
+    }
+
+    /// Each system's score. The first system is the baseline, and each other one gets a p-value from
+    /// paired approximate randomisation: how often exchanging each sentence with the first one's, on
+    /// the toss of a coin, widens the gap between their scores.
+    ///
+    /// # Errors
+    /// If a system has another number of lines than the references, or the trials are out of range.
+    pub fn randomization_test<S: AsRef<str> + Sync>(
+        &self,
+        systems: &[impl AsRef<[S]>],
+        Randomization { trials, seed, .. }: Randomization,
+    ) -> Result<Vec<Score>, Error> {
+        let (systems, mut scores) = self.score_each(systems, "ar", trials, seed)?;
+        let Some((baseline, others)) = systems.split_first() else { return Ok(scores) };
         let moved = |from: &[f64], sign: f64, by: &[f64]| -> Vec<f64> {
             from.iter().zip(by).map(|(from, by)| from + sign * by).collect()
         };
         let differences: Vec<_> = others.iter().map(|other| moved(baseline, -1.0, other)).collect();
-        let sums = Vec::from_iter(systems.iter().map(|system| scorer.sum(system)));
+        let sums = Vec::from_iter(systems.iter().map(|system| self.sum(system)));
         let gap = |other: usize, exchanged: &[f64]| {
             let (first, other) =
                 (moved(&sums[0], -1.0, exchanged), moved(&sums[other + 1], 1.0, exchanged));
-            (scorer.value(&first) - scorer.value(&other)).abs()
+            (self.value(&first) - self.value(&other)).abs()
         };
         let bar = |(other, differences): (usize, &Vec<f64>)| {
-            let sentences = differences.chunks(scorer.statistic_count());
+            let sentences = differences.chunks(self.statistic_count());
             let differing = sentences.filter(|own| own.iter().any(|&difference| difference != 0.0));
             let slack = if differing.count() < FEW_DIFFERENCES { 1e-9 } else { 0.0 };
             gap(other, &vec![0.0; sums[0].len()]) - slack
         };
         let bars = Vec::from_iter(differences.iter().enumerate().map(bar));
         let is_as_wide = |other: usize, exchanged: &[f64]| gap(other, exchanged) > bars[other];
-        let mut coins = Random::new(self.seed).coins();
+        let mut coins = Random::new(seed).coins();
         let draw = |counts: &mut [[u32; GROUP]], trial: usize| {
             counts.iter_mut().zip(&mut coins).for_each(|(counts, coin)| counts[trial] = coin);
         };
-        let trials = resample(scorer, self.trials, &differences, draw, is_as_wide)?;
-        Ok(trials.into_iter().map(|trials| share(trials.into_iter())).collect())
+        let trials = resample(self, trials, &differences, draw, is_as_wide)?;
+        for (score, trials) in scores[1..].iter_mut().zip(trials) {
+            score.p_value = Some(share(trials.into_iter()));
+        }
+        Ok(scores)
+    }
+
+    /// Each system's statistics, and its score with the test in the signature.
+    fn score_each<S: AsRef<str> + Sync>(
+        &self,
+        systems: &[impl AsRef<[S]>],
+        test: &str,
+        samples: usize,
+        seed: u64,
+    ) -> Result<(Vec<Vec<f64>>, Vec<Score>), Error> {
+        let test = format!("{test}:{samples}|seed:{seed}|");
+        let score = |statistics: Vec<_>| {
+            let score = self.describe(&self.sum(&statistics), false, &test);
+            (statistics, score)
+        };
+        systems.iter().map(|system| self.all_statistics(system.as_ref()).map(score)).collect()
     }
 }
 
@@ -142,7 +175,7 @@ fn group_sums(width: usize, statistics: &[f64], counts: &[[u32; GROUP]]) -> Vec<
     sums
 }
 
-pub(crate) fn interval(scores: &[f64]) -> Interval {
+fn interval(scores: &[f64]) -> Interval {
     let mut sorted = scores.to_vec();
     sorted.sort_unstable_by(f64::total_cmp);
     let tail = sorted.len() / 40;
@@ -150,7 +183,7 @@ pub(crate) fn interval(scores: &[f64]) -> Interval {
 }
 
 /// How often chance alone gives a gap of `observed` between two systems' scores on the samples.
-pub(crate) fn p_value(baseline: &[f64], system: &[f64], observed: f64) -> f64 {
+fn p_value(baseline: &[f64], system: &[f64], observed: f64) -> f64 {
     let gaps: Vec<_> = baseline.iter().zip(system).map(|(a, b)| (a - b).abs()).collect();
     let centre = mean(&gaps);
     // Counting ties gives identical systems a p-value of 1.

@@ -13,8 +13,9 @@ use crate::{
     levenshtein::Levenshtein,
     matching::{Token, word_token},
     references::References,
-    scorer::{Scratch, case_name, yes_or_no},
-    tokenizer::{self, lowercased},
+    score::{case_name, yes_or_no},
+    scratch::Scratch,
+    tokenizer::{lowercased, tercom},
 };
 
 const MAX_SHIFT_LENGTH: usize = 10;
@@ -47,10 +48,14 @@ impl Ter {
         format!("case:{case}|tok:tercom|norm:{normalized}|punct:{punctuation}|asian:{asian}")
     }
 
+    fn words(&self, text: &str, emit: impl FnMut(&str)) {
+        let settings = [self.normalized, self.no_punctuation, self.asian_support];
+        tercom(settings, &lowercased(text, !self.case_sensitive), emit);
+    }
+
     fn split(&self, text: &str, tokens: &mut Vec<Token>) {
         tokens.clear();
-        let text = lowercased(text, !self.case_sensitive);
-        tokenizer::tercom(self, &text, |word| tokens.push(word_token(word)));
+        self.words(text, |word| tokens.push(word_token(word)));
     }
 
     /// sacreBLEU tokenises a reference twice, which also splits the `'s` of `cat's.`
@@ -59,9 +64,7 @@ impl Ter {
             return self.split(text, tokens);
         }
         let mut once = String::new();
-        tokenizer::tercom(self, &lowercased(text, !self.case_sensitive), |word| {
-            once.extend([word, " "])
-        });
+        self.words(text, |word| once.extend([word, " "]));
         self.split(&once, tokens);
     }
 

@@ -4,7 +4,7 @@ use std::{borrow::Cow, fmt, str::FromStr};
 
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
-use crate::{Error, Ter};
+use crate::Error;
 
 /// How text is split into tokens. The names and results are sacreBLEU's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -170,14 +170,18 @@ fn is_chinese(character: char) -> bool {
 }
 
 /// Splits as tercom does. It leaves kana in runs.
-pub(crate) fn tercom(ter: &Ter, text: &str, mut emit: impl FnMut(&str)) {
+pub(crate) fn tercom(
+    [normalized, no_punctuation, asian_support]: [bool; 3],
+    text: &str,
+    mut emit: impl FnMut(&str),
+) {
     let is_asian_mark = |c: char| {
-        ter.asian_support
+        asian_support
             && (matches!(u32::from(c), 0x3008..=0x3011 | 0x3014..=0x301f | 0xff61..=0xff65)
                 || "、。・．，？：；！＂（）".contains(c))
     };
     let is_ideograph = |c: char| {
-        ter.asian_support
+        asian_support
             && matches!(
                 u32::from(c),
                 0x2e80..=0x2eff | 0x31c0..=0x31ef | 0x3200..=0x4dbf | 0x4e00..=0x9fff
@@ -185,7 +189,7 @@ pub(crate) fn tercom(ter: &Ter, text: &str, mut emit: impl FnMut(&str)) {
             )
     };
     let emit = |word: &str| {
-        if !ter.no_punctuation {
+        if !no_punctuation {
             return emit(word);
         }
         let bare = word.replace(|c| ".,?:;!\"()".contains(c) || is_asian_mark(c), "");
@@ -193,7 +197,7 @@ pub(crate) fn tercom(ter: &Ter, text: &str, mut emit: impl FnMut(&str)) {
             emit(&bare);
         }
     };
-    if !ter.normalized {
+    if !normalized {
         return Tokenizer::None.split(text, emit);
     }
     let text = text.trim_end_matches(is_space).replace("\n-", "").replace('\n', " ");
