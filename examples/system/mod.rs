@@ -131,17 +131,27 @@ impl Recipe {
         if let Some(text) = text.in_domain_target() {
             add("lm", Trainer::of([&text], &options)?, LmRole::InDomain)?;
         }
-        if self.has(Extra::WordClasses) {
-            let classes = Classes::cluster(&all[0], Classes::RECOMMENDED, &progress)?;
-            add(
-                "classes",
-                Trainer::of_classes(&all[0], &classes, &lm(Options::for_classes()))?,
-                LmRole::Classes,
-            )?;
-        }
-        if self.has(Extra::JointModel) {
-            let joint = JointModel::train(source, target, trainer.links(), &progress);
-            system.add_joint_model(folder.add("joint", &joint)?);
+        if self.has(Extra::WordClasses) || self.has(Extra::JointModel) {
+            let cluster = |text| Classes::cluster(text, Classes::RECOMMENDED, &progress);
+            let classes = [cluster(source)?, cluster(&all[0])?];
+            if self.has(Extra::WordClasses) {
+                add(
+                    "classes",
+                    Trainer::of_classes(&all[0], &classes[1], &lm(Options::for_classes()))?,
+                    LmRole::Classes,
+                )?;
+            }
+            if self.has(Extra::JointModel) {
+                let class_of = |side: usize, word: &str| classes[side].of(word);
+                let joint = JointModel::train(
+                    [source, target],
+                    trainer.links(),
+                    text.in_domain(),
+                    class_of,
+                    &progress,
+                );
+                system.add_joint_model(folder.add("joint", &joint)?);
+            }
         }
         Ok(system)
     }

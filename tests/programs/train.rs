@@ -21,10 +21,11 @@ fn main() -> anyhow::Result<()> {
     let mut system = Configuration::new(search, phrases, table.score_count(), reordering);
     let lm = Model::train(all, &Options::recommended(), quiet)?;
     system.add_language_model(folder.add("lm", &lm)?, LmRole::Main);
-    let classes = Classes::cluster(all, Classes::RECOMMENDED, quiet)?;
-    let lm = Model::train_on_classes(all, &classes, &Options::for_classes(), quiet)?;
+    let cluster = |text| Classes::cluster(text, Classes::RECOMMENDED, quiet);
+    let classes = [cluster(source)?, cluster(all)?];
+    let lm = Model::train_on_classes(all, &classes[1], &Options::for_classes(), quiet)?;
     system.add_language_model(folder.add("classes", &lm)?, LmRole::Classes);
-    let joint = JointModel::train(source, target, trainer.links(), quiet);
+    let joint = JointModel::train([source, target], trainer.links(), None, |at, w| classes[at].of(w), quiet);
     system.add_joint_model(folder.add("joint", &joint)?);
 
     let dev = TuningSet::read(ParallelReader::open("dev.de", "dev.en")?)?;

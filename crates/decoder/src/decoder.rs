@@ -117,8 +117,7 @@ impl Decoder {
         Ok(self)
     }
 
-    /// Adds a language model, whose value is its natural log probability. Add the most important
-    /// one first: later ones see fewer candidates.
+    /// Adds a language model, whose value is its natural log probability.
     pub fn with_language_model(
         self,
         name: &str,
@@ -128,8 +127,7 @@ impl Decoder {
         self.with_pruning(name, &[weight], language_model::scorer_of(model))
     }
 
-    /// Adds a joint model, with weights such as [`JointModel::WEIGHTS`]. Like a
-    /// language model it helps to prune, so add it after those.
+    /// Adds a joint model, with weights such as [`JointModel::WEIGHTS`]. 
     pub fn with_joint_model(
         self,
         name: &str,

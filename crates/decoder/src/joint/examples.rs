@@ -1,17 +1,21 @@
 //! What the networks learn from, and in which order.
 
+use std::ops::Range;
+
 use mynah_vocab::{AlignedSentence, Corpus, Link, Rows};
 
 use super::words::Token;
 
-/// Training takes about this many target words in all, and at most [`MAX_EPOCHS`] turns.
-const TRAINING_WORDS: usize = 12_000_000;
-const MAX_EPOCHS: usize = 3;
+/// How many times an in-domain pair is seen in each pass.
+const IN_DOMAIN_TURNS: usize = 6;
+/// A pass over a corpus of more target words than this counts as several.
+const PASS_WORDS: usize = 4_000_000;
 
 /// A training corpus as the networks see it.
 pub(super) struct Examples<'a> {
     pub(super) corpora: [&'a Corpus; 2],
     pub(super) links: &'a Rows<Link>,
+    pub(super) in_domain: Range<usize>,
     /// By side and word id.
     pub(super) tokens: [Vec<Token>; 2],
 }
@@ -35,17 +39,20 @@ impl Examples<'_> {
     }
 
     /// The number of each pair to learn from, in a random order, with its learning rate. That falls
-    /// from `first_rate` to nothing.
+    /// from `first_rate` to nothing. A large corpus gets fewer `passes`.
     pub(super) fn schedule(
         &self,
+        passes: usize,
         first_rate: f32,
         seed: u64,
     ) -> impl ExactSizeIterator<Item = (usize, f32)> {
         let words = self.corpora[1].sentences().items().len();
-        let usable = (0..self.len() as u32).filter(|&number| self.is_usable(number as usize));
+        let usable = (0..self.len()).filter(|&number| self.is_usable(number));
+        let turns = |number| if self.in_domain.contains(&number) { IN_DOMAIN_TURNS } else { 1 };
+        let usable = usable.flat_map(|number| std::iter::repeat_n(number as u32, turns(number)));
         let (mut numbers, mut all) = (usable.collect::<Vec<_>>(), Vec::new());
         let mut random = fastrand::Rng::with_seed(seed);
-        for _ in 0..(TRAINING_WORDS / words.max(1)).clamp(1, MAX_EPOCHS) {
+        for _ in 0..(passes * PASS_WORDS / words.max(1)).clamp(1, passes) {
             random.shuffle(&mut numbers);
             all.extend(&numbers);
         }

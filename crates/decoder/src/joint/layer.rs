@@ -7,7 +7,9 @@ use mynah_vocab::{Shared, prefetch};
 
 const LANES: usize = 16;
 /// The energy that every row starts with, which keeps a rare word's steps short.
-const INERTIA: f32 = 3.0;
+const INERTIA: f32 = 30.0;
+/// The greatest size of a first weight.
+const SPREAD: f32 = 0.04;
 
 /// `value` cut to a size of at most `limit`. A damaged model may give any bits, and a search cannot
 /// order scores that are not numbers.
@@ -17,7 +19,7 @@ pub(super) fn within(value: f32, limit: f32) -> f32 {
 }
 
 #[inline(always)]
-pub(super) fn sum_lanes(lanes: [f32; LANES]) -> f32 {
+fn sum_lanes(lanes: [f32; LANES]) -> f32 {
     let eight: [f32; 8] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 8]);
     let four: [f32; 4] = std::array::from_fn(|lane| eight[lane] + eight[lane + 4]);
     (four[0] + four[2]) + (four[1] + four[3])
@@ -52,6 +54,18 @@ pub(super) fn gate<const N: usize>(gradient: &mut [f32; N], rectified: &[f32; N]
         .for_each(|(value, &unit)| *value = if unit > 0.0 { *value } else { 0.0 });
 }
 
+/// Turns scores into probabilities, and returns the logarithm of what their exponentials add up to.
+#[inline(always)]
+pub(super) fn softmax(scores: &mut [f32]) -> f32 {
+    let best = scores.iter().fold(f32::MIN, |best, &score| if score > best { score } else { best });
+    // Most are far below the best.
+    let odds = |gap: f32| if gap > -12.0 { libm::expf(gap) } else { 0.0 };
+    scores.iter_mut().for_each(|score| *score = odds(*score - best));
+    let total: f32 = scores.iter().sum();
+    scores.iter_mut().for_each(|score| *score /= total);
+    best + libm::logf(total)
+}
+
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct Vector<const N: usize>(pub(super) [f32; N]);
@@ -64,8 +78,8 @@ pub(super) struct Learner<const N: usize> {
 }
 
 impl<const N: usize> Learner<N> {
-    pub(super) fn new(rows: u32, spread: f32, random: &mut fastrand::Rng) -> Self {
-        let mut row = |_| Vector(std::array::from_fn(|_| spread * (2.0 * random.f32() - 1.0)));
+    pub(super) fn new(rows: u32, random: &mut fastrand::Rng) -> Self {
+        let mut row = |_| Vector(std::array::from_fn(|_| SPREAD * (2.0 * random.f32() - 1.0)));
         Self { rows: (0..rows).map(&mut row).collect(), energy: vec![INERTIA; rows as usize] }
     }
 
@@ -85,6 +99,12 @@ impl<const N: usize> Learner<N> {
         rows.iter().for_each(|&row| add_scaled(sum, self.row(row), scale));
     }
 
+    /// Moves each of `rows` along its gradient.
+    #[inline(always)]
+    pub(super) fn learn(&mut self, rows: &[u32], gradient: &[f32; N], rate: f32) {
+        self.climb(rows, gradient, dot(gradient, gradient), 1.0, rate);
+    }
+
     /// Moves each of `rows` along `scale` times `direction`, whose squared length is `energy`.
     #[inline(always)]
     pub(super) fn climb(
@@ -101,21 +121,6 @@ impl<const N: usize> Learner<N> {
             add_scaled(&mut self.rows[row as usize].0, direction, step);
         }
     }
-
-    pub(super) fn finish(self) -> Layer<N> {
-        let largest = |row: &Vector<N>| {
-            row.0.iter().fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs()))
-        };
-        let scales: Vec<_> =
-            self.rows.iter().map(|row| largest(row) / f32::from(i8::MAX)).collect();
-        let quantize = |(row, scale): (&Vector<N>, &f32)| {
-            row.0.map(|value| (value / scale + 0.5f32.copysign(value)) as i8)
-        };
-        Layer {
-            rows: self.rows.iter().zip(&scales).map(quantize).collect::<Vec<_>>().into(),
-            scales: scales.into(),
-        }
-    }
 }
 
 /// A trained layer, with a byte for each weight and a scale for each row.
@@ -125,6 +130,18 @@ pub(super) struct Layer<const N: usize> {
 }
 
 impl<const N: usize> Layer<N> {
+    /// The trained `members` side by side, with each weight times `factor`.
+    pub(super) fn of<const M: usize>(members: &[&Learner<M>], factor: f32) -> Self {
+        let quantize = |row: usize| {
+            let row: [f32; N] = std::array::from_fn(|at| members[at / M].rows[row].0[at % M]);
+            let largest = row.iter().fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
+            let scale = largest / f32::from(i8::MAX);
+            (row.map(|value| (value / scale + 0.5f32.copysign(value)) as i8), scale * factor)
+        };
+        let (rows, scales): (Vec<_>, Vec<_>) = (0..members[0].rows.len()).map(quantize).unzip();
+        Self { rows: rows.into(), scales: scales.into() }
+    }
+
     #[inline(always)]
     pub(super) fn add_to(&self, sum: &mut [f32; N], rows: &[u32], scale: f32) {
         for &row in rows {

@@ -8,7 +8,7 @@
 //!
 //! which is what the context adds to a phrase table. Noise-contrastive estimation gives just that
 //! difference when the noise is other translations of `s` (Zhang et al. 2015), so neither training
-//! nor search sums over a vocabulary.
+//! nor search sums over a vocabulary. It is the mean of two networks, which learn side by side.
 
 use multiversion::multiversion;
 use mynah_io::{Error, ModelFile, ModelWriter};
@@ -16,28 +16,30 @@ use mynah_vocab::{Link, Rows};
 
 use super::Examples;
 use super::layer::{Layer, Learner, Vector, add_scaled, dot, gate, rectify};
-use super::words::{ALL, Layout, Ranks, Slot, Token, Window};
+use super::words::{Factor::*, KIND, Layout, Lexicon, Slot, Token, Window};
 
-pub(super) const UNITS: usize = 192;
+const MEMBER_UNITS: usize = 96;
+pub(super) const UNITS: usize = 2 * MEMBER_UNITS;
 /// The target words before the one that is scored.
 pub(super) const HISTORY: usize = 3;
-/// The words that are told apart right beside the source word, and before the target word.
-const NEAR_WORDS: u32 = 12_000;
-const RATE: f32 = 0.9;
-/// The greatest size of a first weight.
-const SPREAD: f32 = 0.03;
+const PASSES: usize = 4;
+const RATE: f32 = 1.5;
+/// The output's share of that rate.
+const OUTPUT_RATE: f32 = 0.6;
 const NOISE_WORDS: usize = 8;
 /// Jumps are told apart up to this length.
 const LONGEST_JUMP: i32 = 4;
 const LENGTHS: u32 = 11;
 /// More frequent words say nothing about a sentence's subject.
-const TOPIC_FROM_RANK: u32 = 200;
+const TOPIC_FROM_RANK: u16 = 200;
+
+const WINDOW: usize = 13;
 
 /// Which rows stand for what.
 struct Shape {
-    window: Window<11>,
+    window: Window<WINDOW>,
     topic: Slot,
-    history: [Slot; HISTORY],
+    history: Window<4>,
     jumps: u32,
     lengths: u32,
     inputs: u32,
@@ -46,29 +48,24 @@ struct Shape {
 }
 
 impl Shape {
-    fn new([source, target]: &[Ranks; 2]) -> Self {
+    fn new([source, target]: &[Lexicon; 2]) -> Self {
         let (mut input, mut output) = (Layout::default(), Layout::default());
-        let window = [
-            (0, ALL),
-            (1, NEAR_WORDS),
-            (-1, NEAR_WORDS),
-            (2, 4000),
-            (-2, 2000),
-            (3, 1000),
-            (-3, 1000),
-            (4, 400),
-            (-4, 400),
-            (5, 200),
-            (-5, 200),
-        ];
+        let near = [0, 1, -1].map(|offset| {
+            [(offset, Word(if offset == 0 { 16_000 } else { 4000 })), (offset, KIND)]
+        });
+        let far = [(2, 1000), (3, 300), (4, 100)]
+            .map(|(offset, words)| [(offset, Word(words)), (-offset, Word(words))]);
+        let mut window = [(0, Stem); WINDOW];
+        window[1..].copy_from_slice([near, far].as_flattened().as_flattened());
         Self {
             window: input.window(source, window),
-            topic: input.slot(source, NEAR_WORDS),
-            history: [NEAR_WORDS, 4000, 1000].map(|words| input.slot(target, words)),
+            topic: input.slot(source, Word(5000)),
+            history: input
+                .window(target, [(-1, Word(4000)), (-1, KIND), (-2, Word(1000)), (-3, Word(300))]),
             jumps: input.take(2 * LONGEST_JUMP as u32 + 1),
             lengths: input.take(LENGTHS),
             inputs: input.rows,
-            output: output.slot(target, ALL),
+            output: output.slot(target, Word(20_000)),
             outputs: output.rows,
         }
     }
@@ -88,13 +85,11 @@ impl Shape {
         1.0 / (rows.len() as f32).sqrt()
     }
 
-    /// `history` has the last word first, and `jump` is from that word's source to this one's.
+    /// `history` has the last word last, and `jump` is from that word's source to this one's.
     #[inline(always)]
-    fn history_rows(&self, history: &[Token; HISTORY], jump: i32) -> [u32; HISTORY + 1] {
-        let jump = self.jumps + (jump.clamp(-LONGEST_JUMP, LONGEST_JUMP) + LONGEST_JUMP) as u32;
-        std::array::from_fn(|back| {
-            history.get(back).map_or(jump, |&token| self.history[back].row(token))
-        })
+    fn history_rows(&self, history: &[Token], jump: i32) -> [u32; 5] {
+        let [a, b, c, d] = self.history.rows(history, history.len() as isize);
+        [a, b, c, d, self.jumps + (jump.clamp(-LONGEST_JUMP, LONGEST_JUMP) + LONGEST_JUMP) as u32]
     }
 }
 
@@ -153,35 +148,41 @@ impl LexicalNetwork {
 
     pub(super) fn train(
         examples: &Examples<'_>,
-        ranks: &[Ranks; 2],
-        report: &dyn Fn(u64, u64),
+        lexicons: &[Lexicon; 2],
+        report: &(dyn Fn(u64, u64) + Sync),
     ) -> Self {
-        let (shape, mut random) = (Shape::new(ranks), fastrand::Rng::with_seed(1));
-        let mut trainer = Trainer {
-            input: Learner::new(shape.inputs, SPREAD, &mut random),
-            output: Learner::new(shape.outputs, SPREAD, &mut random),
-            noise: translations(examples, shape.output),
-            shape,
-            random,
-            scratch: Scratch::default(),
-        };
-        let schedule = examples.schedule(RATE, 2);
-        let total = schedule.len() as u64;
-        for (done, (number, rate)) in (1..).zip(schedule) {
-            learn(&mut trainer, examples, number, rate);
-            if done % 4096 == 0 || done == total {
-                report(done, total);
+        let shape = Shape::new(lexicons);
+        let noise = translations(examples, shape.output);
+        let member = |seed: u64| {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let [input, output] =
+                [shape.inputs, shape.outputs].map(|rows| Learner::new(rows, &mut random));
+            let mut trainer = Trainer {
+                shape: &shape,
+                input,
+                output,
+                noise: &noise,
+                random,
+                scratch: Scratch::default(),
+            };
+            let schedule =
+                examples.schedule(PASSES, RATE, seed);
+            let total = schedule.len() as u64;
+            for (done, (number, rate)) in (1..).zip(schedule) {
+                learn(&mut trainer, examples, number, rate);
+                if seed == 1 && (done % 4096 == 0 || done == total) {
+                    report(done, total);
+                }
             }
-        }
-        Self {
-            shape: trainer.shape,
-            input: trainer.input.finish(),
-            output: trainer.output.finish(),
-        }
+            [trainer.input, trainer.output]
+        };
+        let (first, second) = rayon::join(|| member(1), || member(2));
+        let input = Layer::of(&[&first[0], &second[0]], 1.0);
+        Self { shape, input, output: Layer::of(&[&first[1], &second[1]], 0.5) }
     }
 
-    pub(super) fn read(file: &ModelFile, ranks: &[Ranks; 2]) -> Result<Self, Error> {
-        let shape = Shape::new(ranks);
+    pub(super) fn read(file: &ModelFile, lexicons: &[Lexicon; 2]) -> Result<Self, Error> {
+        let shape = Shape::new(lexicons);
         let input = Layer::read(file, "lexical.in", shape.inputs)?;
         Ok(Self { input, output: Layer::read(file, "lexical.out", shape.outputs)?, shape })
     }
@@ -193,7 +194,7 @@ impl LexicalNetwork {
 }
 
 /// By source word id, the output row of every target word that is affiliated with it.
-fn translations(examples: &Examples<'_>, output: Slot) -> Rows<u32> {
+fn translations(examples: &Examples<'_>, output: Slot) -> Rows<u16> {
     let (mut rows, mut sources) = (vec![Vec::new(); examples.tokens[0].len()], Vec::new());
     for number in (0..examples.len()).filter(|&number| examples.is_usable(number)) {
         let sentence = examples.sentence(number);
@@ -201,17 +202,17 @@ fn translations(examples: &Examples<'_>, output: Slot) -> Rows<u32> {
         affiliate(sentence.links, sentence.target.len(), &mut sources);
         for (word, &source) in sentence.target.iter().zip(&sources) {
             rows[sentence.source[source as usize].index()]
-                .push(output.row(examples.tokens[1][word.index()]));
+                .push(output.row(examples.tokens[1][word.index()]) as u16);
         }
     }
     rows.into_iter().collect()
 }
 
-struct Trainer {
-    shape: Shape,
-    input: Learner<UNITS>,
-    output: Learner<UNITS>,
-    noise: Rows<u32>,
+struct Trainer<'a> {
+    shape: &'a Shape,
+    input: Learner<MEMBER_UNITS>,
+    output: Learner<MEMBER_UNITS>,
+    noise: &'a Rows<u16>,
     random: fastrand::Rng,
     scratch: Scratch,
 }
@@ -222,13 +223,13 @@ struct Scratch {
     sources: Vec<u32>,
     topic: Vec<u32>,
     /// By target word.
-    inputs: Vec<([u32; 11], [u32; HISTORY + 1])>,
+    inputs: Vec<([u32; WINDOW], [u32; 5])>,
     samples: Vec<[u32; NOISE_WORDS]>,
 }
 
 /// One step for each word of a pair.
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw+avx512dq", "x86_64+avx2"))]
-fn learn(trainer: &mut Trainer, examples: &Examples<'_>, number: usize, rate: f32) {
+fn learn(trainer: &mut Trainer<'_>, examples: &Examples<'_>, number: usize, rate: f32) {
     let Trainer { shape, input, output, noise, random, scratch } = trainer;
     let Scratch { tokens: [source, target], sources, topic, inputs, samples } = scratch;
     let sentence = examples.sentence(number);
@@ -239,29 +240,30 @@ fn learn(trainer: &mut Trainer, examples: &Examples<'_>, number: usize, rate: f3
 
     samples.clear();
     inputs.clear();
-    let (mut history, mut previous) = ([Token::START; HISTORY], -1);
-    for (&word, &at) in target.iter().zip(&*sources) {
+    let mut previous = -1;
+    for (before, &at) in sources.iter().enumerate() {
         let choices = &noise[sentence.source[at as usize].index()];
         // One is any word, so that what never translates this one is learnt too.
         let mut draw = |sample| {
             let words = if sample == 0 { noise.items() } else { choices };
-            words[random.usize(..words.len())]
+            u32::from(words[random.usize(..words.len())])
         };
         samples.push(std::array::from_fn(&mut draw));
         inputs.push((
             shape.window.rows(source, at as isize),
-            shape.history_rows(&history, at as i32 - previous),
+            shape.history_rows(&target[..before], at as i32 - previous),
         ));
-        history.rotate_right(1);
-        (history[0], previous) = (word, at as i32);
+        previous = at as i32;
     }
 
-    let (mut subject, mut subject_gradient) = ([0.0; UNITS], [0.0; UNITS]);
+    let (mut subject, mut subject_gradient) = ([0.0; MEMBER_UNITS], [0.0; MEMBER_UNITS]);
     let weight = shape.topic_rows(source, topic);
     input.add_to(&mut subject, topic, weight);
     for (at, (window, history)) in inputs.iter().enumerate() {
         if let Some((window, history)) = inputs.get(at + 1) {
-            window[..5].iter().chain(&history[..2]).for_each(|&row| input.prefetch(row));
+            [window[0], window[1], window[3], window[5], history[0]]
+                .iter()
+                .for_each(|&row| input.prefetch(row));
             samples[at + 1].iter().for_each(|&row| output.prefetch(row));
         }
         let mut hidden = subject;
@@ -269,7 +271,7 @@ fn learn(trainer: &mut Trainer, examples: &Examples<'_>, number: usize, rate: f3
         input.add_to(&mut hidden, history, 1.0);
         rectify(&mut hidden);
         let (truth, energy, mut gradient) =
-            (shape.output.row(target[at]), dot(&hidden, &hidden), [0.0; UNITS]);
+            (shape.output.row(target[at]), dot(&hidden, &hidden), [0.0; MEMBER_UNITS]);
         let samples = &samples[at];
         for (index, &row) in std::iter::once(&truth).chain(samples).enumerate() {
             if index > 0 && (row == truth || samples[..index - 1].contains(&row)) {
@@ -281,7 +283,7 @@ fn learn(trainer: &mut Trainer, examples: &Examples<'_>, number: usize, rate: f3
                 1.0 / (1.0 + NOISE_WORDS as f32 * libm::expf(-dot(output.row(row), &hidden)));
             let error = is_true - times * belief;
             add_scaled(&mut gradient, output.row(row), error);
-            output.climb(&[row], &hidden, energy, error, rate);
+            output.climb(&[row], &hidden, energy, error, OUTPUT_RATE * rate);
         }
         gate(&mut gradient, &hidden);
         let energy = dot(&gradient, &gradient);

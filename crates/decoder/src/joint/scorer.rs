@@ -1,36 +1,45 @@
 //! The joint model in a search.
 
+use hashbrown::HashMap;
 use multiversion::multiversion;
 use mynah_vocab::{Coverage, Span, Step};
 
 use super::JointModel;
-use super::layer::{Vector, sum_lanes, within};
+use super::fertility::{FERTILITIES, fertility};
+use super::layer::{Vector, within};
 use super::lexical::{HISTORY, UNITS, affiliate};
-use super::order::{Odds, REACH, translation_order};
+use super::order::{Open, REACH, Reading, translation_order};
 use super::words::Token;
-use crate::model::mix;
+use crate::model::{dot, mix};
 use crate::options::Forecast;
 use crate::scorer::{Batch, Context, Scorer};
 
 /// The greatest size of one word's score.
 const LIMIT: f32 = 20.0;
 /// What a jump gets that is out of reach.
-const LEAST_PROBABILITY: f32 = 1e-6;
+const LEAST_LOG_PROBABILITY: f32 = -14.0;
+const RECENT_BITS: u32 = 12;
 
 #[derive(Clone, Copy)]
 struct State {
-    /// The last word first.
     history: [Token; HISTORY],
     /// The source word of the last target word, and the last source word in the order.
     affiliated: i32,
     last: i32,
 }
 
+impl State {
+    #[inline(always)]
+    fn history_key(&self) -> u64 {
+        mix(self.history[0].key(), self.history[1].key() << 32 | self.history[2].key())
+    }
+}
+
 const START: State = State { history: [Token::START; HISTORY], affiliated: -1, last: -1 };
 
 pub(crate) struct JointScorer {
     model: JointModel,
-    weights: [f32; JointModel::VALUES],
+    weights: Vec<f32>,
     /// By the options' words: each as a token, and its source word within the phrase.
     words: Vec<Token>,
     affiliations: Vec<u32>,
@@ -40,7 +49,13 @@ pub(crate) struct JointScorer {
     order_ends: Vec<u32>,
     /// By source word.
     contexts: Vec<Vector<UNITS>>,
-    odds: Vec<Odds>,
+    fertilities: Vec<[f32; FERTILITIES]>,
+    reading: Reading,
+    /// The order network's answers in this sentence.
+    next_words: HashMap<(i32, Open), [f32; 2 * REACH as usize]>,
+    /// The lexical network's latest answers, by the hash of the question and the sentence's number.
+    recent: Vec<(u64, f32)>,
+    sentence: u64,
     /// By hypothesis.
     states: Vec<State>,
     /// By slot.
@@ -49,8 +64,19 @@ pub(crate) struct JointScorer {
 
 impl JointScorer {
     pub(crate) fn new(model: JointModel, weights: &[f32]) -> Self {
-        let (words, affiliations, orders, contexts, odds, states, pending) = Default::default();
-        let (weights, order_ends) = ([weights[0], weights[1], weights[2]], vec![0]);
+        let (
+            words,
+            affiliations,
+            orders,
+            contexts,
+            fertilities,
+            reading,
+            next_words,
+            states,
+            pending,
+        ) = Default::default();
+        let (weights, order_ends, recent) =
+            (weights.to_vec(), vec![0], vec![(0, 0.0); 1 << RECENT_BITS]);
         Self {
             model,
             weights,
@@ -59,7 +85,11 @@ impl JointScorer {
             orders,
             order_ends,
             contexts,
-            odds,
+            fertilities,
+            reading,
+            next_words,
+            recent,
+            sentence: 0,
             states,
             pending,
         }
@@ -68,30 +98,35 @@ impl JointScorer {
     /// The values of a step, which moves `state` on.
     #[inline(always)]
     fn step(
-        &self,
+        &mut self,
         context: &Context<'_>,
         state: &mut State,
         option: u32,
         span: Span,
         coverage: Coverage,
     ) -> [f32; JointModel::VALUES] {
-        let (mut lexical, mut veto) = (0.0, 0.0);
-        for at in context.options.word_range(option) {
+        let (mut lexical, mut veto, words) = (0.0, 0.0, context.options.word_range(option));
+        for at in words.clone() {
             let source = (span.start + self.affiliations[at as usize]).min(span.end - 1) as i32;
             let (word, jump) = (self.words[at as usize], source - state.affiliated);
-            let score = self.model.0.lexical.score(
-                &self.contexts[source as usize],
-                &state.history,
-                jump,
-                word,
-            );
-            let score = within(score, LIMIT);
-            (lexical, veto) = (lexical + score, veto + score.min(0.0));
-            state.history = std::array::from_fn(|back| {
-                back.checked_sub(1).map_or(word, |back| state.history[back])
-            });
-            state.affiliated = source;
+            let place =
+                mix(self.sentence << 32 | source as u64, word.key() << 32 | u64::from(jump as u32));
+            let question = mix(place, state.history_key());
+            let recent = &mut self.recent[(question >> (64 - RECENT_BITS)) as usize];
+            if recent.0 != question {
+                let context = &self.contexts[source as usize];
+                *recent = (
+                    question,
+                    within(self.model.0.lexical.score(context, &state.history, jump, word), LIMIT),
+                );
+            }
+            (lexical, veto) = (lexical + recent.1, veto + recent.1.min(0.0));
+            (state.history, state.affiliated) =
+                ([state.history[1], state.history[2], word], source);
         }
+        let affiliations = &self.affiliations[words.start as usize..words.end as usize];
+        let fertilities = (0..).zip(&self.fertilities[span.range()]);
+        let fertility = fertilities.map(|(at, scores)| scores[fertility(affiliations, at)]).sum();
 
         let linked = &self.orders[self.order_ends[option as usize] as usize
             ..self.order_ends[option as usize + 1] as usize];
@@ -107,31 +142,42 @@ impl JointScorer {
             Ok(shift) => u128::from(coverage.window()) << shift | !(u128::MAX << shift),
             Err(_) => u128::from(coverage.window()) >> -shift,
         };
-        let mut probability = 1.0f64;
+        done |= u128::MAX.unbounded_shl((self.contexts.len() as i32 - origin) as u32);
+        let mut order_score = 0.0;
         for next in order.take(span.len()).map(|at| (span.start + at) as i32) {
-            let odds = &self.odds[(state.last + 1) as usize];
-            let near = done.unbounded_shr((state.last - REACH as i32 - origin) as u32) as u32;
-            let mut sums = [0.0; 16];
-            for (index, &odds) in odds.iter().enumerate() {
-                sums[index % 16] += if near >> index & 1 == 0 { odds } else { 0.0 };
-            }
-            let total = sum_lanes(sums);
-            let own = odds
-                .get((next - state.last + REACH as i32) as usize)
-                .map_or(0.0, |own| own / total);
-            probability *=
-                f64::from(if own > LEAST_PROBABILITY { own.min(1.0) } else { LEAST_PROBABILITY });
+            let open = (!done).unbounded_shr((state.last - REACH - origin) as u32) as Open;
+            let all = match self.next_words.entry((state.last, open)) {
+                hashbrown::hash_map::Entry::Occupied(known) => known.into_mut(),
+                hashbrown::hash_map::Entry::Vacant(new) => {
+                    new.insert(self.reading.log_probabilities(state.last, open))
+                }
+            };
+            order_score += match all.get((next - state.last + REACH) as usize) {
+                Some(&own) if own > LEAST_LOG_PROBABILITY => own.min(0.0),
+                _ => LEAST_LOG_PROBABILITY,
+            };
             done |= 1u128.unbounded_shl((next - origin) as u32);
             state.last = next;
         }
-        [lexical, libm::logf((probability as f32).max(f32::MIN_POSITIVE)), veto]
+        [lexical, order_score, veto, fertility]
     }
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw+avx512dq", "x86_64+avx2"))]
 fn study(scorer: &mut JointScorer, source: &[Token]) {
     scorer.model.0.lexical.contexts(source, &mut scorer.contexts);
-    scorer.model.0.order.odds(source, &mut scorer.odds);
+    scorer.model.0.order.read_sentence(source, &mut scorer.reading);
+    scorer.fertilities.clear();
+    for at in 0..source.len() {
+        scorer.fertilities.push(
+            scorer
+                .model
+                .0
+                .fertility
+                .log_probabilities(source, at)
+                .map(|score| within(score, LIMIT)),
+        );
+    }
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw+avx512dq", "x86_64+avx2"))]
@@ -139,22 +185,19 @@ fn extend(scorer: &mut JointScorer, context: &Context<'_>, batch: Batch<'_>) {
     for candidate in batch.moves {
         let (edge, mut state) =
             (&batch.edges[candidate.edge as usize], scorer.states[candidate.hypothesis as usize]);
-        let [lexical, order, veto] =
-            scorer.step(context, &mut state, candidate.option, edge.span, edge.coverage);
-        let score =
-            scorer.weights[0] * lexical + scorer.weights[1] * order + scorer.weights[2] * veto;
+        let values = scorer.step(context, &mut state, candidate.option, edge.span, edge.coverage);
+        let score = dot(&scorer.weights, &values);
         candidate.score += score;
         candidate.estimate += score;
-        let words = state.history.iter().fold(0, |hash, token| mix(hash, token.key()));
         let places = u64::from(state.affiliated as u32) << 32 | u64::from(state.last as u32);
-        candidate.signature = mix(candidate.signature, words ^ places);
+        candidate.signature = mix(candidate.signature, state.history_key() ^ places);
         scorer.pending[candidate.slot as usize] = state;
     }
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw+avx512dq", "x86_64+avx2"))]
 fn values(
-    scorer: &JointScorer,
+    scorer: &mut JointScorer,
     context: &Context<'_>,
     mut state: State,
     option: u32,
@@ -167,7 +210,7 @@ impl Scorer for JointScorer {
     fn prepare(&mut self, context: &Context<'_>, first: usize, forecasts: &mut [Forecast]) {
         for option in (first as u32..).take(forecasts.len()) {
             let phrase = context.options.phrase(option);
-            let token = |&id| self.model.0.ranks[1].token(context.sentence.target_word(id));
+            let token = |&id| self.model.0.lexicons[1].token(context.sentence.target_word(id));
             self.words.extend(phrase.target.iter().map(token));
             affiliate(phrase.links, phrase.target.len(), &mut self.affiliations);
             let linked = phrase.links.iter().map(|link| link.source.min(u16::MAX.into()) + 1).max();
@@ -184,9 +227,15 @@ impl Scorer for JointScorer {
     }
 
     fn begin(&mut self, context: &Context<'_>) {
-        let source: Vec<_> =
-            context.sentence.source.iter().map(|word| self.model.0.ranks[0].token(word)).collect();
+        let source: Vec<_> = context
+            .sentence
+            .source
+            .iter()
+            .map(|word| self.model.0.lexicons[0].token(word))
+            .collect();
         study(self, &source);
+        self.sentence += 1;
+        self.next_words.clear();
         self.states.clear();
         self.states.push(START);
     }
@@ -207,6 +256,7 @@ impl Scorer for JointScorer {
         step: &Step<'_>,
         out: &mut [f32],
     ) {
-        out.copy_from_slice(&values(self, context, self.states[from as usize], option, step));
+        let state = self.states[from as usize];
+        out.copy_from_slice(&values(self, context, state, option, step));
     }
 }

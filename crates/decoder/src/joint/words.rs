@@ -1,56 +1,88 @@
 //! From words to the rows of a layer.
 
+use std::cmp::Reverse;
+
+use hashbrown::HashMap;
 use mynah_io::{Error, ModelFile, ModelWriter};
-use mynah_vocab::{Corpus, Vocabulary, WordId};
+use mynah_vocab::{Corpus, Shared, Vocabulary, WordId};
 
 use crate::model::mix;
 
-/// A rarer word is known only by its ending.
+/// A rarer word is known only by its stem and its ending.
 const MIN_COUNT: u64 = 3;
-/// Endings are hashed to this many rows.
-const ENDINGS: u32 = 512;
-/// A limit that every known word is within.
-pub(super) const ALL: u32 = 50_000;
+const MAX_WORDS: usize = 60_000;
+const MAX_STEMS: usize = 10_000;
+const STEM_LETTERS: usize = 5;
+/// The classes that are told apart.
+const CLASSES: u16 = 256;
+/// A word's kind is its class, or else its ending, hashed.
+const KINDS: u32 = 512;
 
 /// A word as a network sees it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Token {
     /// Its place among the words by frequency, after the reserved ones.
-    pub(super) rank: u32,
-    ending: u32,
+    pub(super) rank: u16,
+    stem: u16,
+    kind: u16,
 }
 
 impl Token {
-    pub(super) const START: Self = Self { rank: WordId::START.get(), ending: 0 };
-    pub(super) const END: Self = Self { rank: WordId::END.get(), ending: 0 };
+    pub(super) const START: Self =
+        Self { rank: WordId::START.get() as u16, stem: 1, kind: CLASSES - 1 };
+    pub(super) const END: Self =
+        Self { rank: WordId::END.get() as u16, stem: 2, kind: CLASSES - 1 };
 
     #[inline(always)]
     pub(super) fn key(self) -> u64 {
-        u64::from(self.rank) << 32 | u64::from(self.ending)
+        u64::from(self.rank) << 16 | u64::from(self.kind)
     }
 }
 
-/// The words of one language, from the most frequent down.
-pub(super) struct Ranks(Vocabulary);
+/// The words and stems of one language, from the most frequent down.
+pub(super) struct Lexicon {
+    words: Vocabulary,
+    /// By word.
+    classes: Shared<u8>,
+    stems: Vocabulary,
+}
 
-impl Ranks {
-    pub(super) fn count(corpus: &Corpus) -> Self {
+fn stem(word: &str) -> &str {
+    word.char_indices().nth(STEM_LETTERS).map_or(word, |(end, _)| &word[..end])
+}
+
+impl Lexicon {
+    pub(super) fn count(corpus: &Corpus, class_of: impl Fn(&str) -> Option<usize>) -> Self {
         let counts = corpus.counts();
-        let mut words: Vec<_> = corpus.vocabulary().words().collect();
-        words.retain(|(id, _)| counts[id.index()] >= MIN_COUNT);
-        words.sort_by_key(|(id, _)| std::cmp::Reverse(counts[id.index()]));
-        Self(
-            words.into_iter().take(ALL as usize - WordId::RESERVED).map(|(_, word)| word).collect(),
-        )
+        let most_frequent = |most: usize, part: fn(&str) -> &str| -> Vocabulary {
+            let mut totals = HashMap::<_, u64>::new();
+            for (id, word) in corpus.vocabulary().words() {
+                *totals.entry(part(word)).or_default() += counts[id.index()];
+            }
+            let mut totals =
+                Vec::from_iter(totals.into_iter().filter(|entry| entry.1 >= MIN_COUNT));
+            totals.sort_unstable_by_key(|&(text, count)| (Reverse(count), text));
+            totals.into_iter().take(most).map(|(text, _)| text).collect()
+        };
+        let words = most_frequent(MAX_WORDS, |word| word);
+        let class = |id| class_of(words.word(WordId::new(id))).map_or(u8::MAX, |class| class as u8);
+        let classes = Vec::from_iter((0..words.len() as u32).map(class)).into();
+        Self { words, classes, stems: most_frequent(MAX_STEMS, stem) }
     }
 
     pub(super) fn token(&self, word: &str) -> Token {
         let shape = |letter: char| if letter.is_ascii_digit() { '0' } else { letter };
-        let ending =
-            word.chars().rev().take(2).fold(0, |hash, letter| mix(hash, shape(letter).into()));
+        let ending = || {
+            let hash =
+                word.chars().rev().take(2).fold(0, |hash, letter| mix(hash, shape(letter).into()));
+            CLASSES + hash as u16 % (KINDS as u16 - CLASSES)
+        };
+        let id = self.words.id(word);
+        let class = id.and_then(|id| self.classes.get(id.index()));
         Token {
-            rank: self.0.id(word).map_or(u32::MAX, WordId::get),
-            ending: ending as u32 % ENDINGS,
+            rank: id.map_or(u16::MAX, |id| id.get() as u16),
+            stem: self.stems.id(stem(word)).map_or(0, |id| id.get() as u16),
+            kind: class.map_or_else(ending, |&class| class.into()),
         }
     }
 
@@ -59,25 +91,46 @@ impl Ranks {
     }
 
     pub(super) fn read(file: &ModelFile, name: &str) -> Result<Self, Error> {
-        file.vocabulary(name).map(Self)
+        let (words, stems) = (file.vocabulary(name)?, file.vocabulary(&format!("{name}.stems"))?);
+        Ok(Self { words, classes: file.array(&format!("{name}.classes"))?, stems })
     }
 
     pub(super) fn write(&self, file: &mut ModelWriter, name: &str) -> Result<(), Error> {
-        file.vocabulary(name, &self.0)
+        file.vocabulary(name, &self.words)?;
+        file.vocabulary(&format!("{name}.stems"), &self.stems)?;
+        file.array(&format!("{name}.classes"), &self.classes)
     }
 }
 
-/// A stretch of a layer's rows: one for each of the most frequent words, then one for each ending.
+/// What a slot sees of a word.
+#[derive(Clone, Copy)]
+pub(super) enum Factor {
+    /// The word, if it is among this many most frequent ones, and otherwise its kind.
+    Word(u32),
+    Stem,
+}
+
+/// What every word shares with those that are used like it.
+pub(super) const KIND: Factor = Factor::Word(0);
+
+/// A stretch of a layer's rows.
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
     start: u32,
-    words: u32,
+    /// How many words or stems have a row.
+    known: u32,
+    is_stem: bool,
 }
 
 impl Slot {
     #[inline(always)]
-    pub(super) fn row(self, token: Token) -> u32 {
-        self.start + if token.rank < self.words { token.rank } else { self.words + token.ending }
+    pub(super) fn row(self, Token { rank, stem, kind }: Token) -> u32 {
+        self.start
+            + match u32::from(rank) {
+                _ if self.is_stem => u32::from(stem).min(self.known - 1),
+                rank if rank < self.known => rank,
+                _ => self.known + u32::from(kind),
+            }
     }
 }
 
@@ -88,9 +141,12 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub(super) fn slot(&mut self, ranks: &Ranks, most_words: u32) -> Slot {
-        let words = most_words.min(ranks.0.len() as u32);
-        Slot { start: self.take(words + ENDINGS), words }
+    pub(super) fn slot(&mut self, lexicon: &Lexicon, factor: Factor) -> Slot {
+        let (known, kinds) = match factor {
+            Factor::Word(most) => (most.min(lexicon.words.len() as u32), KINDS),
+            Factor::Stem => (lexicon.stems.len().max(1) as u32, 0),
+        };
+        Slot { start: self.take(known + kinds), known, is_stem: kinds == 0 }
     }
 
     /// The first of `count` rows.
@@ -99,13 +155,13 @@ impl Layout {
         self.rows - count
     }
 
-    /// A slot for each offset from a word, with how many words it tells apart.
+    /// A slot for each offset from a word.
     pub(super) fn window<const N: usize>(
         &mut self,
-        ranks: &Ranks,
-        shape: [(isize, u32); N],
+        lexicon: &Lexicon,
+        shape: [(isize, Factor); N],
     ) -> Window<N> {
-        Window(shape.map(|(offset, words)| (offset, self.slot(ranks, words))))
+        Window(shape.map(|(offset, factor)| (offset, self.slot(lexicon, factor))))
     }
 }
 

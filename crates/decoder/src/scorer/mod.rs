@@ -81,7 +81,14 @@ impl Scorers {
         let start = |Stateful { new_scorer, values }: &Stateful| {
             (new_scorer(&model.weights[values.clone()]), values.clone())
         };
-        Self(features.iter().map(start).collect())
+        // The one that weighs most prunes best. The joint model costs most, so it sees the fewest moves.
+        let mut features = Vec::from_iter(features);
+        let weight = |feature: &&Stateful| match model.weights[feature.values.clone()] {
+            [weight] => weight.abs(),
+            _ => -1.0,
+        };
+        features[..model.language_models.len()].sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+        Self(features.into_iter().map(start).collect())
     }
 
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Box<dyn Scorer>> {
