@@ -127,7 +127,7 @@ impl Decoder {
         self.with_pruning(name, &[weight], language_model::scorer_of(model))
     }
 
-    /// Adds a joint model, with weights such as [`JointModel::WEIGHTS`]. 
+    /// Adds a joint model, with weights such as [`JointModel::WEIGHTS`].
     pub fn with_joint_model(
         self,
         name: &str,

@@ -77,7 +77,7 @@ fn trained() -> (Decoder, JointModel) {
         }
     }
     let table = Words([&source, &target].map(|side| side.vocabulary().clone()), table);
-    (Decoder::new(table), JointModel::train(&source, &target, &links, &|_| {}))
+    (Decoder::new(table), JointModel::train([&source, &target], &links, None, |_, _| None, &|_| {}))
 }
 
 #[test]
@@ -85,8 +85,9 @@ fn it_learns_senses_and_order_and_survives_saving() {
     let ((plain, model), folder) = (trained(), tempfile::tempdir().unwrap());
     model.save(folder.path().join("joint")).unwrap();
     let saved = JointModel::open(folder.path().join("joint")).unwrap();
-    let [joint, saved] = [model, saved]
-        .map(|model| plain.clone().with_joint_model("Joint0", model, &[1.0; 3]).unwrap());
+    let [joint, saved] = [model, saved].map(|model| {
+        plain.clone().with_joint_model("Joint0", model, &[1.0; JointModel::VALUES]).unwrap()
+    });
     let (mut random, scratch) = (fastrand::Rng::with_seed(2), &mut Scratch::default());
     for _ in 0..50 {
         let (source, target, _) = pair(&mut random);
@@ -100,7 +101,7 @@ fn it_learns_senses_and_order_and_survives_saving() {
 #[test]
 fn the_probabilities_of_all_orders_sum_to_one() {
     let (decoder, model) = trained();
-    let decoder = decoder.with_joint_model("Joint0", model, &[0.0; 3]).unwrap();
+    let decoder = decoder.with_joint_model("Joint0", model, &[0.0; JointModel::VALUES]).unwrap();
     let settings = mynah_decoder::SearchSettings { pop_limit: 1000, ..decoder.settings() };
     let decoder = decoder.with_settings(settings).unwrap();
     let all = decoder.n_best(&"c unseen b d".into(), 100, &mut Scratch::default());

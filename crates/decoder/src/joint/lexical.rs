@@ -165,8 +165,7 @@ impl LexicalNetwork {
                 random,
                 scratch: Scratch::default(),
             };
-            let schedule =
-                examples.schedule(PASSES, RATE, seed);
+            let schedule = examples.schedule(PASSES, RATE, seed);
             let total = schedule.len() as u64;
             for (done, (number, rate)) in (1..).zip(schedule) {
                 learn(&mut trainer, examples, number, rate);

@@ -55,8 +55,8 @@ impl JointModel {
         class_of: impl Fn(usize, &str) -> Option<usize>,
         progress: OnProgress<'_>,
     ) -> Self {
-        let lexicons =
-            [0, 1].map(|side| Lexicon::count(corpora[side], |word| class_of(side, word)));
+        let lexicons = [0, 1]
+            .map(|side| Lexicon::count(corpora[side], side == 0, |word| class_of(side, word)));
         let tokens = [0, 1].map(|side| lexicons[side].tokens_of(corpora[side].vocabulary()));
         let examples =
             Examples { corpora, links, in_domain: in_domain.unwrap_or_default(), tokens };

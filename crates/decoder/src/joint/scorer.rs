@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use multiversion::multiversion;
-use mynah_vocab::{Coverage, Span, Step};
+use mynah_vocab::{Coverage, Span, Step, WordId};
 
 use super::JointModel;
 use super::fertility::{FERTILITIES, fertility};
@@ -40,6 +40,8 @@ const START: State = State { history: [Token::START; HISTORY], affiliated: -1, l
 pub(crate) struct JointScorer {
     model: JointModel,
     weights: Vec<f32>,
+    /// Of the table's target words that were needed so far.
+    tokens: HashMap<WordId, Token>,
     /// By the options' words: each as a token, and its source word within the phrase.
     words: Vec<Token>,
     affiliations: Vec<u32>,
@@ -90,6 +92,7 @@ impl JointScorer {
             next_words,
             recent,
             sentence: 0,
+            tokens: HashMap::new(),
             states,
             pending,
         }
@@ -210,7 +213,11 @@ impl Scorer for JointScorer {
     fn prepare(&mut self, context: &Context<'_>, first: usize, forecasts: &mut [Forecast]) {
         for option in (first as u32..).take(forecasts.len()) {
             let phrase = context.options.phrase(option);
-            let token = |&id| self.model.0.lexicons[1].token(context.sentence.target_word(id));
+            let token = |&id: &WordId| {
+                let look_up = || self.model.0.lexicons[1].token(context.sentence.target_word(id));
+                let is_local = id.index() >= context.sentence.vocabulary.len();
+                if is_local { look_up() } else { *self.tokens.entry(id).or_insert_with(look_up) }
+            };
             self.words.extend(phrase.target.iter().map(token));
             affiliate(phrase.links, phrase.target.len(), &mut self.affiliations);
             let linked = phrase.links.iter().map(|link| link.source.min(u16::MAX.into()) + 1).max();

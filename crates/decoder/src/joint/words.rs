@@ -52,7 +52,11 @@ fn stem(word: &str) -> &str {
 }
 
 impl Lexicon {
-    pub(super) fn count(corpus: &Corpus, class_of: impl Fn(&str) -> Option<usize>) -> Self {
+    pub(super) fn count(
+        corpus: &Corpus,
+        has_stems: bool,
+        class_of: impl Fn(&str) -> Option<usize>,
+    ) -> Self {
         let counts = corpus.counts();
         let most_frequent = |most: usize, part: fn(&str) -> &str| -> Vocabulary {
             let mut totals = HashMap::<_, u64>::new();
@@ -67,7 +71,7 @@ impl Lexicon {
         let words = most_frequent(MAX_WORDS, |word| word);
         let class = |id| class_of(words.word(WordId::new(id))).map_or(u8::MAX, |class| class as u8);
         let classes = Vec::from_iter((0..words.len() as u32).map(class)).into();
-        Self { words, classes, stems: most_frequent(MAX_STEMS, stem) }
+        Self { words, classes, stems: most_frequent(if has_stems { MAX_STEMS } else { 0 }, stem) }
     }
 
     pub(super) fn token(&self, word: &str) -> Token {

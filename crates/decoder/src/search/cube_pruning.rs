@@ -10,7 +10,9 @@
 //! The original pops one best cell after another through a heap. Here all cells above a threshold
 //! are taken at once, the language models score them as one batch, and the best `pop_limit` stay.
 
-use super::{Incoming, Search};
+use std::ops::Range;
+
+use super::{Incoming, Member, Search};
 use crate::scorer::{Batch, Context, Scorers};
 use crate::{chart::Chart, moves::Move, options::Options};
 
@@ -18,6 +20,15 @@ use crate::{chart::Chart, moves::Move, options::Options};
 const SURPLUS_MOVES: usize = 2;
 /// Under a length budget, hypotheses of different widths do not recombine, so more are needed.
 const BUDGET_WIDENING: usize = 4;
+
+/// A hypothesis of an edge, with one of its span's options.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cell {
+    edge: u32,
+    member: u32,
+    option: u32,
+    estimate: f32,
+}
 
 impl Search {
     /// Leaves the stack's best moves in `moves`, fully scored.
@@ -44,7 +55,7 @@ impl Search {
                 context,
                 Batch { moves: &mut self.moves, edges: &incoming.edges, slots, is_last },
             );
-            self.keep_best_moves(wanted(index + 1));
+            keep_best(&mut self.moves, |own| own.estimate, wanted(index + 1), &mut self.keys);
         }
     }
 
@@ -56,96 +67,117 @@ impl Search {
         has_budget: bool,
         wanted: usize,
     ) {
-        self.moves.clear();
-        let best = incoming.best.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+        let (lanes, rest) = incoming.best.as_chunks::<8>();
+        let greater = |a: f32, b: f32| if b > a { b } else { a };
+        let tops = lanes
+            .iter()
+            .fold([f32::MIN; 8], |tops, own| std::array::from_fn(|at| greater(tops[at], own[at])));
+        let best = tops.iter().chain(rest).copied().fold(f32::MIN, greater);
         // Neighbouring stacks need much the same beam, so one band of estimates is mostly enough.
         let (mut floor, mut ceiling) = (best - self.beam, f32::INFINITY);
+        self.cells.clear();
         loop {
-            let best_left = self.gather_band(options, incoming, has_budget, floor, ceiling);
-            if self.moves.len() >= wanted || !(best_left > f32::NEG_INFINITY && best_left < floor) {
+            let is_all = self.gather_band(options, incoming, has_budget, floor..ceiling);
+            if self.cells.len() >= wanted || is_all || floor == f32::NEG_INFINITY {
                 break;
             }
-            let shortfall = 1.0 - self.moves.len() as f32 / wanted as f32;
-            (floor, ceiling) =
-                (best_left.min(floor - (best - floor) * (0.05 + 0.3 * shortfall)), floor);
+            let shortfall = 1.0 - self.cells.len() as f32 / wanted as f32;
+            // Far below the beam, what is left is too little to be worth further bands.
+            let lower = floor - (best - floor) * (0.1 + 0.5 * shortfall);
+            let is_near = lower < floor && best - lower < 8.0 * self.beam;
+            (floor, ceiling) = (if is_near { lower } else { f32::NEG_INFINITY }, floor);
         }
-        if let Some(lowest) = self.keep_best_moves(wanted) {
+        if let Some(lowest) =
+            keep_best(&mut self.cells, |cell| cell.estimate, wanted, &mut self.keys)
+        {
             self.beam = (best - lowest).clamp(self.beam / 2.0, self.beam * 2.0);
         }
-        (0..).zip(&mut self.moves).for_each(|(slot, candidate)| candidate.slot = slot);
+        self.moves.clear();
+        self.moves.extend((0..).zip(&self.cells).map(
+            |(slot, &Cell { edge, member, option, estimate })| {
+                let Member { hypothesis, span: previous, score, .. } =
+                    self.members[member as usize];
+                let score = score + incoming.edges[edge as usize].score + options.get(option).score;
+                Move { signature: 0, hypothesis, option, edge, slot, previous, score, estimate }
+            },
+        ));
     }
 
-    /// Adds the moves with an estimate from `floor` up to `ceiling`. Returns the best below.
+    /// Adds the cells whose estimates are in a band, and tells whether none lies below it. Whether a
+    /// cell is inside is a toss-up, so each is written, and counted only if it is.
     fn gather_band(
         &mut self,
         options: &Options,
         incoming: &Incoming,
         has_budget: bool,
-        floor: f32,
-        ceiling: f32,
-    ) -> f32 {
-        let mut best_left = f32::NEG_INFINITY;
-        let mut leave =
-            |estimate: f32| best_left = if estimate > best_left { estimate } else { best_left };
-        for (index, (&best, edge)) in (0..).zip(incoming.best.iter().zip(&incoming.edges)) {
-            if best < floor {
-                leave(best);
-                continue;
+        band: Range<f32>,
+    ) -> bool {
+        let Self { slots: edges, rows, cells, members, .. } = self;
+        edges.resize(incoming.best.len(), 0);
+        let mut count = 0;
+        for (edge, &best) in (0..).zip(&incoming.best) {
+            edges[count] = edge;
+            count += usize::from(best >= band.start);
+        }
+        let (mut is_all, mut row_count) = (count == incoming.best.len(), 0);
+        for &at in &edges[..count] {
+            let edge = &incoming.edges[at as usize];
+            let (own, orientation) = (edge.members.0..edge.members.1, edge.orientation as usize);
+            let gain = options.ranked(edge.group, orientation)[0].gain;
+            rows.resize(rows.len().max(row_count + own.len()), Cell::default());
+            for member in own {
+                let estimate = members[member as usize].leaving[orientation] + edge.outlook;
+                rows[row_count] = Cell { edge: at, member, option: 0, estimate };
+                row_count += usize::from(estimate + gain >= band.start);
+                is_all &= estimate + gain >= band.start;
             }
-            let orientation = edge.orientation as usize;
-            let ranked = options.ranked(edge.group, orientation);
-            for member in &self.members[edge.members.0 as usize..edge.members.1 as usize] {
-                let base = member.leaving[orientation] + edge.outlook;
-                for choice in ranked {
-                    let estimate = base + choice.gain;
-                    if estimate < floor {
-                        leave(estimate);
-                        break;
-                    }
-                    let option = options.get(choice.option);
-                    if estimate >= ceiling
-                        || (has_budget && member.width.saturating_add(option.width) > edge.room)
-                    {
-                        continue;
-                    }
-                    self.moves.push(Move {
-                        signature: 0,
-                        hypothesis: member.hypothesis,
-                        option: choice.option,
-                        edge: index,
-                        slot: 0,
-                        previous: member.span,
-                        score: member.score + edge.score + option.score,
-                        estimate,
-                    });
+        }
+        for row in &rows[..row_count] {
+            let edge = &incoming.edges[row.edge as usize];
+            for choice in options.ranked(edge.group, edge.orientation as usize) {
+                let estimate = row.estimate + choice.gain;
+                if estimate < band.start {
+                    is_all = false;
+                    break;
+                }
+                let fits = || {
+                    members[row.member as usize]
+                        .width
+                        .saturating_add(options.get(choice.option).width)
+                        <= edge.room
+                };
+                if estimate < band.end && (!has_budget || fits()) {
+                    cells.push(Cell { option: choice.option, estimate, ..*row });
                 }
             }
         }
-        best_left
+        is_all
     }
+}
 
-    /// Keeps the `count` moves with the best estimates, in their order. If that drops any, returns
-    /// the lowest estimate kept.
-    fn keep_best_moves(&mut self, count: usize) -> Option<f32> {
-        let dropped = self.moves.len().checked_sub(count).filter(|&dropped| dropped > 0)?;
-        self.keys.clear();
-        self.keys.extend(
-            self.moves.iter().map(|candidate| ordered(candidate.estimate.to_bits() as i32)),
-        );
-        let (_, &mut lowest, better) = self.keys.select_nth_unstable(dropped);
-        let mut ties = 1 + better.iter().filter(|&&key| key == lowest).count();
-        let mut kept = 0;
-        for index in 0..self.moves.len() {
-            let candidate = self.moves[index];
-            let key = ordered(candidate.estimate.to_bits() as i32);
-            let is_kept_tie = (key == lowest) & (ties > 0);
-            ties -= usize::from(is_kept_tie);
-            self.moves[kept] = candidate;
-            kept += usize::from((key > lowest) | is_kept_tie);
-        }
-        self.moves.truncate(kept);
-        Some(f32::from_bits(ordered(lowest) as u32))
+/// Keeps the `count` items with the best estimates, in their order. If that drops any, returns the
+/// lowest estimate kept.
+fn keep_best<T: Copy>(
+    items: &mut Vec<T>,
+    estimate: impl Fn(&T) -> f32,
+    count: usize,
+    keys: &mut Vec<i32>,
+) -> Option<f32> {
+    let dropped = items.len().checked_sub(count).filter(|&dropped| dropped > 0)?;
+    let key = |item: &T| ordered(estimate(item).to_bits() as i32);
+    keys.clear();
+    keys.extend(items.iter().map(key));
+    let (_, &mut lowest, better) = keys.select_nth_unstable(dropped);
+    let (mut ties, mut kept) = (1 + better.iter().filter(|&&key| key == lowest).count(), 0);
+    for index in 0..items.len() {
+        let (item, key) = (items[index], key(&items[index]));
+        let is_kept_tie = (key == lowest) & (ties > 0);
+        ties -= usize::from(is_kept_tie);
+        items[kept] = item;
+        kept += usize::from((key > lowest) | is_kept_tie);
     }
+    items.truncate(kept);
+    Some(f32::from_bits(ordered(lowest) as u32))
 }
 
 /// Maps the bits of a float to an integer of the same order, and back.

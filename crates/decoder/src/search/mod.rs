@@ -71,6 +71,9 @@ pub(crate) struct Search {
     members: Vec<Member>,
     /// A ring, by stack.
     incoming: Vec<Incoming>,
+    /// The rows of the grids that reach into the band, and their cells that are in it.
+    rows: Vec<cube_pruning::Cell>,
+    cells: Vec<cube_pruning::Cell>,
     moves: Vec<Move>,
     /// How far below the best estimate the last stack's moves reached.
     beam: f32,
