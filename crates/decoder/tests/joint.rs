@@ -11,12 +11,8 @@ use mynah_vocab::{
 /// `bank` is a shore near `fluss` and a bank near `geld`, and `a` changes places with the next word.
 fn pair(random: &mut fastrand::Rng) -> (String, String, Vec<Link>) {
     let (cue, sense) = random.choice([("fluss", "shore"), ("geld", "bank")]).unwrap();
-    let mut groups = [
-        vec![("bank", sense)],
-        vec![(cue, cue)],
-        vec![("b", "b"), ("c", "c")],
-        vec![("a", "a"), ("d", "d")],
-    ];
+    let mut groups =
+        [vec![("bank", sense)], vec![(cue, cue)], vec![("b", "b")], vec![("a", "a"), ("d", "d")]];
     random.shuffle(&mut groups);
     let words = groups.concat();
     let mut order: Vec<_> = (0..words.len()).collect();
@@ -104,7 +100,7 @@ fn the_probabilities_of_all_orders_sum_to_one() {
     let decoder = decoder.with_joint_model("Joint0", model, &[0.0; JointModel::VALUES]).unwrap();
     let settings = mynah_decoder::SearchSettings { pop_limit: 1000, ..decoder.settings() };
     let decoder = decoder.with_settings(settings).unwrap();
-    let all = decoder.n_best(&"c unseen b d".into(), 100, &mut Scratch::default());
+    let all = decoder.n_best(&"a unseen b d".into(), 100, &mut Scratch::default());
     let order = decoder.features().last().unwrap().1.start + 1;
     let sum: f32 = all.iter().map(|translation| translation.values[order].exp()).sum();
     assert!(all.len() == 24 && (sum - 1.0).abs() < 1e-3, "{} orders have {sum}", all.len());
