@@ -1,12 +1,13 @@
 //! The spelling corrector: finding the words that a misspelling may stand for.
 
+use hashbrown::HashTable;
+use mynah_vocab::{Words, hash::mix};
 use unicode_normalization::char::decompose_canonical;
 
-/// Letters share this many bits. One more says that a word ends.
-const LETTER_BITS: usize = 63;
-const END: u64 = 1 << LETTER_BITS;
-/// No longer word is corrected, which bounds the depth of a search.
+/// No longer word is corrected.
 const MAX_BYTES: usize = 64;
+/// First letters share this many groups of words.
+const INITIALS: usize = 64;
 
 /// What happened to a letter in typing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,20 +22,10 @@ pub enum Slip {
     Mistyped,
 }
 
-/// A hash of the start of a word.
-#[derive(Clone, Copy, Default)]
-struct Start(u64);
-
-impl Start {
-    fn then(self, letter: char) -> Self {
-        Self(mynah_vocab::hash::spread(self.0.rotate_left(26) ^ u64::from(letter)))
-    }
-}
-
 /// Finds the words of a list that are spelt nearly like a given one.
 ///
-/// It is a hashed trie that does not tell colliding nodes apart, so it is made in one pass. It never
-/// misses a word, but also offers a few spellings that are none: look each one up.
+/// Most slips leave the first letter, so it scans the words that start with that and have about
+/// the right length. It compares their sets of letters first, which rules out nearly all of them.
 ///
 /// ```
 /// let words = ["government", "schön", "don't"];
@@ -42,150 +33,154 @@ impl Start {
 /// corrector.slips("goverment", 1, |_, word| found.push(word.to_owned()));
 /// corrector.variants("schoen", |word| found.push(word.to_owned()));
 /// corrector.variants("dooont", |word| found.push(word.to_owned()));
-/// found.retain(|word| words.contains(&word.as_str()));
 /// assert_eq!(found, words);
 /// ```
 #[derive(Clone, Debug)]
 pub struct Corrector {
-    /// For each start of a word, the bits of the letters that follow it.
-    nodes: Vec<u64>,
-    /// The letters that have each bit.
-    alphabet: Vec<Vec<char>>,
+    /// By their first letter, and then by their length.
+    words: Words,
+    /// The [`letter_set`] of each.
+    sets: Vec<u64>,
+    /// Where each [`group`] starts among them.
+    starts: Vec<u32>,
+    /// Half a hash and a word's place: by the letters after its first, and by its skeleton.
+    tables: [HashTable<[u32; 2]>; 2],
 }
 
-fn bit(letter: char) -> usize {
-    letter as usize % LETTER_BITS
+fn group(first: char, len: usize) -> usize {
+    first as usize % INITIALS * (MAX_BYTES + 1) + len
+}
+
+/// A bit for each letter that a word has, and another for each that it has twice. A slip takes at
+/// most one bit away, and adds at most one.
+fn letter_set(word: &str) -> u64 {
+    word.chars().map(|c| 1 << (c as u32 % 32)).fold(0, |set, bit| set | bit | (set & bit) << 32)
+}
+
+fn hash(letters: impl Iterator<Item = char>) -> u32 {
+    letters.fold(0, |hash, letter| mix(hash ^ u64::from(letter))) as u32
+}
+
+/// Whether a set has no more than `count` bits.
+fn is_within(set: u64, count: usize) -> bool {
+    (0..count).fold(set, |set, _| set & set.wrapping_sub(1)) == 0
+}
+
+fn split_first(word: &str) -> (Option<char>, &str) {
+    let mut letters = word.chars();
+    (letters.next(), letters.as_str())
+}
+
+/// The first of at most `count` slips that turn `meant` into `typed`, unless the two are the same.
+fn first_slip(typed: &str, meant: &str, count: usize) -> Option<Slip> {
+    let same = typed.bytes().zip(meant.bytes()).take_while(|(a, b)| a == b).count();
+    let same = typed.floor_char_boundary(same);
+    let (typed, meant) = (&typed[same..], &meant[same..]);
+    let ((wrong, after_wrong), (right, after_right)) = (split_first(typed), split_first(meant));
+    let is_near = |typed, meant| {
+        typed == meant || (count > 1 && first_slip(typed, meant, count - 1).is_some())
+    };
+    let swapped = wrong.zip(right).and_then(|(wrong, right)| {
+        after_wrong.strip_prefix(right).zip(after_right.strip_prefix(wrong))
+    });
+    let is_letter = right.is_some_and(char::is_alphabetic);
+    match () {
+        _ if swapped.is_some_and(|(typed, meant)| is_near(typed, meant)) => Some(Slip::Swapped),
+        _ if wrong.is_some() && is_near(after_wrong, meant) => Some(Slip::Added),
+        _ if is_letter && is_near(typed, after_right) => Some(Slip::LeftOut),
+        _ if is_letter && wrong.is_some() && is_near(after_wrong, after_right) => {
+            Some(Slip::Mistyped)
+        }
+        _ => None,
+    }
 }
 
 impl Corrector {
     /// A corrector towards these words, which are in lower case.
     pub fn new<'a>(words: impl IntoIterator<Item = &'a str>) -> Self {
-        let words: Vec<_> = words.into_iter().filter(|word| word.len() <= MAX_BYTES).collect();
-        let (nodes, alphabet) = (vec![0; 4 * words.len() + 1], vec![Vec::new(); LETTER_BITS]);
-        let mut corrector = Self { nodes, alphabet };
-        for word in words {
-            let mut start = Start::default();
-            for letter in word.chars() {
-                let (node, letters) = (corrector.node(start), &mut corrector.alphabet[bit(letter)]);
-                corrector.nodes[node] |= 1 << bit(letter);
-                if !letters.contains(&letter) {
-                    letters.push(letter);
-                }
-                start = start.then(letter);
-            }
-            let node = corrector.node(start);
-            corrector.nodes[node] |= END;
+        let words = words.into_iter().filter(|word| word.len() <= MAX_BYTES);
+        let grouped =
+            |word: &'a str| Some((group(word.chars().next()?, word.chars().count()), word));
+        let words: Vec<_> = words.filter_map(grouped).collect();
+        let mut starts = vec![0; INITIALS * (MAX_BYTES + 1) + 1];
+        words.iter().for_each(|&(group, _)| starts[group] += 1);
+        (1..starts.len()).for_each(|group| starts[group] += starts[group - 1]);
+        let mut sorted = vec![""; words.len()];
+        for &(group, word) in words.iter().rev() {
+            starts[group] -= 1;
+            sorted[starts[group] as usize] = word;
         }
-        corrector
+        let mut tables = [(); 2].map(|()| HashTable::with_capacity(sorted.len()));
+        for (word, place) in sorted.iter().zip(0..) {
+            let hashes = [hash(word.chars().skip(1)), hash(skeleton(word))];
+            for (table, hash) in tables.iter_mut().zip(hashes) {
+                table.insert_unique(mix(hash.into()), [hash, place], |&[hash, _]| mix(hash.into()));
+            }
+        }
+        let sets = sorted.iter().map(|word| letter_set(word)).collect();
+        Self { words: sorted.into_iter().collect(), sets, starts, tables }
     }
 
-    fn node(&self, start: Start) -> usize {
-        (((start.0 >> 32) * self.nodes.len() as u64) >> 32) as usize
+    /// The words that one of the tables has under any of these hashes, in the order of `words`.
+    fn look_up(&self, table: usize, hashes: &[u32]) -> impl Iterator<Item = &str> + use<'_> {
+        let mut places = Vec::new();
+        for &hash in hashes {
+            let found = self.tables[table].iter_hash(mix(hash.into()));
+            places.extend(found.filter(|item| item[0] == hash).map(|item| item[1]));
+        }
+        places.sort_unstable();
+        places.dedup();
+        places.into_iter().map(|place| &self.words[place as usize])
     }
 
-    fn has(&self, start: Start, bits: u64) -> bool {
-        self.nodes[self.node(start)] & bits != 0
-    }
-
-    fn letters_after(&self, start: Start) -> impl Iterator<Item = char> {
-        let bits = self.nodes[self.node(start)] & !END;
-        let rests = std::iter::successors(Some(bits), |rest| Some(rest & rest.wrapping_sub(1)));
-        let bits = rests.take_while(|&rest| rest != 0).map(u64::trailing_zeros);
-        bits.flat_map(|bit| self.alphabet[bit as usize].iter().copied())
-    }
-
-    /// Calls `visit` with each word that `count` slips turn into `word`, and with the last of those
-    /// slips. A word that is reached in several ways comes several times. The first letter is taken
-    /// to be right, unless there is only one slip.
+    /// Calls `visit` once with each other word that at most `count` slips turn into `word`, and with
+    /// the first of those slips. The first letter is taken to be right, unless `count` is 1.
     pub fn slips(&self, word: &str, count: usize, mut visit: impl FnMut(Slip, &str)) {
-        if word.len() <= MAX_BYTES && count > 0 {
-            let meant = &mut String::with_capacity(word.len() + 8);
-            self.slip(Start::default(), word, count, meant, &mut visit);
-        }
-    }
-
-    /// Follows `rest` from the node of `meant`, and tries each slip at each letter.
-    fn slip(
-        &self,
-        mut start: Start,
-        mut rest: &str,
-        count: usize,
-        meant: &mut String,
-        visit: &mut dyn FnMut(Slip, &str),
-    ) {
-        loop {
-            let mut typed = rest.chars();
-            let (first, after_first) = (typed.next(), typed.as_str());
-            let (second, after_second) = (typed.next(), typed.as_str());
-            let (len, may_slip) = (meant.len(), count == 1 || !meant.is_empty());
-            let mut go_on = |slip, letters: &[char], rest: &str| {
-                let Some(start) = self.walk(start, letters.iter().copied()) else { return };
-                if count > 1 {
-                    meant.extend(letters);
-                    self.slip(start, rest, count - 1, meant, visit);
-                } else if self.walk(start, rest.chars()).is_some_and(|end| self.has(end, END)) {
-                    meant.extend(letters);
-                    meant.push_str(rest);
-                    visit(slip, meant);
-                }
-                meant.truncate(len);
-            };
-            if may_slip {
-                if let Some((first, second)) = first.zip(second).filter(|(a, b)| a != b) {
-                    go_on(Slip::Swapped, &[second, first], after_second);
-                }
-                first.inspect(|_| go_on(Slip::Added, &[], after_first));
-                for letter in self.letters_after(start).filter(|letter| letter.is_alphabetic()) {
-                    go_on(Slip::LeftOut, &[letter], rest);
-                    if first.is_some_and(|first| first != letter) {
-                        go_on(Slip::Mistyped, &[letter], after_first);
-                    }
+        let ((Some(first), rest), 1.., ..=MAX_BYTES) = (split_first(word), count, word.len())
+        else {
+            return;
+        };
+        let mut check = |meant: &str, starts_alike: bool| {
+            if meant.starts_with(first) == starts_alike && meant != word {
+                first_slip(word, meant, count).inspect(|&slip| visit(slip, meant));
+            }
+        };
+        let (len, set) = (word.chars().count(), letter_set(word));
+        for other in len.saturating_sub(count)..=len.saturating_add(count).min(MAX_BYTES) {
+            // The slips that make up for the difference in length change the set in one way only.
+            let lost = count - other.saturating_sub(len);
+            let gained = count - len.saturating_sub(other);
+            let group = group(first, other);
+            let places = self.starts[group] as usize..self.starts[group + 1] as usize;
+            for (place, &other) in places.clone().zip(&self.sets[places]) {
+                let (missing, surplus) = (set & !other, other & !set);
+                let is_near = match (lost, gained) {
+                    (0, _) => missing == 0 && is_within(surplus, gained),
+                    (_, 0) => surplus == 0 && is_within(missing, lost),
+                    (1, _) => is_within(missing, 1) && is_within(surplus, gained),
+                    (_, 1) => is_within(surplus, 1) && is_within(missing, lost),
+                    (2, 2) => is_within(missing, 2) & is_within(surplus, 2),
+                    _ => true,
+                };
+                if is_near {
+                    check(&self.words[place], true);
                 }
             }
-            let Some(longer) = first.and_then(|first| self.walk(start, [first])) else { return };
-            meant.extend(first);
-            (start, rest) = (longer, after_first);
         }
-    }
-
-    fn walk(&self, start: Start, letters: impl IntoIterator<Item = char>) -> Option<Start> {
-        let step = |at: Start, letter| self.has(at, 1 << bit(letter)).then(|| at.then(letter));
-        letters.into_iter().try_fold(start, step)
+        if count == 1 {
+            // What follows the first letter that was meant, after each kind of slip.
+            let third = || rest.chars().skip(1);
+            let swapped = [first].into_iter().chain(third());
+            let tails = [hash(swapped), hash(third()), hash(word.chars()), hash(rest.chars())];
+            self.look_up(0, &tails).for_each(|meant| check(meant, false));
+        }
     }
 
     /// Calls `visit` with each word that differs from `word` only in repeated letters, accents,
     /// apostrophes and hyphens. `ä`, `ae` and `a` are alike, as are `ß` and `s`.
-    pub fn variants(&self, word: &str, mut visit: impl FnMut(&str)) {
-        let skeleton = skeleton(word);
-        if skeleton.len() <= MAX_BYTES {
-            self.vary(Start::default(), None, &skeleton, &mut String::new(), &mut visit);
-        }
-    }
-
-    /// Goes on from the node of `meant`, whose skeleton ends in `last` and lacks `rest`.
-    fn vary(
-        &self,
-        start: Start,
-        last: Option<char>,
-        rest: &str,
-        meant: &mut String,
-        visit: &mut dyn FnMut(&str),
-    ) {
-        if rest.is_empty() && self.has(start, END) {
-            visit(meant);
-        }
-        // A letter that adds nothing to the skeleton is tried twice in a row at most.
-        let idle = meant.chars().rev().take(3).filter(|&c| in_skeleton(last, c).is_none()).count();
-        for letter in self.letters_after(start) {
-            let (last, rest) = match in_skeleton(last, letter) {
-                None if idle < 3 => (last, rest),
-                Some(plain) if rest.starts_with(plain) => (Some(plain), &rest[plain.len_utf8()..]),
-                _ => continue,
-            };
-            meant.push(letter);
-            self.vary(start.then(letter), last, rest, meant, visit);
-            meant.pop();
-        }
+    pub fn variants(&self, word: &str, visit: impl FnMut(&str)) {
+        let found = self.look_up(1, &[hash(skeleton(word))]);
+        found.filter(|other| skeleton(other).eq(skeleton(word))).for_each(visit);
     }
 }
 
@@ -199,13 +194,13 @@ fn in_skeleton(last: Option<char>, letter: char) -> Option<char> {
 }
 
 /// What the variants of a word have in common.
-fn skeleton(word: &str) -> String {
-    let mut skeleton = String::with_capacity(word.len());
-    word.chars().for_each(|c| skeleton.extend(in_skeleton(skeleton.chars().next_back(), c)));
-    skeleton
+fn skeleton(word: &str) -> impl Iterator<Item = char> {
+    let mut last = None;
+    word.chars().filter_map(move |c| in_skeleton(last, c).inspect(|&added| last = Some(added)))
 }
 
 /// The letter that is left when its accents are taken off.
+#[inline]
 pub fn without_accent(letter: char) -> char {
     if letter.is_ascii() {
         return letter;
@@ -255,20 +250,22 @@ mod tests {
             corrector.slips(&typed, 1, |_, word| one.extend([word.to_owned()]));
             corrector.slips(&typed, 2, |_, word| two.extend([word.to_owned()]));
             corrector.variants(&typed, |word| variants.extend([word.to_owned()]));
-            assert_eq!(listed(one), listed(neighbours(&typed, 0)), "{typed}");
+            assert_eq!(one, listed(neighbours(&typed, 0)), "{typed}");
             let twice = neighbours(&typed, 1).into_iter().flat_map(|once| neighbours(&once, 0));
-            assert!(listed(two.clone()).is_subset(&twice.collect()), "{typed}");
-            let clipped: String = typed.chars().take(typed.chars().count().max(3) - 2).collect();
             assert!(
-                typed.chars().count() < 3 || !words.contains(&clipped) || two.contains(&clipped)
+                two.is_subset(&listed(twice.chain(neighbours(&typed, 0)).collect())),
+                "{typed}"
             );
-            // No real word has more than three of a letter in a row.
-            let is_plain = |word: &String| word.chars().count() <= skeleton(word).len() + 1;
-            let alike = words.iter().filter(|word| skeleton(word) == skeleton(&typed)).cloned();
-            let (found, expected) = (listed(variants), listed(alike.collect()));
-            assert!(found.is_subset(&expected), "{typed}");
-            assert!(expected.iter().all(|word| found.contains(word) || !is_plain(word)), "{typed}");
-            total += found.len();
+            // Two slips at one place may be missed, but never two that are apart.
+            let (start, end) = typed.split_at(typed.ceil_char_boundary(typed.len() / 2 + 1));
+            let ends = neighbours(end, 0);
+            let starts = neighbours(start, 1).into_iter();
+            let apart =
+                starts.flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")));
+            assert!(listed(apart.collect()).is_subset(&two), "{typed}");
+            let alike = words.iter().filter(|word| skeleton(word).eq(skeleton(&typed))).cloned();
+            assert_eq!(variants, alike.collect(), "{typed}");
+            total += variants.len();
         }
         assert!(total > 200);
     }
