@@ -1,15 +1,16 @@
-//! Normalising: training, speed, and what each stage adds.
+//! Normalising: the size of a model, speed, and what each stage adds.
 //!
-//! Cases: `speed`, and `quality`, which needs the corpora. `MYNAH_NORMALIZE` names another build of
-//! the command to measure.
+//! Cases: `speed`, and `size` and `quality`, which need the corpora. Each time is the best of three.
+//! `MYNAH_NORMALIZE` names another build of the command to measure.
 
 #[path = "shared/normalization.rs"]
 mod normalization;
 mod shared;
 
 use std::{
+    ffi::OsString,
     fs,
-    io::Read,
+    io::{BufRead, BufReader, BufWriter, Write},
     path::{Path, PathBuf},
     process::Command,
 };
@@ -18,7 +19,7 @@ use mynah_bleu::{Bleu, Scorer};
 use mynah_normalize::{Normalizer, Scratch};
 use mynah_text::{Language, Tokenizer};
 use normalization::{accuracy, changed_words, error_reduction, mended_and_harmed, training};
-use shared::{corpora, measure, ours, row, table, timed, unpack, wanted};
+use shared::{Cost, corpora, measure, ours, row, table, timed, unpack, wanted};
 
 /// The stages in the order in which the table adds them.
 const STAGES: [(&str, &str); 6] = [
@@ -30,6 +31,8 @@ const STAGES: [(&str, &str); 6] = [
     ("all candidates, ranked in context", "candidates"),
 ];
 
+const TWEETS: usize = 100_000;
+
 struct Bench {
     program: PathBuf,
     scratch: tempfile::TempDir,
@@ -40,23 +43,35 @@ fn main() {
     let program = std::env::var_os("MYNAH_NORMALIZE").unwrap_or_else(built).into();
     let bench = Bench { program, scratch: tempfile::tempdir().expect("a scratch folder") };
     let (data, tweets) = (corpora(), bench.file("tweets"));
-    table("Training", &["Model", "Time", "Memory", "Size"]);
-    match &data {
-        Some(data) => {
-            ["en", "de"].into_iter().for_each(|language| {
-                bench.train(language, training(language, data, &bench.file(language)))
-            });
-            unpack(&[data.join("tweets/mono.en.gz")], tweets.clone());
-        }
-        None => bench.train_on_generated(&tweets),
+    let [size, quality] = ["size", "quality"].map(|case| wanted(case, true));
+    if let Some(data) = data.as_ref().filter(|_| size || quality) {
+        bench.train_all(data, if size { 3 } else { 1 });
     }
     if wanted("speed", true) {
+        match &data {
+            Some(data) => bench.train_on_other_tweets(data, &tweets),
+            None => bench.train_on_generated(&tweets),
+        }
         bench.speed(&tweets);
-        Bench::respell(&tweets);
+        Bench::edits(&tweets);
     }
-    if let Some(data) = data.filter(|_| wanted("quality", true)) {
+    if let Some(data) = data.filter(|_| quality) {
         bench.posts(&data);
         bench.quality(&data);
+    }
+}
+
+fn best_of(runs: usize, run: impl FnMut() -> Cost) -> Cost {
+    let costs = std::iter::repeat_with(run).take(runs);
+    costs.min_by(|a, b| a.seconds.total_cmp(&b.seconds)).expect("a run")
+}
+
+/// Writes the first lines of a text to one file, and the rest to another.
+fn split(text: &Path, count: usize, parts: [&Path; 2]) {
+    let mut parts =
+        parts.map(|path| BufWriter::new(fs::File::create(path).expect("a scratch file")));
+    for (at, line) in BufReader::new(fs::File::open(text).expect("a corpus")).lines().enumerate() {
+        writeln!(parts[usize::from(at >= count)], "{}", line.expect("a line")).expect("writing");
     }
 }
 
@@ -89,11 +104,41 @@ impl Bench {
         fs::read_to_string(self.file("out")).expect("the output")
     }
 
-    fn train(&self, name: &str, arguments: Vec<std::ffi::OsString>) {
-        let (cost, _) = measure(self.command(None, &[]).args(arguments), None, None);
-        let files = fs::read_dir(self.file(name)).expect("the model").flatten();
-        let bytes: u64 = files.flat_map(|file| file.metadata()).map(|file| file.len()).sum();
-        row(name, cost, &[format!("{:.0} MB", bytes as f64 / 1e6)]);
+    fn train(&self, arguments: &[OsString]) -> Cost {
+        measure(self.command(None, &[]).args(arguments), None, None).0
+    }
+
+    /// The arguments that train a model on the pairs in the files `raw` and `std`.
+    fn on_pairs(&self, name: &str) -> Vec<OsString> {
+        let [out, raw, std] = [name, "raw", "std"].map(|name| self.file(name).into());
+        vec!["train".into(), "--out".into(), out, "--pairs".into(), raw, std]
+    }
+
+    fn train_all(&self, data: &Path, runs: usize) {
+        for side in ["raw", "std"] {
+            let text = data.join(format!("normalize/sms.train.{side}"));
+            split(&text, 200, [&self.file(side), &self.file("rest")]);
+        }
+        table("Training", &["Model", "Time", "Memory", "Size"]);
+        for (title, name, arguments) in [
+            ("English", "en", training("en", data, &self.file("en"))),
+            ("German", "de", training("de", data, &self.file("de"))),
+            ("English, from 200 pairs", "small", self.on_pairs("small")),
+        ] {
+            let cost = best_of(runs, || self.train(&arguments));
+            let files = fs::read_dir(self.file(name)).expect("the model").flatten();
+            let bytes: u64 = files.flat_map(|file| file.metadata()).map(|file| file.len()).sum();
+            row(title, cost, &[format!("{:.1} MB", bytes as f64 / 1e6)]);
+        }
+    }
+
+    /// The English model, but without the tweets that it is timed on: new words take the longest.
+    fn train_on_other_tweets(&self, data: &Path, tweets: &Path) {
+        let (all, others) = ([data.join("tweets/mono.en.gz")], self.file("others"));
+        split(&unpack(&all, self.file("all")), TWEETS, [tweets, &others]);
+        let mut arguments = training("en", data, &self.file("timed"));
+        *arguments.iter_mut().find(|file| **file == all[0]).expect("the tweets") = others.into();
+        self.train(&arguments);
     }
 
     fn train_on_generated(&self, tweets: &Path) {
@@ -110,35 +155,21 @@ impl Bench {
         };
         let (raw, std) = (self.file("raw"), self.file("std"));
         for (path, text) in
-            [(&*raw, noisy(standard.len())), (&std, standard.join("\n")), (tweets, noisy(100_000))]
+            [(&*raw, noisy(standard.len())), (&std, standard.join("\n")), (tweets, noisy(TWEETS))]
         {
             fs::write(path, text).expect("a scratch file");
         }
-        let arguments = [
-            Path::new("train"),
-            "--out".as_ref(),
-            &self.file("en"),
-            "--pairs".as_ref(),
-            &raw,
-            &std,
-        ]
-        .map(Into::into);
-        self.train("en", arguments.into());
+        self.train(&self.on_pairs("timed"));
     }
 
     fn speed(&self, tweets: &Path) {
-        let mut text = String::new();
-        fs::File::open(tweets)
-            .and_then(|mut file| file.read_to_string(&mut text))
-            .expect("the tweets");
-        let lines: Vec<_> = text.lines().take(100_000).collect();
+        let text = fs::read_to_string(tweets).expect("the tweets");
         let tokenizer = Tokenizer::new(Language::English).keep_contractions();
-        let tokens = lines.iter().flat_map(|line| {
+        let tokens = text.lines().flat_map(|line| {
             tokenizer.tokens(line).flat_map(|token| [token.raw, "\n"]).chain(["\n"])
         });
         let inputs = [
-            ("lines", lines.join("\n")),
-            ("tokens", tokens.collect()),
+            ("tokens", tokens.collect::<String>()),
             ("one", "@kim is sooo gr8, thx 4 the #tip today\n".into()),
         ];
         inputs
@@ -147,35 +178,41 @@ impl Bench {
         drop((inputs, text));
 
         table(
-            "Normalising 100,000 tweets",
+            "Normalising 100,000 tweets that training did not see",
             &["Model and mode", "Time", "Memory", "Tweets a second", "One line, start to exit"],
         );
-        for (name, model) in [("built-in", None), ("trained", Some("en"))] {
+        for (name, model) in [("built-in", None), ("trained", Some("timed"))] {
             for (mode, flags, input) in
-                [("whole system", &[][..], "lines"), ("`--tokens`", &["--tokens"], "tokens")]
+                [("whole system", &[][..], "tweets"), ("`--tokens`", &["--tokens"], "tokens")]
             {
                 let run = |input| {
                     measure(&mut self.command(model, flags), Some(&self.file(input)), None).0
                 };
-                let (all, mut starts) = (run(input), [(); 5].map(|()| run("one").seconds));
-                starts.sort_by(f64::total_cmp);
+                let [all, one] = [input, "one"].map(|input| best_of(3, || run(input)));
+                let (rate, start) = (TWEETS as f64 / all.seconds, 1e3 * one.seconds);
                 row(
                     &format!("{name}, {mode}"),
                     all,
-                    &[format!("{:.0}", 1e5 / all.seconds), format!("{:.0} ms", 1e3 * starts[2])],
+                    &[format!("{rate:.0}"), format!("{start:.0} ms")],
                 );
             }
         }
     }
 
-    fn respell(tweets: &Path) {
-        let text = fs::read_to_string(tweets).expect("the tweets");
-        let (normalizer, scratch) = (Normalizer::english(), &mut Scratch::default());
-        let (_, first) = timed(|| normalizer.respell("i dont knwo", scratch));
-        let mut respell = |line| drop(normalizer.respell(line, scratch));
-        let (count, all) = timed(|| text.lines().take(100_000).map(&mut respell).count());
-        table("`Normalizer::respell`, built in, on one thread", &["First call", "Tweets a second"]);
-        println!("| {:.1} ms | {:.0} |", 1e3 * first, count as f64 / all);
+    fn edits(tweets: &Path) {
+        let (text, normalizer) =
+            (fs::read_to_string(tweets).expect("the tweets"), Normalizer::english());
+        let (_, first) = timed(|| normalizer.respell("i dont knwo", &mut Scratch::default()));
+        let all = best_of(3, || {
+            let scratch = &mut Scratch::default();
+            let edit = |line| drop(normalizer.edits_for_translation(line, scratch));
+            Cost { seconds: timed(|| text.lines().for_each(edit)).1, ..Cost::default() }
+        });
+        table(
+            "`edits_for_translation`, built in, on one thread",
+            &["First call", "Tweets a second"],
+        );
+        println!("| {:.1} ms | {:.0} |", 1e3 * first, TWEETS as f64 / all.seconds);
     }
 
     fn posts(&self, data: &Path) {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use mynah_text::Case;
-use mynah_vocab::Markup;
+use mynah_vocab::{Markup, Words};
 
 use crate::{
     Reason, class::Classes, components::Fluency, lexicon::Entry, model::Model, piece::Piece,
@@ -21,28 +21,35 @@ pub(crate) fn apply(
         .filter(|piece| piece.is_live())
         .map(|piece| (piece, Capitals::of(model, piece)))
         .collect();
-    let mut words = live.iter().enumerate().map(|(at, &(piece, capitals))| {
+    let words = live.iter().enumerate().map(|(at, &(piece, capitals))| {
         let is_mid_sentence =
             live[..at].last().is_some_and(|(last, _)| last.text == "," || last.is_word());
         let precedes_name = live.get(at + 1).is_some_and(|&(next, capitals)| {
-            capitals == Capitals::Always && Case::of(&next.text) != Case::Title
+            capitals == Capitals::Always && next.case != Case::Title
         });
         if is_acronym(model, &live, at, register) {
             return (&*piece.text, f32::INFINITY);
         }
         belief(piece, capitals, register, piece.opened_sentence && is_mid_sentence, precedes_name)
     });
-    let chosen = match cased {
-        Some(cased) => cased.recase(&model.mixed_forms, &mut words),
-        None => live.iter().map(|(piece, _)| &piece.text).collect(),
+    let words: Vec<_> = words.collect();
+    // A trigram model need only see the words that may change, and two on each side.
+    let is_seen = |at: usize| {
+        let mut near = words[at.saturating_sub(2)..].iter().take(3 + at.min(2));
+        near.any(|(_, firmness)| firmness.is_finite())
     };
+    let seen: Vec<_> = (0..words.len()).filter(|&at| is_seen(at)).collect();
+    let chosen = cased.filter(|_| !seen.is_empty()).map_or_else(Words::new, |cased| {
+        cased.recase(&model.mixed_forms, &mut seen.iter().map(|&at| words[at]))
+    });
+    let mut chosen = seen.into_iter().zip(chosen.iter()).peekable();
     let (mut is_inside, mut count) = (false, 0);
-    for (piece, word) in pieces.iter_mut().filter(|piece| piece.is_live()).zip(chosen.iter()) {
+    for piece in pieces.iter_mut().filter(|piece| piece.is_live()) {
         // The recaser saw straight apostrophes.
-        let word = &*if piece.text.contains('’') {
-            Cow::from(word.replace('\'', "’"))
-        } else {
-            word.into()
+        let word = &*match chosen.next_if(|&(at, _)| at == count) {
+            Some((_, word)) if piece.text.contains('’') => Cow::from(word.replace('\'', "’")),
+            Some((_, word)) => word.into(),
+            None => piece.text.clone(),
         };
         let may_change = !register.is_standard || piece.reason.is_some() || word != piece.text;
         if !is_inside && piece.is_word() && may_change && Case::of(word) == Case::Lower {
@@ -53,6 +60,7 @@ pub(crate) fn apply(
         let is_content = piece.is_text()
             || piece.is(Markup::Mention)
             || piece.is(Markup::Hashtag)
+            || piece.text == "&"
             || piece.stands_for_word;
         // A sentence starts after a label such as `Me:`.
         count += 1;
@@ -69,12 +77,10 @@ fn is_acronym(
     register: Register,
 ) -> bool {
     let is_upper = |at: usize| {
-        words
-            .get(at)
-            .is_some_and(|(piece, _)| piece.is_word() && Case::of(&piece.text) == Case::Upper)
+        words.get(at).is_some_and(|(piece, _)| piece.is_word() && piece.case == Case::Upper)
     };
     let entry = |at: usize| {
-        words.get(at).map_or(Entry::default(), |(piece, _)| model.lexicon.get(&piece.key))
+        words.get(at).map_or(Entry::default(), |(piece, _)| piece.entry(&model.lexicon))
     };
     let piece = words[at].0;
     if !is_upper(at) || piece.reason.is_some() || piece.text.len() > MAX_ACRONYM {
@@ -123,7 +129,7 @@ enum Capitals {
 
 impl Capitals {
     fn of(model: &Model, piece: &Piece<'_>) -> Self {
-        let entry = if piece.is_word() { model.lexicon.get(&piece.key) } else { Entry::default() };
+        let entry = if piece.is_word() { piece.entry(&model.lexicon) } else { Entry::default() };
         match entry.classes.meets(Classes::NAME) {
             _ if entry.needs_capital() => Self::Always,
             true => Self::Perhaps,
@@ -171,7 +177,7 @@ fn belief<'p>(
         || piece.reason.is_some_and(|reason| reason != Reason::Hashtag || piece.span.len() > text.len() + 1)
         || register.capitalised >= TITLED_SHARE
         || register.is_shouted;
-    match Case::of(text) {
+    match piece.case {
         _ if !piece.is_word() => (text, f32::INFINITY),
         Case::Lower if capitals == Capitals::Always => (&piece.key, -NAME_MARGIN),
         Case::Lower if precedes_name => (text, 0.0),

@@ -14,6 +14,10 @@ const EPOCHS: usize = 12;
 const STEP: f32 = 0.15;
 /// The share of features that each update leaves out, so that the general ones learn too.
 const DROPOUT: f32 = 0.3;
+/// A stored weight counts in steps of this size.
+const UNIT: f32 = 1.0 / 2048.0;
+/// A feature is left out if none of its weights is larger.
+const NEGLIGIBLE: f32 = 0.07;
 pub(crate) const MAX_LABELS: usize = 256;
 
 pub(crate) type Scores = SmallVec<[f32; 32]>;
@@ -22,7 +26,7 @@ pub(crate) type Scores = SmallVec<[f32; 32]>;
 pub(crate) struct Classifier {
     labels: usize,
     rows: Postings,
-    weights: Shared<f32>,
+    weights: Shared<i16>,
 }
 
 #[derive(Default)]
@@ -65,10 +69,18 @@ impl Examples {
             }
         }
         weights.iter_mut().for_each(|weight| *weight *= 1.0 - DROPOUT);
+        let of_row = |row: u32| &weights[row as usize * labels..][..labels];
         let mut rows: Vec<_> = self.rows.into_iter().collect();
+        rows.retain(|&(_, row)| of_row(row).iter().any(|weight| weight.abs() > NEGLIGIBLE));
         rows.sort_unstable();
-        Classifier { labels, rows: Postings::new(rows.iter()), weights: weights.into() }
+        let weights = quantised(rows.iter().flat_map(|&(_, row)| of_row(row)));
+        rows.iter_mut().zip(0..).for_each(|((_, row), place)| *row = place);
+        Classifier { labels, rows: Postings::new(rows.iter()), weights }
     }
+}
+
+fn quantised<'a>(weights: impl Iterator<Item = &'a f32>) -> Shared<i16> {
+    weights.map(|weight| (weight / UNIT).round() as i16).collect::<Vec<_>>().into()
 }
 
 #[multiversion(targets("x86_64+avx2"))]
@@ -86,6 +98,7 @@ impl Classifier {
     /// The log odds of each label.
     pub(crate) fn scores(&self, features: &[Key]) -> Scores {
         // Each pass is over all features, so that their cache misses overlap.
+        features.iter().for_each(|&key| self.rows.prefetch(key));
         let buckets: SmallVec<[_; 64]> = features.iter().map(|&key| self.rows.get(key)).collect();
         let weights = |row| {
             let weights = self.weights.get(row as usize * self.labels..)?.get(..self.labels)?;
@@ -94,7 +107,9 @@ impl Classifier {
         };
         let rows: SmallVec<[_; 64]> =
             buckets.into_iter().filter_map(|mut rows| weights(rows.next()?)).collect();
-        sum(self.labels, rows.into_iter())
+        let mut scores = sum(self.labels, rows.into_iter());
+        scores.iter_mut().for_each(|score| *score *= UNIT);
+        scores
     }
 
     pub(crate) fn best(&self, features: &[Key]) -> usize {
@@ -105,7 +120,11 @@ impl Classifier {
     pub(crate) fn read(file: &ModelFile, name: &str, labels: usize) -> Result<Option<Self>, Error> {
         let section = format!("{name}.weights");
         let read = || {
-            Ok(Self { labels, rows: Postings::read(file, name)?, weights: file.array(&section)? })
+            let weights = match file.version() {
+                ..=2 => quantised(file.array(&section)?.iter()),
+                _ => file.array(&section)?,
+            };
+            Ok(Self { labels, rows: Postings::read(file, name)?, weights })
         };
         file.has(&section).then(read).transpose()
     }
@@ -139,9 +158,11 @@ impl Tagger {
     }
 }
 
-fn sum<'a>(labels: usize, rows: impl Iterator<Item = &'a [f32]>) -> Scores {
+fn sum<'a, W: Copy + Into<f32> + 'a>(labels: usize, rows: impl Iterator<Item = &'a [W]>) -> Scores {
     let mut scores: Scores = smallvec![0.0; labels];
-    rows.for_each(|row| scores.iter_mut().zip(row).for_each(|(score, weight)| *score += weight));
+    rows.for_each(|row| {
+        scores.iter_mut().zip(row).for_each(|(score, &weight)| *score += weight.into())
+    });
     scores
 }
 

@@ -20,6 +20,8 @@ pub(crate) struct Habits {
     pub(crate) variants: Vec<Rewrite>,
     pub(crate) reverse_variants: Vec<Rewrite>,
     pub(crate) sounds: Sounds,
+    /// The rows of the keyboard.
+    keyboard: List,
     /// The names that are written in capitals.
     pub(crate) acronyms: HashSet<&'static str>,
     /// Endings that any word may have.
@@ -141,6 +143,7 @@ impl Habits {
                 "alike" => {
                     Rewrite::parse(line).into_iter().for_each(|rule| habits.sounds.push(rule))
                 }
+                "keyboard" => habits.keyboard.extend(words()),
                 "suffix" => habits.suffixes.extend(words()),
                 "affix" => line.split(' ').for_each(|affix| {
                     habits.affixes[usize::from(affix.starts_with('-'))]
@@ -162,6 +165,17 @@ impl Habits {
         }
         habits.reverse_variants = habits.variants.iter().map(Rewrite::reversed).collect();
         habits
+    }
+
+    /// Whether two letters have keys that do not touch.
+    pub(crate) fn are_far_apart(&self, first: char, second: char) -> bool {
+        let place = |letter| {
+            let mut rows = self.keyboard.iter().enumerate();
+            rows.find_map(|(row, keys)| Some((row, 2 * keys.find(letter)? + row)))
+        };
+        place(first)
+            .zip(place(second))
+            .is_some_and(|(a, b)| a.0.abs_diff(b.0) > 1 || a.1.abs_diff(b.1) > 2)
     }
 
     pub(crate) fn short_form(&self, word: &str) -> Option<&str> {

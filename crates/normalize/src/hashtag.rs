@@ -10,7 +10,7 @@ use crate::{
 /// split it first. A part that does not consist of known words stays whole.
 pub(crate) fn words(lexicon: &Lexicon, hashtag: &str) -> String {
     let body = &hashtag[hashtag.ceil_char_boundary(1)..];
-    if body.len() > MAX_WORD_BYTES || lexicon.get(&key_of(body)).is_known() {
+    if body.len() > MAX_WORD_BYTES || lexicon.target(&key_of(body)).is_known() {
         return body.to_owned();
     }
     let parts = body.split('_').flat_map(marked_parts).filter(|part| !part.is_empty());
@@ -42,7 +42,7 @@ fn most_likely<'a>(lexicon: &Lexicon, text: &'a str) -> Option<Vec<&'a str>> {
     for end in (1..=text.len()).filter(|&end| text.is_char_boundary(end)) {
         let ending_here = (0..end).filter_map(|start| {
             let (score, _): (f32, _) = best[start]?;
-            let entry = lexicon.get(&key_of(&text[start..end]));
+            let entry = lexicon.target(&key_of(&text[start..end]));
             let needed = [0.0, 6.5, 5.5, 3.5].get(end - start).copied().unwrap_or(0.0);
             (entry.is_known() && entry.frequency() >= needed)
                 .then(|| (score + entry.frequency() - CERTAIN, start))

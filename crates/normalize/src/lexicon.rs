@@ -1,8 +1,12 @@
 //! What is known about each word, by its lower-case form.
 
+use std::sync::OnceLock;
+
 use bytemuck::{Pod, Zeroable};
+use hashbrown::HashTable;
 use mynah_io::{Error, ModelFile, ModelWriter};
 use mynah_vocab::{Shared, Vocabulary, VocabularyBuilder, WordId};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{class::Classes, thresholds::*};
 
@@ -58,6 +62,8 @@ pub(crate) struct Lexicon {
     words: Vocabulary,
     entries: Shared<Entry>,
     known_words: u64,
+    /// Half the hash of each target, and its id. It is small enough to stay in the processor's cache.
+    targets: OnceLock<HashTable<(u32, WordId)>>,
 }
 
 impl Lexicon {
@@ -87,6 +93,28 @@ impl Lexicon {
         self.id(word).map(|id| self.entry(id)).unwrap_or_default()
     }
 
+    /// The id of `word` if it is a target. Most spellings that a search tries are none.
+    pub(crate) fn target_id(&self, word: &str) -> Option<WordId> {
+        let targets = self.targets.get_or_init(|| {
+            let hash = |&(_, id): &(u32, WordId)| xxh3_64(self.word(id).as_bytes());
+            let mut table = HashTable::with_capacity(
+                self.entries.iter().filter(|entry| entry.is_target()).count(),
+            );
+            for (id, word, _) in self.targets() {
+                let own = xxh3_64(word.as_bytes());
+                table.insert_unique(own, ((own >> 24) as u32, id), hash);
+            }
+            table
+        });
+        let hash = xxh3_64(word.as_bytes());
+        targets.find(hash, |&(half, _)| half == (hash >> 24) as u32).map(|&(_, id)| id)
+    }
+
+    /// The entry of `word`, which is all zeros unless it is a target.
+    pub(crate) fn target(&self, word: &str) -> Entry {
+        self.target_id(word).map(|id| self.entry(id)).unwrap_or_default()
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = (WordId, &str, Entry)> {
         self.words.words().map(|(id, word)| (id, word, self.entry(id)))
     }
@@ -94,9 +122,12 @@ impl Lexicon {
     /// The words that another may be respelt as.
     pub(crate) fn targets(&self) -> impl Iterator<Item = (WordId, &str, Entry)> {
         let entries = self.entries.iter().zip(0..).filter(|(entry, _)| entry.is_target());
-        let words =
-            entries.map(|(&entry, id)| (WordId::new(id), self.word(WordId::new(id)), entry));
-        words.filter(|(_, word, _)| word.starts_with(char::is_alphabetic))
+        entries.map(|(&entry, id)| (WordId::new(id), self.word(WordId::new(id)), entry))
+    }
+
+    /// Those of them that a search by letters or sound may find.
+    pub(crate) fn spellings(&self) -> impl Iterator<Item = (WordId, &str, Entry)> {
+        self.targets().filter(|(_, word, _)| word.starts_with(char::is_alphabetic))
     }
 
     pub(crate) fn read(file: &ModelFile) -> Result<Self, Error> {
@@ -104,6 +135,7 @@ impl Lexicon {
             words: file.vocabulary("lexicon")?,
             entries: file.array("lexicon.entries")?,
             known_words: file.value("lexicon.known")?,
+            targets: OnceLock::new(),
         })
     }
 
@@ -127,8 +159,13 @@ impl LexiconBuilder {
         &mut self.entries[id.index()]
     }
 
+    pub(crate) fn has(&self, word: &str) -> bool {
+        self.words.id(word).is_some()
+    }
+
     pub(crate) fn finish(self) -> Lexicon {
         let known_words = self.entries.iter().filter(|entry| entry.is_known()).count() as u64;
-        Lexicon { known_words, words: self.words.finish(), entries: self.entries.into() }
+        let (words, entries) = (self.words.finish(), self.entries.into());
+        Lexicon { words, entries, known_words, targets: OnceLock::new() }
     }
 }

@@ -216,7 +216,7 @@ impl Rules<'_> {
         let Range { start, end } = run.places;
         let opens_clause =
             Classes::PRONOUN | Classes::DETERMINER | Classes::CONTRACTION | Classes::INTERJECTION;
-        let has_capital = |at: usize| Case::of(&self.pieces[at].text) == Case::Title;
+        let has_capital = |at: usize| self.pieces[at].case == Case::Title;
         let later = || self.pieces[end..].iter().take_while(|piece| !piece.ends_sentence()).take(8);
         match run.follows_text {
             true if later().any(Piece::is_text) => Needed::All,
@@ -306,7 +306,7 @@ impl Rules<'_> {
         match self.role(last) {
             Role::Link => true,
             Role::Verb if !classes.meets(Classes::INTRANSITIVE) => true,
-            _ if classes == Classes::DETERMINER
+            _ if matches!(classes, Classes::DETERMINER | Classes::PREPOSITION)
                 || is_be(classes)
                 || self.text(last).ends_with("'s") =>
             {

@@ -71,12 +71,12 @@ impl Model {
 
     pub(crate) fn corrector(&self) -> &Corrector {
         self.corrector
-            .get_or_init(|| Corrector::new(self.lexicon.targets().map(|(_, word, _)| word)))
+            .get_or_init(|| Corrector::new(self.lexicon.spellings().map(|(_, word, _)| word)))
     }
 
     pub(crate) fn letters(&self) -> &LetterModel {
         self.letters
-            .get_or_init(|| LetterModel::new(self.lexicon.targets().map(|(_, word, _)| word)))
+            .get_or_init(|| LetterModel::new(self.lexicon.spellings().map(|(_, word, _)| word)))
     }
 
     pub(crate) fn likeness_in_use(&self, first: &str, second: &str) -> f32 {
@@ -91,7 +91,7 @@ fn habits_of(language_code: &str) -> Habits {
 }
 
 impl Stored for Model {
-    const KIND: ModelKind = ModelKind { name: "normalizer", version: 2 };
+    const KIND: ModelKind = ModelKind { name: "normalizer", version: 3 };
 
     fn read(file: &ModelFile) -> Result<Self, Error> {
         let language_code = read_text(file, "language")?;

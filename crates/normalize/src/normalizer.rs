@@ -10,6 +10,7 @@ use hashbrown::HashMap;
 use mynah_io::{Error, TextReader};
 use mynah_text::{Case, Language, TokenKind, Tokenizer};
 use mynah_vocab::{LanguageModel, Translator};
+use smallvec::SmallVec;
 
 use crate::{
     Change, LanguageModels, Model, Normalized, Reason, Stage, casing, columns,
@@ -50,8 +51,8 @@ struct Parts {
 #[derive(Debug, Default)]
 pub struct Scratch {
     owner: Option<Arc<HashMap<String, String>>>,
-    /// One for each style of annotation, and one for the rules alone.
-    caches: [Cache; 3],
+    /// By whether a ranker is used, and whether on running text.
+    caches: [[Cache; 2]; 2],
     translator: AnyScratch,
 }
 
@@ -154,7 +155,11 @@ impl Normalizer {
 
     /// Normalises one tweet or message.
     pub fn normalize(&self, line: &str, scratch: &mut Scratch) -> Normalized {
-        let (model, stages) = (self.model(), self.stages);
+        self.run(self.stages, line, scratch)
+    }
+
+    fn run(&self, stages: Stages, line: &str, scratch: &mut Scratch) -> Normalized {
+        let model = self.model();
         let decoded = Decoded::new(line);
         let mut pieces = reading::read(model, &decoded.text, |key| self.custom.contains_key(key));
         let (speller, ranking) = self.speller(Style::Sentences);
@@ -169,8 +174,15 @@ impl Normalizer {
         let is_strange = is_ranked && register.strangeness(0.0) > STRANGE_FROM;
         let may_translate = stages.has(Stage::Translation) && !register.is_standard && !is_strange;
         let translator = self.translator.as_deref().filter(|_| may_translate);
-        for at in translator.map(|_| sentence.settled(is_ranked)).unwrap_or_default() {
-            pieces[at].is_settled = true;
+        let learnt = |at| {
+            (
+                sentence.word(at).entry,
+                translator.is_some() && (is_ranked || sentence.is_settled(at)),
+            )
+        };
+        let learnt: SmallVec<[_; 64]> = (0..pieces.len()).map(learnt).collect();
+        for (piece, (entry, is_settled)) in pieces.iter_mut().zip(learnt) {
+            (piece.entry, piece.is_settled) = (Some(entry), is_settled);
         }
         piece::apply(&mut pieces, markup, spelling);
         punctuation::remove_stranded(&mut pieces);
@@ -254,7 +266,8 @@ impl Normalizer {
             !changes.is_empty() || line.starts_with(char::is_lowercase) || line.contains(" i ");
         let tokens = || Tokenizer::new(Language::Generic).tokens(line);
         if is_noisy && !tokens().any(|token| matches!(token.kind, TokenKind::Markup(_))) {
-            let all = self.normalize(line, scratch).changes.into_iter();
+            let all =
+                self.run(self.stages.without(Stage::Casing), line, scratch).changes.into_iter();
             changes.extend(
                 all.filter(|change| change.reason == Reason::Punctuation && change.span.is_empty()),
             );
@@ -298,7 +311,7 @@ impl Normalizer {
         scratch: &mut Scratch,
     ) -> Option<Vec<&str>> {
         let pieces = piece::from_split(self.model().tokenizer(), tokens);
-        let speller = Speller { model: self.model(), evidence: None, custom: Some(&self.custom) };
+        let speller = Speller { custom: Some(&self.custom), ..Speller::new(self.model()) };
         let sentence = self.cache(&speller, scratch).read(&speller, &pieces);
         Some(self.model().tagger()?.tags(&sentence, 0).collect())
     }
@@ -322,7 +335,6 @@ impl Normalizer {
     }
 
     fn speller(&self, style: Style) -> (Speller<'_>, Ranking<'_>) {
-        let rules = Speller { model: self.model(), evidence: None, custom: Some(&self.custom) };
         let ranker = self.model().ranker.as_ref().filter(|_| self.stages.has(Stage::Candidates));
         let parts = ranker.zip(self.parts().language_models.as_ref());
         let evidence = parts.map(|(ranker, [standard, noisy])| Evidence {
@@ -337,14 +349,19 @@ impl Normalizer {
             None => Ranking::Rules,
             Some((ranker, _)) => Ranking::Learnt(&ranker.network),
         };
-        (Speller { evidence, ..rules }, ranking)
+        let is_for_text = style == Style::Sentences;
+        (
+            Speller { model: self.model(), evidence, is_for_text, custom: Some(&self.custom) },
+            ranking,
+        )
     }
 
     fn cache<'s>(&self, speller: &Speller<'_>, scratch: &'s mut Scratch) -> &'s mut Cache {
         if !scratch.owner.as_ref().is_some_and(|owner| Arc::ptr_eq(owner, &self.custom)) {
             *scratch = Scratch { owner: Some(self.custom.clone()), ..Scratch::default() };
         }
-        &mut scratch.caches[speller.evidence.map_or(2, |evidence| evidence.style as usize)]
+        &mut scratch.caches[usize::from(speller.evidence.is_some())]
+            [usize::from(speller.is_for_text)]
     }
 }
 

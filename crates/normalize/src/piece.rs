@@ -6,7 +6,11 @@ use mynah_text::{Case, Token, TokenKind, Tokenizer};
 use mynah_vocab::{Markup, is_separator, split_words};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{Change, Reason, entities::Decoded};
+use crate::{
+    Change, Reason,
+    entities::Decoded,
+    lexicon::{Entry, Lexicon},
+};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Piece<'a> {
@@ -17,6 +21,9 @@ pub(crate) struct Piece<'a> {
     /// The text as tables have it.
     pub(crate) key: Cow<'a, str>,
     pub(crate) kind: TokenKind,
+    pub(crate) case: Case,
+    /// Its entry in the lexicon, if that was looked up already.
+    pub(crate) entry: Option<Entry>,
     pub(crate) after_space: bool,
     /// Whether it opened a sentence in the original, where a capital says nothing.
     pub(crate) opened_sentence: bool,
@@ -32,8 +39,11 @@ pub(crate) fn key_of(text: &str) -> Cow<'_, str> {
     if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
         return Cow::Borrowed(text);
     }
-    let lower = Case::Lower.apply(text);
-    Cow::Owned(if lower.is_ascii() { lower } else { lower.replace('’', "'") })
+    Cow::Owned(if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        Case::Lower.apply(text).replace('’', "'")
+    })
 }
 
 /// With composed accents and single spaces.
@@ -49,6 +59,8 @@ impl<'a> Piece<'a> {
             Cow::Owned(ref text) => key_of(text).into_owned().into(),
         };
         Self {
+            case: Case::of(&text),
+            entry: None,
             span,
             text,
             key,
@@ -73,6 +85,7 @@ impl<'a> Piece<'a> {
 
     pub(crate) fn set(&mut self, text: String, reason: Reason) {
         self.key = key_of(&text).into_owned().into();
+        (self.case, self.entry) = (Case::of(&text), None);
         self.text = text.into();
         self.reason.get_or_insert(reason);
     }
@@ -80,7 +93,7 @@ impl<'a> Piece<'a> {
     /// Replaces a word by lower-case words. A capital at its start stays.
     pub(crate) fn respell(&mut self, words: &str, reason: Reason) {
         let is_letter = self.text.chars().nth(1).is_none();
-        let case = match Case::of(&self.text) {
+        let case = match self.case {
             _ if Case::of(words) != Case::Lower => Case::Mixed,
             Case::Title if is_letter && !self.opened_sentence => Case::Lower,
             Case::Mixed => Case::Lower,
@@ -92,6 +105,10 @@ impl<'a> Piece<'a> {
         if words.contains(char::is_alphabetic) {
             self.kind = TokenKind::Word;
         }
+    }
+
+    pub(crate) fn entry(&self, lexicon: &Lexicon) -> Entry {
+        self.entry.unwrap_or_else(|| lexicon.get(&self.key))
     }
 
     pub(crate) fn remove(&mut self, reason: Reason) {
@@ -109,6 +126,11 @@ impl<'a> Piece<'a> {
     /// Whether it is a word or a number.
     pub(crate) fn is_text(&self) -> bool {
         matches!(self.kind, TokenKind::Word | TokenKind::Number) && self.is_live()
+    }
+
+    /// Whether it has a capital that no start of a sentence explains.
+    pub(crate) fn may_be_name(&self) -> bool {
+        self.case == Case::Title && !self.opened_sentence
     }
 
     pub(crate) fn is(&self, markup: Markup) -> bool {

@@ -1,9 +1,11 @@
 //! A normaliser in front of a translation system.
 
+use std::sync::{Mutex, PoisonError};
+
 use mynah_text::{Language, Pipeline};
 use mynah_vocab::LanguageModel;
 
-use crate::Normalizer;
+use crate::{Normalizer, Scratch};
 
 /// Why a pipeline cannot read its input through a normaliser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -46,7 +48,14 @@ impl Normalizer {
     }
 
     fn attach<L: LanguageModel>(self, pipeline: Pipeline<L>) -> Pipeline<L> {
-        pipeline
-            .with_normalizer(move |line| self.edits_for_translation(line, &mut Default::default()))
+        // A scratch holds the analyses of the words so far, so each is handed on to a later line.
+        let spare = Mutex::new(Vec::<Box<Scratch>>::new());
+        pipeline.with_normalizer(move |line| {
+            let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut scratch = spare().pop().unwrap_or_default();
+            let edits = self.edits_for_translation(line, &mut scratch);
+            spare().push(scratch);
+            edits
+        })
     }
 }

@@ -57,6 +57,11 @@ impl Postings {
         Self { bounds: bounds.into(), items: items.into() }
     }
 
+    /// Starts to fetch what `get` reads first.
+    pub(crate) fn prefetch(&self, key: Key) {
+        prefetch(&self.bounds, key.bucket(self.bounds.len().saturating_sub(1)));
+    }
+
     pub(crate) fn get(&self, key: Key) -> impl Iterator<Item = u32> + '_ {
         let bucket = key.bucket(self.bounds.len().saturating_sub(1));
         let items = match self.bounds.get(bucket..bucket + 2) {

@@ -1,6 +1,7 @@
 //! Raw text to pieces, mending what a tokeniser for standard text gets wrong in noisy text.
 
 use mynah_text::{Token, TokenKind};
+use mynah_vocab::Markup;
 
 use crate::{
     class::Classes,
@@ -50,6 +51,10 @@ pub(crate) fn read<'a>(
         match count {
             1 if first.kind == TokenKind::Word && first.raw.contains('.') => {
                 mended.extend(run_on_parts(model, *first))
+            }
+            // All that is left of an emoji that some program stripped.
+            1 if first.raw == "\u{fe0f}" => {
+                mended.push(Token { kind: TokenKind::Markup(Markup::Emoji), ..*first })
             }
             1 => mended.push(*first),
             _ => mended.push(Token {

@@ -1,6 +1,6 @@
 //! A greedy part-of-speech tagger for noisy text.
 
-use mynah_text::{Case, Language, TokenKind};
+use mynah_text::{Language, TokenKind};
 
 use crate::{
     classifier::{Examples, Tagger},
@@ -41,7 +41,7 @@ impl Model {
     }
 
     pub(crate) fn train_tagger(&self, sentences: &[Tagged]) -> Option<Tagger> {
-        let speller = Speller { model: self, evidence: None, custom: None };
+        let speller = Speller::new(self);
         let (mut examples, mut cache) = (Examples::default(), Cache::default());
         let (mut tags, mut keys) = (Vec::new(), Vec::new());
         for tagged in sentences {
@@ -86,7 +86,7 @@ fn features(
     let near = |offset| sentence.near(at, offset);
     let form = |offset| near(offset).map_or(Key::of(0), |word| word.usual_key);
     let classes = |offset| near(offset).map_or(u64::MAX, |word| word.classes.0.into());
-    let case = |at: usize| sentence.pieces.get(at).map_or(9, |piece| Case::of(&piece.text) as u64);
+    let case = |at: usize| sentence.pieces.get(at).map_or(9, |piece| piece.case as u64);
     let kind = Key::of(1).text(piece.kind.name());
     let after = Key::of(2).number(last as u64);
     let shape = Key::of(3).number(case(at)).number(piece.opened_sentence.into());

@@ -44,6 +44,8 @@ pub(crate) const SETTLED_FROM: f32 = 5.3;
 pub(crate) const DELIBERATE_FROM: f32 = 3.7;
 /// A word this frequent in noisy text can be a candidate, though standard text lacks it.
 pub(crate) const NOISY_TARGET_FROM: f32 = 3.7;
+/// A word that only noisy text has is left out of the lexicon if it is rarer there.
+pub(crate) const NOISY_FROM: f32 = 2.5;
 /// A word that is rarer in standard text may be a misspelling there too.
 pub(crate) const STANDARD_FROM: f32 = 2.5;
 /// A word this frequent is found by its first letters.
@@ -70,6 +72,8 @@ pub(crate) const EDIT_WEIGHT: f32 = 2.5;
 pub(crate) const SPELT_OUT: usize = 4;
 /// The log odds, without context, below which a ranker drops a candidate.
 pub(crate) const HOPELESS: f32 = -3.5;
+/// The most that context is taken to add to those odds in running text.
+pub(crate) const CONTEXT_ODDS: f32 = 4.0;
 /// An occurrence in the annotation to follow counts 4, and one in the other 1. From these counts
 /// on, a word may count as always kept, and as mostly changed if under `KEPT_SHARE` of them keep it.
 pub(crate) const ALWAYS_KEPT_FROM: f32 = 16.0;

@@ -15,11 +15,9 @@ pub(crate) fn features(
     let first_word = |at: usize| pieces[at].key.split(' ').next().unwrap_or_default();
     let likeliest: Words =
         cased.recase(&model.mixed_forms, &mut (0..pieces.len()).map(|at| (first_word(at), 0.0)));
-    let case = |at: usize| pieces.get(at).map_or(9, |piece| Case::of(&piece.text) as u64);
-    let capitals = pieces
-        .iter()
-        .filter(|piece| piece.is_word() && Case::of(&piece.text) != Case::Lower)
-        .count();
+    let case = |at: usize| pieces.get(at).map_or(9, |piece| piece.case as u64);
+    let capitals =
+        pieces.iter().filter(|piece| piece.is_word() && piece.case != Case::Lower).count();
     let capitals = (4 * capitals).div_ceil(pieces.len().max(1)) as u64;
     let mut keys = Vec::new();
     for (at, piece) in pieces.iter().enumerate().filter(|(_, piece)| piece.is_word()) {

@@ -77,6 +77,29 @@ fn names_and_real_words_are_not_misspellings() {
 }
 
 #[test]
+fn a_wrong_letter_needs_a_cause() {
+    // None of these is listed. Each is one far key, or two slips, from a word that is.
+    let kept = ["dejected", "derided", "invective", "glistened", "exhorted", "desiccated"];
+    for line in kept.map(|word| format!("it was {word} lol")) {
+        assert_all(&without_finish(), &[(&line, &line)]);
+    }
+    let beside = [("happy biryhday lol", "happy birthday lol"), ("so laughinf", "so laughing")];
+    assert_all(&without_finish(), &beside);
+}
+
+#[test]
+fn signs_and_short_forms_count_as_the_words_that_they_are() {
+    let cases = [
+        (
+            "we had fun, congrats Maggie & Patrick! w/ @kim",
+            "We had fun, congrats Maggie and Patrick! With @kim.",
+        ),
+        ("i love it so much \u{fe0f}", "I love it so much."),
+    ];
+    assert_all(&ENGLISH, &cases);
+}
+
+#[test]
 fn mentions_stay_only_as_part_of_the_sentence() {
     assert_all(
         &without_finish(),

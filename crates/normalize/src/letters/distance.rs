@@ -14,8 +14,15 @@ pub(crate) fn is_vowel(letter: char) -> bool {
 }
 
 pub(crate) fn longest_run(word: &str) -> usize {
-    let letters: Letters = word.chars().collect();
-    letters.chunk_by(|a, b| a == b && a.is_alphabetic()).map(<[_]>::len).max().unwrap_or(0)
+    let runs = word.chars().scan((' ', 0), |(last, run), letter| {
+        *run = if std::mem::replace(last, letter) == letter && letter.is_alphabetic() {
+            *run + 1
+        } else {
+            1
+        };
+        Some(*run)
+    });
+    runs.max().unwrap_or(0)
 }
 
 /// An edit distance in which the habits of informal writing are cheap: repeating a letter, and
@@ -29,11 +36,12 @@ pub(crate) fn distance(written: &[char], meant: &[char]) -> f32 {
         _ => 1.0,
     };
     let omissions: SmallVec<[f32; 24]> = (0..meant.len()).map(omission).collect();
-    let mut rows: [SmallVec<[f32; 32]>; 3] = [(); 3].map(|()| smallvec![0.0; meant.len() + 1]);
-    (0..meant.len()).for_each(|j| rows[2][j + 1] = rows[2][j] + omissions[j]);
+    let mut cells: SmallVec<[f32; 64]> = smallvec![0.0; 3 * (meant.len() + 1)];
+    let (mut older, rest) = cells.split_at_mut(meant.len() + 1);
+    let (mut last, mut row) = rest.split_at_mut(meant.len() + 1);
+    (0..meant.len()).for_each(|j| row[j + 1] = row[j] + omissions[j]);
     for (i, &letter) in written.iter().enumerate() {
-        rows.rotate_left(1);
-        let [older, last, row] = rows.each_mut().map(|row| &mut row[..]);
+        (older, last, row) = (last, row, older);
         let surplus = if i > 0 && written[i - 1] == letter { 0.2 } else { 1.0 };
         let (vowel, base) = (is_vowel(letter), without_accent(letter));
         row[0] = last[0] + surplus;
@@ -50,7 +58,7 @@ pub(crate) fn distance(written: &[char], meant: &[char]) -> f32 {
             }
         }
     }
-    rows[2][meant.len()]
+    row[meant.len()]
 }
 
 /// The length of the longest common subsequence, of the first 64 letters of `first`, by the

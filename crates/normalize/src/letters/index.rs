@@ -54,7 +54,7 @@ pub(crate) fn start_key(word: &str) -> Key {
 
 /// Each key lists its most frequent words first.
 pub(crate) fn build_index(lexicon: &Lexicon, sounds: &Sounds) -> Postings {
-    let targets = lexicon.targets().filter(|(_, word, _)| word.len() <= MAX_WORD_BYTES);
+    let targets = lexicon.spellings().filter(|(_, word, _)| word.len() <= MAX_WORD_BYTES);
     let mut words: Vec<_> = targets.collect();
     words.sort_by(|a, b| b.2.frequency().total_cmp(&a.2.frequency()));
     let (mut pairs, mut buffer) = (Vec::with_capacity(words.len() * 2), String::new());

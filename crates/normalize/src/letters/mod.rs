@@ -7,5 +7,5 @@ mod trigrams;
 
 pub(crate) use distance::{Letters, common_letters, distance, is_vowel, likeness, longest_run};
 pub(crate) use index::{Sounds, build_index, start_key};
-pub(crate) use rewrite::{Rewrite, edit_keys};
+pub(crate) use rewrite::{Rewrite, common_ends, edit_keys};
 pub(crate) use trigrams::LetterModel;

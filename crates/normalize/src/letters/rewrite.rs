@@ -14,7 +14,7 @@ pub(crate) struct Rewrite {
 }
 
 /// The lengths of the longest common prefix, and of the longest common suffix of what is left.
-fn common_ends(first: &str, second: &str) -> (usize, usize) {
+pub(crate) fn common_ends(first: &str, second: &str) -> (usize, usize) {
     let same = |(a, b): &(char, char)| a == b;
     let prefix =
         first.chars().zip(second.chars()).take_while(same).map(|(c, _)| c.len_utf8()).sum();
@@ -67,12 +67,16 @@ impl Rewrite {
     }
 
     pub(crate) fn fits(&self, word: &str, at: usize) -> bool {
-        word.as_bytes()[at..].starts_with(self.from.as_bytes())
+        // Calling `memcmp` would take longer than comparing these few bytes.
+        word.as_bytes()
+            .get(at..at + self.from.len())
+            .is_some_and(|bytes| bytes.iter().zip(self.from.bytes()).all(|(&a, b)| a == b))
             && (!self.at_start || at == 0)
             && (!self.at_end || at + self.from.len() == word.len())
     }
 
     /// Calls `visit` with the result at each place where it fits.
+    #[inline]
     pub(crate) fn apply(&self, word: &str, buffer: &mut String, mut visit: impl FnMut(&str)) {
         let Some(last) = word.len().checked_sub(self.from.len()) else { return };
         let places = if self.at_end { last } else { 0 }..=if self.at_start { 0 } else { last };
@@ -80,7 +84,8 @@ impl Rewrite {
         for at in places.filter(|&at| first.is_none_or(|&first| word.as_bytes()[at] == first)) {
             if self.fits(word, at) {
                 buffer.clear();
-                buffer.extend([&word[..at], &self.to, &word[at + self.from.len()..]]);
+                let parts = [&word[..at], &self.to, &word[at + self.from.len()..]];
+                buffer.extend(parts.into_iter().filter(|part| !part.is_empty()));
                 visit(buffer);
             }
         }

@@ -1,6 +1,5 @@
 //! What the punctuation model is told about a gap.
 
-use mynah_text::Case;
 use mynah_vocab::WordId;
 
 use super::gaps::{COMMA, FULL_STOP, NONE, Place, QUESTION, label_of};
@@ -19,8 +18,7 @@ impl Place<'_> {
             two_live(&mut (gap.pieces.end..pieces.len()));
         let [[opener, _], [second, _]] = two_live(&mut (self.clause..pieces.len()));
         let removed = pieces[gap.pieces.clone()].iter().find(|piece| !piece.is_live());
-        let case =
-            |piece: &Piece<'_>| Case::of(&piece.text) as u64 + 4 * u64::from(piece.text.len() > 1);
+        let case = |piece: &Piece<'_>| piece.case as u64 + 4 * u64::from(piece.text.len() > 1);
         let asks = u64::from(self.asks[0]) + 2 * u64::from(self.asks[1]);
         let (words, kind) = (
             (gap.word - self.clause) as u64,

@@ -71,7 +71,7 @@ fn gaps(model: &Model, pieces: &[Piece<'_>]) -> Vec<Gap> {
 
 /// Whether `markup` completes the sentence after `word`: `go to example.org`, `I love #tea`.
 fn is_object(model: &Model, word: &Piece<'_>, markup: &Piece<'_>) -> bool {
-    let classes = model.lexicon.get(&word.key).classes;
+    let classes = word.entry(&model.lexicon).classes;
     let leads_on = Classes::PREPOSITION
         | Classes::CONJUNCTION
         | Classes::AUXILIARY
@@ -120,7 +120,7 @@ pub(crate) fn decide<'a>(
     }
     let keys_of = |piece: &Piece<'_>| {
         let class = match piece.is_word() {
-            true => Key::of(1).number(model.lexicon.get(&piece.key).classes.0.into()),
+            true => Key::of(1).number(piece.entry(&model.lexicon).classes.0.into()),
             false => Key::of(2).text(piece.kind.name()),
         };
         [Key::of(0).text(&piece.key), class]
@@ -183,11 +183,13 @@ fn insert(pieces: &mut Vec<Piece<'_>>, insertions: Vec<(usize, &str)>) {
 
 /// Whether a sentence starts as questions do.
 fn asks(model: &Model, sentence: &[Piece<'_>]) -> bool {
-    let mut words = sentence.iter().filter(|piece| piece.is_live()).map(|piece| &*piece.key);
-    let (first, second) = (words.next().unwrap_or(""), words.next().unwrap_or(""));
+    let mut words = sentence.iter().filter(|piece| piece.is_live());
+    let Some(first) = words.next() else { return false };
     let [always, inverted] =
-        model.habits.question_words.each_ref().map(|list| list.contains(&first));
-    let (opener, follower) = (model.lexicon.get(first), model.lexicon.get(second).classes);
+        model.habits.question_words.each_ref().map(|list| list.contains(&&*first.key));
+    let opener = first.entry(&model.lexicon);
+    let follower =
+        words.next().map(|second| second.entry(&model.lexicon).classes).unwrap_or_default();
     // `What a day` and `When I grow up` ask nothing, and neither does `Have a nice day`.
     let has_subject = follower.meets(Classes::PRONOUN | Classes::DETERMINER | Classes::CONTRACTION);
     let may_command = opener.all_classes.meets(Classes::VERB);

@@ -34,7 +34,7 @@ impl Choice<'_> {
     fn classes(&self, piece: Option<&Piece<'_>>) -> Classes {
         piece
             .filter(|piece| !piece.is_mark())
-            .map_or(Classes::EDGE, |piece| self.model.lexicon.get(&piece.key).classes)
+            .map_or(Classes::EDGE, |piece| piece.entry(&self.model.lexicon).classes)
     }
 
     fn last(&self) -> &Piece<'_> {

@@ -181,6 +181,14 @@ pub(crate) struct OfFit {
     pub(crate) noisy_score_of_word: f32,
 }
 
+impl OfFit {
+    /// One that no real fit beats.
+    pub(crate) fn best(is_by_rule: bool) -> Self {
+        let (standard_gain, noisy_gain) = ([f32::INFINITY; 2], [f32::INFINITY; 2]);
+        Self { is_by_rule: flag(is_by_rule), standard_gain, noisy_gain, ..Self::zeroed() }
+    }
+}
+
 /// Of the noisy channel.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]

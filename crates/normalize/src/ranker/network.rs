@@ -8,10 +8,7 @@ use mynah_vocab::{Rows, Shared};
 use rayon::prelude::*;
 
 use super::features::{FEATURES, FEATURES_OF_VERSION_1, Features};
-use crate::{
-    classifier::{Scores, softmax},
-    thresholds::*,
-};
+use crate::classifier::{Scores, softmax};
 
 const MEMBERS: u64 = 7;
 const HIDDEN: usize = 32;
@@ -184,13 +181,13 @@ impl Network {
         Self { members: members.into(), screen: screen.into() }
     }
 
-    pub(crate) fn odds(&self, rows: &[Features]) -> Scores {
-        rows.iter().map(|row| mean_odds(&self.members, row)).collect()
+    pub(crate) fn odds(&self, row: &Features) -> f32 {
+        mean_odds(&self.members, row)
     }
 
-    /// Whether any context could make this the best candidate.
-    pub(crate) fn has_chance(&self, row: &Features) -> bool {
-        mean_odds(&self.screen, row) > HOPELESS
+    /// The log odds whatever the context.
+    pub(crate) fn odds_alone(&self, row: &Features) -> f32 {
+        mean_odds(&self.screen, row)
     }
 
     pub(crate) fn read(file: &ModelFile) -> Result<Self, Error> {

@@ -2,11 +2,10 @@
 
 use mynah_text::TokenKind;
 
-use super::{Choices, Register, Sentence, channel::is_slip};
+use super::{Choices, Register, Sentence, channel::is_slip, proposal::Proposal};
 use crate::{
     Reason,
     class::Classes,
-    classifier::highest,
     ranker::{Network, Style, features::*},
     thresholds::*,
 };
@@ -21,49 +20,59 @@ impl<'a> Sentence<'a> {
         network: &Network,
         choices: &mut Choices<'a>,
     ) -> Option<(&'a str, Reason)> {
-        if (register.is_standard && self.word(at).is_real()) || self.is_literal(at) {
+        let word = self.word(at);
+        if (register.is_standard && word.is_real()) || self.is_literal(at) {
             return None;
         }
-        choices.list(self, at, register);
-        if choices.rows.is_empty() {
-            return None;
-        }
-        let mut odds = network.odds(&choices.rows);
-        for ((odds, features), &(text, _)) in
-            odds.iter_mut().zip(&choices.rows).zip(&choices.options)
-        {
-            let needed = match style {
-                Style::Tokens => self.odds_for_token(at, register, features),
-                Style::Sentences => self.odds_for_text(at, register, text, features),
-            };
-            // What the annotation did once or twice does not overrule the tables.
-            let is_overruled = style == Style::Sentences
-                && features.place.has_rule > features.fit.is_by_rule
-                && !features.replaced.is_often();
-            if *odds <= needed || is_overruled && self.word(at).is_seen {
-                *odds = f32::NEG_INFINITY;
-            }
-        }
-        let best = highest(&odds);
-        odds[best].is_finite().then(|| choices.options[best])
+        let needed = |text: &str, features: &Features, fit: &OfFit| match style {
+            Style::Tokens => self.odds_for_token(at, register, fit),
+            Style::Sentences => self.odds_for_text(at, register, text, features, fit),
+        };
+        // Most words are settled before the language models and the networks are asked.
+        choices.list(self, at, register, |Proposal { text, odds, features, .. }| {
+            let is_by_rule = self.by_rule(at, register).is_some_and(|(ruled, _)| ruled == text);
+            let best = OfFit::best(is_by_rule);
+            style == Style::Tokens
+                || is_by_rule
+                || odds + CONTEXT_ODDS > needed(text, features, &best)
+        });
+        let options =
+            choices.options.iter().zip(&choices.rows).filter_map(|(&option, features)| {
+                let needed = needed(option.0, features, &features.fit);
+                // What the annotation did once or twice does not overrule the tables.
+                let is_overruled = style == Style::Sentences
+                    && features.place.has_rule > features.fit.is_by_rule
+                    && !features.replaced.is_often()
+                    && word.is_seen;
+                let odds = (needed.is_finite() && !is_overruled).then(|| network.odds(features))?;
+                (odds > needed).then_some((odds, option))
+            });
+        options.reduce(|best, other| if other.0 > best.0 { other } else { best }).map(|best| best.1)
     }
 
     /// The log odds that a candidate needs among annotated tokens.
-    fn odds_for_token(&self, at: usize, register: Register, features: &Features) -> f32 {
+    fn odds_for_token(&self, at: usize, register: Register, fit: &OfFit) -> f32 {
         let is_new_name = register.marks_as_name(&self.pieces[at]) && !self.word(at).is_seen;
-        TOKEN_ODDS + if is_new_name && features.fit.is_by_rule == 0.0 { CAUTIOUS_ODDS } else { 0.0 }
+        TOKEN_ODDS + if is_new_name && fit.is_by_rule == 0.0 { CAUTIOUS_ODDS } else { 0.0 }
     }
 
     /// The log odds that it needs in running text, which may be unlike any that was annotated.
-    fn odds_for_text(&self, at: usize, register: Register, text: &str, features: &Features) -> f32 {
+    fn odds_for_text(
+        &self,
+        at: usize,
+        register: Register,
+        text: &str,
+        features: &Features,
+        fit: &OfFit,
+    ) -> f32 {
         let word = self.word(at);
-        if features.fit.is_by_rule > 0.0 {
+        if fit.is_by_rule > 0.0 {
             let is_guess = self.by_rule(at, register).is_some_and(|(_, reason)| is_slip(reason));
             return if is_guess || (word.is_kept && !word.is_ambiguous) { 0.0 } else { -RULE_ODDS };
         }
         let strangeness = register.strangeness(word.dialect);
         match () {
-            _ if !self.may_become(at, register, text, features) => f32::INFINITY,
+            _ if !self.may_become(at, register, text, features, fit) => f32::INFINITY,
             _ if register.is_standard => CHANGE_ODDS + CAUTIOUS_ODDS,
             _ => {
                 CHANGE_ODDS * strangeness.max(0.5)
@@ -73,13 +82,20 @@ impl<'a> Sentence<'a> {
     }
 
     /// Whether there is evidence for a change beyond the ranker's word.
-    fn may_become(&self, at: usize, register: Register, text: &str, features: &Features) -> bool {
+    fn may_become(
+        &self,
+        at: usize,
+        register: Register,
+        text: &str,
+        features: &Features,
+        fit: &OfFit,
+    ) -> bool {
         let (piece, word) = (&self.pieces[at], self.word(at));
         let [before, after] = [-1, 1].map(|offset| self.classes_near(at, offset));
         let strangeness = register.strangeness(word.dialect);
         let doubt = if features.replaced.is_often() { strangeness } else { strangeness.max(0.5) };
         let gain = |[own, next]: [f32; 2]| FIT_SCALE * (own + next);
-        let fit = gain(features.fit.standard_gain).min(gain(features.fit.noisy_gain));
+        let fit = gain(fit.standard_gain).min(gain(fit.noisy_gain));
         let is_noun = word.entry.all_classes.meets(Classes::NOUNS | Classes::INFORMAL);
         match piece.kind {
             _ if register.marks_as_name(piece) => false,

@@ -25,7 +25,7 @@ impl<'a> Sentence<'a> {
         // An emoji may end in a variation selector.
         let readings = self.speller.model.habits.readings(piece.key.trim_end_matches('\u{fe0f}'));
         readings.iter().find(|reading| {
-            (!reading.only_lower_case || Case::of(&piece.text) == Case::Lower)
+            (!reading.only_lower_case || piece.case == Case::Lower)
                 && reading.fits(neighbour(-1), neighbour(1))
         })
     }
@@ -49,28 +49,20 @@ impl<'a> Sentence<'a> {
             _ => {
                 word.entry.classes.meets(Classes::NAME)
                     && word.usual.is_none()
-                    && Case::of(&piece.text) == Case::Title
+                    && piece.case == Case::Title
             }
         }
     }
 
-    /// The places that are not for a translator to change: real words, and those that were decided on.
-    pub(crate) fn settled(&self, is_ranked: bool) -> Vec<usize> {
-        let is_settled = |&at: &usize| {
-            let word = self.word(at);
-            is_ranked
-                || word.custom.is_some()
-                || word.is_real()
-                || !self.stands_apart(at)
-                || self.is_literal(at)
-        };
-        (0..self.pieces.len()).filter(is_settled).collect()
+    /// Whether the piece at `at` is not for a translator to change: a real word, or one that was decided on.
+    pub(crate) fn is_settled(&self, at: usize) -> bool {
+        let word = self.word(at);
+        word.custom.is_some() || word.is_real() || !self.stands_apart(at) || self.is_literal(at)
     }
 
     /// What the rules make of the piece at `at`.
     pub(crate) fn by_rule(&self, at: usize, register: Register) -> Option<(&'a str, Reason)> {
-        let (piece, word) = (&self.pieces[at], self.word(at));
-        let case = Case::of(&piece.text);
+        let (piece, word, case) = (&self.pieces[at], self.word(at), self.pieces[at].case);
         if word.is_ambiguous && self.stands_apart(at) {
             let is_initial = case != Case::Lower
                 && piece.text.len() == 1
@@ -124,10 +116,11 @@ impl<'a> Sentence<'a> {
     /// The phrase that the piece at `at` has the initials of. In capitals it may be a name's.
     pub(crate) fn initials(&self, at: usize, register: Register) -> Option<&'a str> {
         let piece = &self.pieces[at];
-        let phrase = self.speller.model.habits.initials(&piece.key)?;
+        let phrase =
+            self.word(at).is_initials.then(|| self.speller.model.habits.initials(&piece.key))??;
         let [before, after] = [-1, 1].map(|offset| self.classes_near(at, offset));
         let is_subject = after.meets(Classes::FINITE) && !after.meets(Classes::VERB);
-        let is_name = match Case::of(&piece.text) {
+        let is_name = match piece.case {
             Case::Title => register.marks_as_name(piece) || (is_subject && piece.key.len() < 3),
             _ => register.marks_as_name(piece) && (register.is_standard || piece.key.len() < 3),
         };

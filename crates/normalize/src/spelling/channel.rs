@@ -12,8 +12,9 @@ use crate::{
     Reason,
     class::Classes,
     habits::Habits,
-    letters::{LetterModel, is_vowel, longest_run},
+    letters::{Letters, common_ends, common_letters, is_vowel, longest_run},
     lexicon::{CERTAIN, Lexicon},
+    model::Model,
     thresholds::*,
 };
 
@@ -44,17 +45,12 @@ pub(super) struct Deliberate {
 }
 
 impl Deliberate {
-    pub(super) fn of(
-        word: &str,
-        lexicon: &Lexicon,
-        habits: &Habits,
-        letters: &LetterModel,
-    ) -> Self {
+    pub(super) fn of(word: &str, model: &Model) -> Self {
+        let (Model { lexicon, habits, .. }, letters) = (model, model.letters());
         let (entry, none) = (lexicon.get(word), f32::NEG_INFINITY);
-
         let open = Classes::NOUN | Classes::VERB | Classes::ADJECTIVE | Classes::INFORMAL;
         let frequency = |part: &str| {
-            let entry = lexicon.get(part);
+            let entry = lexicon.target(part);
             let is_stem = entry
                 .all_classes
                 .meets(open | Classes::PLURAL | Classes::GERUND | Classes::PAST | Classes::NAME)
@@ -115,9 +111,9 @@ impl Deliberate {
         self,
         word: &str,
         candidate: &Candidate,
-        lexicon: &Lexicon,
-        letters: &LetterModel,
+        model: &Model,
     ) -> Option<(f32, Reason)> {
+        let (lexicon, letters) = (&model.lexicon, model.letters());
         let frequency =
             match candidate.text.split_once(' ').filter(|_| candidate.has(Reason::Split)) {
                 // Words that are run together belong together more than chance has it.
@@ -142,7 +138,15 @@ impl Deliberate {
                 }
                 _ => own.max(inflected).max(self.by_noisy_text).max(self.by_parts),
             };
-            Some((frequency + rate(word, candidate, reason, lexicon)? - own, reason))
+            let rate = rate(word, candidate, reason, lexicon)?;
+            let is_guess =
+                matches!(reason, Reason::Sound | Reason::Typo) && !candidate.is_by_pattern;
+            let doubt = if is_guess {
+                doubt(word, &candidate.text, reason, oddness, &model.habits)
+            } else {
+                0.0
+            };
+            Some((frequency + rate - doubt - own, reason))
         };
         let all = WAYS.into_iter().rev().filter(|&reason| candidate.has(reason)).filter_map(odds);
         all.max_by(|a, b| a.0.total_cmp(&b.0))
@@ -264,4 +268,30 @@ fn rate(word: &str, candidate: &Candidate, reason: Reason, lexicon: &Lexicon) ->
         }
         _ => slips(),
     })
+}
+
+/// How much less likely a guess is for having letters that `meant` lacks. People leave letters out
+/// and double them, but a wrong letter has a cause, and mostly leaves a word looking odd. So a
+/// wrong letter without a cause, and a second surplus one, each make a guess ten times rarer.
+fn doubt(word: &str, meant: &str, reason: Reason, oddness: f32, habits: &Habits) -> f32 {
+    let [mut typed, mut right]: [Letters; 2] = [word, meant].map(|word| word.chars().collect());
+    let surplus = typed.len() - common_letters(&typed, &right);
+    typed.dedup();
+    right.dedup();
+    let wrong = typed.len() - common_letters(&typed, &right);
+    if wrong == 0 || longest_run(word) > 2 {
+        return 0.0;
+    }
+    let (start, end) = common_ends(word, meant);
+    let [typed, right] = [word, meant].map(|word| &word[start..word.len() - end]);
+    // A finger hits a key beside the one that it aims at, or beside one that it hits as well.
+    let beside = word[..start]
+        .chars()
+        .next_back()
+        .into_iter()
+        .chain(word[word.len() - end..].chars().next());
+    let aims = || right.chars().chain(beside.clone().filter(|_| typed.len() > right.len()));
+    let is_stray = |letter| aims().all(|aim| habits.are_far_apart(letter, aim));
+    let has_no_cause = reason == Reason::Typo && typed.chars().any(is_stray);
+    f32::from(has_no_cause) + f32::from(surplus > 1) + 0.5 * (1.0 - oddness).clamp(0.0, 2.0)
 }

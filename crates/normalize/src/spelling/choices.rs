@@ -27,18 +27,24 @@ pub(crate) struct Choices<'a> {
 }
 
 impl<'a> Choices<'a> {
-    pub(crate) fn list(&mut self, sentence: &Sentence<'a>, at: usize, register: Register) {
+    /// There are none unless one of them `may_win`.
+    pub(crate) fn list(
+        &mut self,
+        sentence: &Sentence<'a>,
+        at: usize,
+        register: Register,
+        may_win: impl Fn(&Proposal) -> bool,
+    ) {
         self.options.clear();
         self.rows.clear();
         let (piece, word) = (&sentence.pieces[at], sentence.word(at));
         let Some(evidence) = &sentence.speller.evidence else { return };
-        if evidence.style == Style::Sentences
-            && (piece.kind == TokenKind::Punctuation && piece.text != "&"
-                || !sentence.stands_apart(at))
-        {
-            return;
-        }
-        if !word.proposals.is_empty() {
+        let is_open = || {
+            evidence.style == Style::Tokens
+                || (piece.kind != TokenKind::Punctuation || piece.text == "&")
+                    && sentence.stands_apart(at)
+        };
+        if word.proposals.iter().any(&may_win) && is_open() {
             self.add(sentence, evidence, at, &word.proposals, register);
             self.options.extend(
                 word.proposals.iter().map(|proposal| (proposal.text.as_str(), proposal.reason)),
@@ -49,12 +55,14 @@ impl<'a> Choices<'a> {
                 sentence.word(at + offset).entry.frequency() < entry.frequency() + 1.5
             })
         };
-        if let Some((text, entry)) = sentence.joined(at).filter(|&(_, entry)| is_rarer(entry)) {
+        if let Some((text, entry)) =
+            sentence.joined(at).filter(|&(_, entry)| is_rarer(entry) && is_open())
+        {
             let (model, found) =
                 (sentence.speller.model, Candidate::new(text, entry, Reason::Join));
             let (own, none) = (word.entry, Deliberate::default());
             let join = propose(model, evidence, &piece.key, own, none, None, vec![found]);
-            if !join.is_empty() {
+            if join.iter().any(may_win) {
                 self.add(sentence, evidence, at, &join, register);
                 self.options.push((text, Reason::Join));
             }
@@ -79,13 +87,13 @@ impl<'a> Choices<'a> {
         let next = (at + len..pieces.len()).take(4).find(is_text).map(|at| sentence.word(at));
         for (which, fits) in self.fits.iter_mut().enumerate() {
             let history = [second_last, last]
-                .map(|word| word.map_or(WordId::START, |word| word.as_neighbour[which][1]));
+                .map(|word| word.map_or(WordId::START, |word| word.ids(evidence)[which].ends[1]));
             let own: SmallVec<[_; 2]> =
-                (at..at + len).map(|at| sentence.word(at).ids[which]).collect();
+                (at..at + len).map(|at| sentence.word(at).ids(evidence)[which].own).collect();
             let mut phrases = std::iter::once(&own[..])
                 .chain(proposals.iter().map(|proposal| &proposal.ids[which][..]));
             fits.clear();
-            let next = next.map_or(WordId::END, |word| word.as_neighbour[which][0]);
+            let next = next.map_or(WordId::END, |word| word.ids(evidence)[which].ends[0]);
             evidence.language_models[which].fit(history, &mut phrases, next, fits);
         }
 
@@ -100,7 +108,7 @@ impl<'a> Choices<'a> {
             foreign_words: (1.0 - register.native) * 2.0,
             informal_words: register.informal.min(0.5) * 4.0,
             is_name: flag(register.marks_as_name(piece)),
-            has_capital: flag(Case::of(&piece.text) != Case::Lower),
+            has_capital: flag(piece.case != Case::Lower),
             is_first: flag(last.is_none()),
             is_last: flag(next.is_none_or(|word| word.classes == Classes::EDGE)),
             follows_unknown: is_odd(last),

@@ -9,10 +9,13 @@ use crate::{Reason, class::Classes, thresholds::*};
 impl Register {
     pub(crate) fn of(sentence: &Sentence<'_>) -> Self {
         let register = Self { is_standard: true, ..Self::of_words(sentence) };
-        let signs: usize =
-            (0..sentence.pieces.len()).map(|at| informality(sentence, at, register)).sum();
-        let words = sentence.pieces.iter().filter(|piece| piece.is_word()).count();
-        let is_standard = !register.is_shouted && signs < words.max(1);
+        let words = sentence.pieces.iter().filter(|piece| piece.is_word()).count().max(1);
+        let mut signs = 0;
+        let is_standard = !register.is_shouted
+            && (0..sentence.pieces.len()).all(|at| {
+                signs += informality(sentence, at, register);
+                signs < words
+            });
         Self { is_standard, ..register }
     }
 }
@@ -31,7 +34,7 @@ fn informality(sentence: &Sentence<'_>, at: usize, register: Register) -> usize 
         _ if piece.is_mark() && piece.text.len() > 1 => CLEAR,
         _ if piece.is_mark() && at > 0 && (piece.after_space || runs_on()) => SLIGHT,
         TokenKind::Word | TokenKind::Number => {
-            let (word, is_lower) = (sentence.word(at), Case::of(&piece.text) == Case::Lower);
+            let (word, is_lower) = (sentence.word(at), piece.case == Case::Lower);
             let is_lower = is_lower && piece.text.starts_with(char::is_lowercase);
             match sentence.by_rule(at, register).map(|(_, reason)| reason) {
                 _ if is_lower
@@ -53,7 +56,7 @@ fn informality(sentence: &Sentence<'_>, at: usize, register: Register) -> usize 
                 ) if word.entry.listed == 0.0 => CLEAR,
                 Some(Reason::Context) if piece.text == "@" => 0,
                 Some(_) => SLIGHT,
-                _ if Case::of(&piece.text) == Case::Mixed
+                _ if piece.case == Case::Mixed
                     && word.entry.listed >= 5.0
                     && word.entry.is_plain() =>
                 {

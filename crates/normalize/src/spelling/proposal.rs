@@ -12,15 +12,18 @@ use crate::{
     lexicon::Entry,
     model::Model,
     ranker::{Style, features::*, memory::target_key},
+    thresholds::*,
 };
 
 /// A candidate with those features.
 #[derive(Clone, Debug)]
-pub(super) struct Proposal {
+pub(crate) struct Proposal {
     pub(super) text: String,
     pub(super) reason: Reason,
     /// Its words in each language model.
     pub(super) ids: [SmallVec<[WordId; 4]>; 2],
+    /// Its log odds without context, or infinity while the ranker is in training.
+    pub(super) odds: f32,
     pub(super) features: Features,
 }
 
@@ -120,13 +123,14 @@ pub(super) fn propose(
         };
         let is_listed =
             candidate.is_variant || candidate.has(Reason::Context) || usual == Some(text);
-        if !is_listed && evidence.screen.is_some_and(|screen| !screen.has_chance(&features)) {
+        let odds = evidence.screen.map_or(f32::INFINITY, |screen| screen.odds_alone(&features));
+        if !is_listed && odds <= HOPELESS {
             return None;
         }
         let ids = evidence
             .language_models
             .map(|model| text.split_terminator(' ').map(|word| model.word_id(word)).collect());
-        Some(Proposal { reason: candidate.reason(), ids, features, text: candidate.text })
+        Some(Proposal { reason: candidate.reason(), ids, odds, features, text: candidate.text })
     };
     candidates.into_iter().filter_map(propose).collect()
 }

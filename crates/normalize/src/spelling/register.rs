@@ -26,26 +26,36 @@ pub(crate) struct Register {
 impl Register {
     /// For a line that is known to be noisy.
     pub(crate) fn of_words(sentence: &Sentence<'_>) -> Self {
-        let pieces = sentence.pieces;
-        let words = || (0..pieces.len()).filter(|&at| pieces[at].is_word());
+        let [mut all, mut long, mut upper, mut title] = [0; 4];
+        let [mut foreign, mut common, mut informal] = [0; 3];
+        let (mut dialect, mut is_telling) = (0.0, false);
+        for (at, piece) in sentence.pieces.iter().enumerate() {
+            let word = sentence.word(at);
+            dialect += word.dialect;
+            if !piece.is_word() {
+                continue;
+            }
+            all += 1;
+            informal += usize::from(word.usual.is_some());
+            if piece.text.len() > 1 {
+                long += 1;
+                upper += usize::from(piece.case == Case::Upper);
+                title += usize::from(piece.case == Case::Title);
+            }
+            foreign += usize::from(!word.is_native);
+            if !word.is_native && !piece.may_be_name() {
+                common += 1;
+                is_telling |= word.classes.meets(Classes::FOREIGN) || !piece.text.is_ascii();
+            }
+        }
         let share = |count: usize, all: usize| count as f32 / all.max(1) as f32;
-        let cases =
-            || words().filter(|&at| pieces[at].text.len() > 1).map(|at| Case::of(&pieces[at].text));
-        let (all, long) = (words().count(), cases().count());
-        let foreign = || words().filter(|&at| !sentence.word(at).is_native);
-        let is_telling = |at: usize| {
-            sentence.word(at).classes.meets(Classes::FOREIGN) || !pieces[at].text.is_ascii()
-        };
-        let may_be_name =
-            |&at: &usize| Case::of(&pieces[at].text) == Case::Title && !pieces[at].opened_sentence;
-        let common = || foreign().filter(|at| !may_be_name(at));
         Self {
-            native: 1.0 - share(foreign().count(), all),
-            has_foreign_words: common().any(is_telling) || common().count() >= MIN_FOREIGN_WORDS,
-            informal: share(words().filter(|&at| sentence.word(at).usual.is_some()).count(), all),
-            dialect: [(0..pieces.len()).map(|at| sentence.word(at).dialect).sum(), all as f32],
-            is_shouted: 2 * cases().filter(|&case| case == Case::Upper).count() > long,
-            capitalised: share(cases().filter(|&case| case == Case::Title).count(), long.max(3)),
+            native: 1.0 - share(foreign, all),
+            has_foreign_words: is_telling || common >= MIN_FOREIGN_WORDS,
+            informal: share(informal, all),
+            dialect: [dialect, all as f32],
+            is_shouted: 2 * upper > long,
+            capitalised: share(title, long.max(3)),
             is_standard: false,
         }
     }
@@ -63,7 +73,7 @@ impl Register {
 
     /// Whether the capitals of `piece` mark it as a name or an acronym.
     pub(crate) fn marks_as_name(self, piece: &Piece<'_>) -> bool {
-        match Case::of(&piece.text) {
+        match piece.case {
             Case::Lower => false,
             Case::Title => {
                 !piece.opened_sentence && piece.text.len() > 1 && self.capitalised < TITLED_SHARE

@@ -15,6 +15,9 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Depth {
     Tables,
+    /// The language's own spelling patterns.
+    Habits,
+    /// The learnt ones too.
     Patterns,
     Everything,
 }
@@ -36,12 +39,12 @@ pub(super) fn find(speller: &Speller<'_>, word: &str, depth: Depth) -> Vec<Candi
     for reading in speller.model.habits.readings(word) {
         search.add(&reading.text, Reason::Context);
     }
-    let shorter = if depth >= Depth::Patterns { shortenings(&search.letters) } else { Vec::new() };
+    let shorter = if depth >= Depth::Habits { shortenings(&search.letters) } else { Vec::new() };
     shorter.iter().for_each(|form| search.look_up(form, Some(Reason::Repetition)));
     search.by_variant();
     let listed = search.found.len();
-    if depth >= Depth::Patterns {
-        search.by_pattern(&shorter);
+    if depth >= Depth::Habits {
+        search.by_pattern(&shorter, depth);
     }
     if depth == Depth::Everything {
         let is_lengthened = longest_run(word) > 2;
@@ -87,14 +90,15 @@ impl Search<'_> {
         }
     }
 
-    /// Adds `text` if it is a word that others may be respelt as, and says whether it is.
-    fn add_target(&mut self, text: &str, reason: Reason) -> bool {
-        let entry = self.speller.model.lexicon.get(text);
-        entry.is_target().then(|| self.add_entry(text, entry, reason)).is_some()
+    /// Adds `text` if it is a word that others may be respelt as, and returns its entry.
+    fn add_target(&mut self, text: &str, reason: Reason) -> Option<Entry> {
+        let entry = Some(self.speller.model.lexicon.target(text)).filter(|entry| entry.is_target());
+        entry.inspect(|&entry| self.add_entry(text, entry, reason))
     }
 
     fn add_rewritten(&mut self, text: &str, reason: Reason) {
-        if text.split(' ').all(|word| self.speller.model.lexicon.get(word).is_known()) {
+        let is_known = |word| self.speller.model.lexicon.target(word).is_known();
+        if text.split([' ']).all(is_known) {
             self.add(text, reason);
             let added = self.found.iter_mut().filter(|candidate| candidate.text == text);
             added.for_each(|candidate| candidate.is_by_pattern |= reason != Reason::Typo);
@@ -127,14 +131,14 @@ impl Search<'_> {
         for rewrite in model.habits.variants.iter().filter(|_| is_open) {
             rewrite.apply(word, &mut String::new(), |text| {
                 let is_used = model.lexicon.get(text).noisy > model.lexicon.get(word).noisy - 0.5;
-                if is_used && self.add_target(text, Reason::Sound) {
+                if is_used && self.add_target(text, Reason::Sound).is_some() {
                     self.found.iter_mut().for_each(|found| found.is_variant |= found.text == text);
                 }
             });
         }
     }
 
-    fn by_pattern(&mut self, shorter: &[String]) {
+    fn by_pattern(&mut self, shorter: &[String], depth: Depth) {
         let (word, speller) = (self.word, self.speller);
         let (model, mut buffer) = (speller.model, String::new());
         model.corrector().variants(word, |text| {
@@ -151,7 +155,8 @@ impl Search<'_> {
         let bases = shorter.iter().filter(|_| is_lengthened).map(String::as_str).rev().take(2);
         for base in bases.chain([word]) {
             let built_in = model.habits.rewrites.iter().map(|(rewrite, reason)| (rewrite, *reason));
-            let learnt = speller.evidence.iter().flat_map(|evidence| &evidence.memory.rewrites);
+            let evidence = speller.evidence.iter().filter(|_| depth >= Depth::Patterns);
+            let learnt = evidence.flat_map(|evidence| &evidence.memory.rewrites);
             for (rewrite, reason) in built_in.chain(learnt.map(|rewrite| (rewrite, Reason::Typo))) {
                 rewrite.apply(base, &mut buffer, |text| self.add_rewritten(text, reason));
             }
@@ -163,27 +168,24 @@ impl Search<'_> {
         let sound = model.habits.sounds.key(word, &mut String::new());
         let is_ranked = self.speller.evidence.is_some();
         let mut add = |text: &str, reason| {
-            if self.add_target(text, reason) {
-                let meant: Letters = text.chars().collect();
-                if is_swap(&letters, &meant) {
-                    self.add_target(text, Reason::Swap);
-                } else if lacks_only_vowels(&letters, &meant) {
-                    self.add_target(text, Reason::Vowels);
-                }
+            let Some(entry) = self.add_target(text, reason) else { return false };
+            let meant: Letters = text.chars().collect();
+            if is_swap(&letters, &meant) {
+                self.add_entry(text, entry, Reason::Swap);
+            } else if lacks_only_vowels(&letters, &meant) {
+                self.add_entry(text, entry, Reason::Vowels);
             }
+            entry.is_known()
         };
         let listed = |key, count| model.index.get(key).take(count).map(WordId::new);
-        listed(sound, PER_KEY).for_each(|id| add(model.lexicon.word(id), Reason::Sound));
+        listed(sound, PER_KEY).for_each(|id| _ = add(model.lexicon.word(id), Reason::Sound));
         let longer = listed(start_key(word), PER_KEY / 3);
-        longer.for_each(|id| add(model.lexicon.word(id), Reason::Typo));
+        longer.for_each(|id| _ = add(model.lexicon.word(id), Reason::Typo));
         for slips in 1..=[3, TWO_SLIPS_FROM[usize::from(is_ranked)]]
             .partition_point(|&len| len <= letters.len())
         {
             let mut is_found = false;
-            model.corrector().slips(word, slips, |_, text| {
-                is_found |= model.lexicon.get(text).is_known();
-                add(text, Reason::Typo);
-            });
+            model.corrector().slips(word, slips, |_, text| is_found |= add(text, Reason::Typo));
             if is_found {
                 break;
             }
@@ -196,7 +198,7 @@ impl Search<'_> {
             let needed = if str::len(part) <= 2 { SPLIT_FROM[0] } else { SPLIT_FROM[1] };
             let short =
                 || model.habits.short_form(part).filter(|_| part.len() > 1 || word.len() > 4);
-            (model.lexicon.get(part).frequency() >= needed).then_some(part).or_else(short)
+            (model.lexicon.target(part).frequency() >= needed).then_some(part).or_else(short)
         };
         for (at, _) in word.char_indices().skip(1) {
             if let Some(first) = spelt_out(&word[..at])

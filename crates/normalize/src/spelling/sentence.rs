@@ -6,14 +6,15 @@ use mynah_vocab::Markup;
 use smallvec::SmallVec;
 
 use super::{Speller, word::Word};
-use crate::{class::Classes, lexicon::Entry, piece::Piece, thresholds::*};
+use crate::{class::Classes, lexicon::Entry, piece::Piece, postings::Key, thresholds::*};
 
 /// The cache is emptied when it holds more words than this.
 const MAX_CACHED: usize = 60_000;
 
 #[derive(Debug, Default)]
 pub(crate) struct Cache {
-    places: HashMap<String, usize>,
+    /// By the word, and by whether its capital marks it as a name.
+    places: HashMap<Key, usize>,
     words: Vec<Word>,
 }
 
@@ -50,10 +51,13 @@ impl Cache {
             TokenKind::Markup(Markup::Emoticon | Markup::Emoji) => 1,
             TokenKind::Markup(_) => 0,
             _ if piece.key.len() > MAX_WORD_BYTES => 2,
-            _ => *self.places.entry_ref(&*piece.key).or_insert_with(|| {
-                self.words.push(speller.analyse(&piece.key));
-                self.words.len() - 1
-            }),
+            _ => {
+                let is_name = speller.is_for_text && piece.may_be_name();
+                *self.places.entry(Key::of(is_name.into()).text(&piece.key)).or_insert_with(|| {
+                    self.words.push(speller.analyse(&piece.key, is_name));
+                    self.words.len() - 1
+                })
+            }
         }
     }
 }
@@ -107,7 +111,7 @@ impl<'a> Sentence<'a> {
         let mut bytes = SmallVec::<[u8; MAX_WORD_BYTES]>::from_slice(first.key.as_bytes());
         bytes.extend_from_slice(second.key.as_bytes());
         let lexicon = &self.speller.model.lexicon;
-        let id = lexicon.id(str::from_utf8(&bytes).ok()?)?;
+        let id = lexicon.target_id(str::from_utf8(&bytes).ok()?)?;
         Some((lexicon.word(id), lexicon.entry(id))).filter(|(_, entry)| entry.is_known())
     }
 }

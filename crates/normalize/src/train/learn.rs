@@ -158,7 +158,7 @@ impl<'a, 'p> Folds<'a, 'p> {
                 let annotated = &self.sentences[at];
                 let (language_models, style) = (self.language_models, annotated.style);
                 let evidence = Some(Evidence { memory, language_models, style, screen: None });
-                let speller = Speller { model: self.model, evidence, custom: None };
+                let speller = Speller { evidence, ..Speller::new(self.model) };
                 (at, map(annotated, &caches[style as usize].read(&speller, &annotated.pieces)))
             };
             range.clone().filter(|at| at % FOLDS == fold).map(map_one).collect::<Vec<_>>()
@@ -176,7 +176,7 @@ fn trials_of(annotated: &Annotated<'_>, sentence: &Sentence<'_>) -> Trials {
         (Trials::default(), Choices::default(), Register::of_words(sentence));
     for (at, gold) in annotated.gold.iter().enumerate().filter(|(_, gold)| **gold != Gold::Unknown)
     {
-        choices.list(sentence, at, register);
+        choices.list(sentence, at, register, |_| true);
         let is_right = |&(text, reason): &(&str, Reason)| match gold {
             Gold::Form(form) => text == form && reason != Reason::Join,
             _ => reason == Reason::Join,

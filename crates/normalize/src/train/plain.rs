@@ -160,8 +160,10 @@ pub(super) fn digest<'a>(
                 *entry = Entry { standard: frequency, standard_capitals: capitals, ..*entry };
             });
             let noisy = noisy.lowered(|word, frequency, capitals| {
-                let entry = lexicon.entry(word);
-                *entry = Entry { noisy: frequency, noisy_capitals: capitals, ..*entry };
+                if frequency >= NOISY_FROM || lexicon.has(word) {
+                    let entry = lexicon.entry(word);
+                    *entry = Entry { noisy: frequency, noisy_capitals: capitals, ..*entry };
+                }
             });
             (standard, noisy)
         },
@@ -169,9 +171,8 @@ pub(super) fn digest<'a>(
     );
     let lexicon = lexicon.finish();
     if standard_lower.is_empty() {
-        standard_lower = Corpus::from_lines(
-            lexicon.iter().filter(|(.., entry)| entry.is_known()).map(|(_, word, _)| word),
-        );
+        // A language model needs some text. By this one, all words are equally likely.
+        standard_lower = Corpus::from_lines([". , ?"]);
     }
     if noisy_lower.is_empty() {
         noisy_lower = standard_lower.clone();
