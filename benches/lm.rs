@@ -1,5 +1,5 @@
-//! Language models beside KenLM. Cases: `build`, `query`, `features`, `binaries` and `predict`; on
-//! request, `scale` and `huge`, which needs about 60 GB of disk.
+//! Language models beside KenLM. Cases: `build`, `query`, `compact`, `features`, `binaries` and
+//! `predict`; on request, `scale` and `huge`, which needs about 60 GB of disk.
 
 #[path = "shared/generated_text.rs"]
 mod generated_text;
@@ -14,7 +14,7 @@ use std::{
 
 use mynah_io::{ModelFile, Stored, TextOptions, TextReader};
 use mynah_lm::{Model, Predictor, State};
-use mynah_vocab::{LanguageModel, Query, WordId, split_words};
+use mynah_vocab::{LanguageModel, Query, WordId, hash::mix, split_words};
 use shared::{Cost, corpora, measure, ours, peer, row, table, timed, unpack, wanted};
 
 /// The tokens of the text when there is no real one.
@@ -25,20 +25,25 @@ const HUGE_SIZE: usize = 500_000_000;
 /// The most lines that are queried: their n-grams are far more than a cache holds.
 const QUERY_LINES: usize = 200_000;
 const BATCH: usize = 256;
-/// Queries are timed this often, in turns, and the fastest time counts.
-const ROUNDS: usize = 5;
+/// Both sides are timed this often, in turns, and the fastest time of each counts.
+const ROUNDS: usize = 3;
+/// KenLM's smallest layouts with 8 bits, as arguments of `build_binary`.
+const TRIES: [&str; 2] = ["-q 8 -b 8 trie", "-q 8 -b 8 -a 255 trie"];
 const COLUMNS: [&str; 6] = ["Run", "Time", "Memory", "File", "N-grams", "Perplexity"];
 
 fn main() {
     let folder = tempfile::tempdir().expect("a scratch folder");
     let bench = Bench(folder.path());
-    if ["build", "query", "features", "binaries", "predict"].iter().any(|case| wanted(case, true)) {
+    let cases = ["build", "query", "compact", "features", "binaries", "predict"];
+    if cases.iter().any(|case| wanted(case, true)) {
         bench.write_texts();
-        table("From text to a binary 5-gram model", &COLUMNS);
-        let own = bench.step("`mynah-lm build`", "build text --out model");
-        if wanted("build", true) || wanted("query", true) {
-            bench.beside_kenlm(own);
-        }
+        bench.run("build text --out model", None);
+    }
+    if wanted("build", true) {
+        bench.beside_kenlm();
+    }
+    if wanted("compact", true) {
+        bench.compact();
     }
     if wanted("features", true) {
         bench.features();
@@ -60,7 +65,11 @@ fn main() {
         bench.predictions();
     }
     if wanted("query", true) {
-        bench.queries();
+        bench.query_commands();
+        bench.queries("model", &["probing"]);
+    }
+    if wanted("compact", true) {
+        bench.queries("compact", &TRIES);
     }
 }
 
@@ -85,24 +94,25 @@ impl Bench<'_> {
         self.write_lines("unseen", lines(&self.path("other")).take(QUERY_LINES));
     }
 
-    fn beside_kenlm(&self, own: Cost) {
-        let Some(estimating) = self.kenlm("lmplz -o 5 -S 4G -T .", Some("text"), "kenlm.arpa")
-        else {
-            return;
+    fn beside_kenlm(&self) {
+        table("From text to a binary 5-gram model", &COLUMNS);
+        let round = |_| {
+            let own = self.run("build text --out model", None).0;
+            let estimating = self.kenlm("lmplz -o 5 -S 4G -T .", Some("text"), "model.arpa")?;
+            let loading = self.kenlm("build_binary probing model.arpa probing", None, "log")?;
+            Some([own, estimating, loading, self.run("convert model.arpa read", None).0])
         };
-        let Some(loading) = self.kenlm("build_binary probing kenlm.arpa probing", None, "log")
-        else {
-            return;
+        let Some(rounds) = (0..ROUNDS).map(round).collect::<Option<Vec<_>>>() else {
+            return self.step("`mynah-lm build`", "build text --out model");
         };
-        let has_query = self.kenlm("query -v summary probing", Some("test"), "log").is_some();
-        let perplexity = if has_query { self.logged("including OOVs:") } else { f64::NAN };
-        let header = lines(&self.path("kenlm.arpa")).take(6);
-        let ngrams: u64 =
-            header.filter_map(|line| line.split_once('=')?.1.parse::<u64>().ok()).sum();
-        let cells = [self.size("probing"), ngrams.to_string(), format!("{perplexity:.3}")];
-        row("`lmplz`, then `build_binary`", estimating.then(loading), &cells);
-        let converting = self.step("`mynah-lm convert` of that ARPA", "convert kenlm.arpa read");
-        row("`build_binary` alone", loading, &cells);
+        let [own, estimating, loading, converting] = [0, 1, 2, 3].map(|step| {
+            let costs = rounds.iter().map(|round| round[step]);
+            costs.min_by(|a, b| a.seconds.total_cmp(&b.seconds)).expect("a round")
+        });
+        self.own_row("`mynah-lm build`", own, "model");
+        self.kenlm_row("`lmplz`, then `build_binary`", estimating.then(loading), "probing");
+        self.own_row("`mynah-lm convert` of that ARPA", converting, "read");
+        self.kenlm_row("`build_binary` alone", loading, "probing");
         println!(
             "\nmynah-lm builds {:.1} times as fast, and reads ARPA {:.1} times as fast, into {:.3} \
              of the bytes.",
@@ -110,6 +120,42 @@ impl Bench<'_> {
             loading.seconds / converting.seconds,
             self.bytes("model") / self.bytes("probing")
         );
+    }
+
+    fn compact(&self) {
+        table("The compact layout", &COLUMNS);
+        self.step("`mynah-lm build --compact`", "build text --compact --out compact");
+        self.step(
+            "`mynah-lm convert --compact` of the exact model",
+            "convert --compact model read",
+        );
+        assert_eq!(self.checksum("read"), self.checksum("compact"), "either route gives one file");
+        self.step("`mynah-lm convert -q 6`", "convert -q 6 model read");
+        self.step("`mynah-lm convert -q 4`", "convert -q 4 model read");
+        for kind in TRIES {
+            let Some(cost) = self.build_binary(kind) else { return };
+            self.kenlm_row(&format!("`build_binary {kind}` of ARPA"), cost, &file_of(kind));
+        }
+    }
+
+    /// Makes KenLM's binary of the model, under the name that [`file_of`] gives.
+    fn build_binary(&self, kind: &str) -> Option<Cost> {
+        peer("build_binary")?;
+        if !self.path("model.arpa").exists() {
+            self.run("convert model model.arpa", None);
+        }
+        let line = format!("build_binary -S 2G -T . {kind} model.arpa {}", file_of(kind));
+        self.kenlm(&line, None, "log")
+    }
+
+    fn kenlm_row(&self, name: &str, cost: Cost, file: &str) {
+        let has_query =
+            self.kenlm(&format!("query -v summary {file}"), Some("test"), "log").is_some();
+        let perplexity = if has_query { self.logged("including OOVs:") } else { f64::NAN };
+        let header = lines(&self.path("model.arpa")).take(6);
+        let ngrams: u64 =
+            header.filter_map(|line| line.split_once('=')?.1.parse::<u64>().ok()).sum();
+        row(name, cost, &[self.size(file), ngrams.to_string(), format!("{perplexity:.3}")]);
     }
 
     fn features(&self) {
@@ -131,26 +177,26 @@ impl Bench<'_> {
 
     fn binaries(&self) {
         table("KenLM's binary files", &["Run", "Time", "Memory", "File", "Perplexity"]);
-        self.run("convert model export.arpa", None);
         for kind in ["probing", "trie", "-q 8 -a 255 trie"] {
-            self.kenlm(&format!("build_binary -S 2G -T . {kind} export.arpa binary"), None, "log");
+            self.build_binary(kind);
+            let binary = file_of(kind);
             for (detail, theirs, ours) in
                 [("", "sentence", ""), (", each word", "word", " --words")]
             {
                 if kind != "probing" && !detail.is_empty() {
                     continue;
                 }
-                let query = format!("query -v {theirs} -v summary binary");
+                let query = format!("query -v {theirs} -v summary {binary}");
                 let Some(cost) = self.kenlm(&query, Some("seen"), "log") else { return };
                 let expected = self.logged("including OOVs:");
-                let cells = [self.size("binary"), format!("{expected:.3}")];
+                let cells = [self.size(&binary), format!("{expected:.3}")];
                 row(&format!("KenLM's `query` of `{kind}`{detail}"), cost, &cells);
-                let (cost, log) = self.run(&format!("query binary{ours}"), Some("seen"));
+                let (cost, log) = self.run(&format!("query {binary}{ours}"), Some("seen"));
                 let found = log.split(' ').nth(1).expect("a perplexity");
                 assert_eq!(found, cells[1], "it scores as in KenLM");
                 row("`mynah-lm query` of it", cost, &cells);
             }
-            let cost = self.run("convert binary read", None).0;
+            let cost = self.run(&format!("convert {binary} read"), None).0;
             row("`mynah-lm convert` of it", cost, &[self.size("read"), String::new()]);
             let cost = self.run("query read", Some("seen")).0;
             row("`mynah-lm query` of that", cost, &[String::new(), String::new()]);
@@ -216,60 +262,90 @@ impl Bench<'_> {
         assert!(checksums.iter().all(|&sum| sum == checksums[0]), "spilling changes no byte");
     }
 
-    fn queries(&self) {
+    fn query_commands(&self) {
         table("`query` of the binary model, on every core", &["Run", "Time", "Memory"]);
         row("`mynah-lm query` of the training text", self.run("query model", Some("text")).0, &[]);
-        if self.path("probing").exists()
+        if (self.path("probing").exists() || self.build_binary("probing").is_some())
             && let Some(cost) = self.kenlm("query -v sentence probing", Some("text"), "log")
         {
             row("KenLM's `query`", cost, &[]);
         }
-        let (model, opening) = timed(|| Model::open(self.path("model")).expect("the model"));
+    }
+
+    /// Times `file` beside these kinds of KenLM's binaries.
+    fn queries(&self, file: &str, kinds: &[&str]) {
+        let (model, opening) = timed(|| Model::open(self.path(file)).expect("the model"));
+        let kinds: Vec<_> =
+            kinds.iter().filter(|kind| self.path(&file_of(kind)).exists()).collect();
+        let theirs: Vec<_> = kinds.iter().map(|kind| format!("KenLM `{kind}`")).collect();
+        let ours = ["Word by word", "A sentence", "Sentences", "Batches"];
         table(
-            "Millions of queries a second on word ids, on one thread",
-            &["Text", "KenLM probing", "Word by word", "A sentence", "Sentences", "Batches"],
+            &format!(
+                "Millions of queries a second on word ids, on one thread, in {}",
+                self.size(file)
+            ),
+            &["Text"]
+                .into_iter()
+                .chain(theirs.iter().map(String::as_str))
+                .chain(ours)
+                .collect::<Vec<_>>(),
         );
+        let mut waits = Vec::new();
         for name in ["seen", "unseen"] {
             let mut words = Vec::new();
             for line in lines(&self.path(name)) {
                 words.extend(split_words(&line).map(|word| model.id(word)).chain([WordId::END]));
             }
-            self.kenlm("kenlm_benchmark -v -m probing", Some(name), "ids");
-            let (mut rates, expected) = ([f64::NAN; 5], word_by_word(&model, &words));
+            let (mut rates, mut peers) = ([0f64; 4], vec![0f64; kinds.len()]);
+            let expected = word_by_word(&model, &words);
             for _ in 0..ROUNDS {
-                if self.path("ids").exists()
-                    && self
-                        .kenlm("kenlm_benchmark -q -t 1 -m probing", Some("ids"), "log")
-                        .is_some()
-                {
-                    rates[0] = rates[0].max(self.logged("Queries per second"));
+                for (rate, binary) in peers.iter_mut().zip(kinds.iter().map(|kind| file_of(kind))) {
+                    let ids = format!("{name}.{binary}");
+                    if !self.path(&ids).exists() {
+                        self.kenlm(&format!("kenlm_benchmark -v -m {binary}"), Some(name), &ids);
+                    }
+                    let line = format!("kenlm_benchmark -q -t 1 -m {binary}");
+                    if self.kenlm(&line, Some(&ids), "log").is_some() {
+                        *rate = rate.max(self.logged("Queries per second"));
+                    }
                 }
                 let ways = [word_by_word, sentence_by_sentence, all_sentences, batches];
-                for (rate, way) in rates[1..].iter_mut().zip(ways) {
+                for (rate, way) in rates.iter_mut().zip(ways) {
                     let (log10, seconds) = timed(|| way(&model, &words));
                     assert!((log10 / expected - 1.0).abs() < 1e-9, "every way gives the same sum");
                     *rate = rate.max(words.len() as f64 / seconds);
                 }
             }
-            let cell = |rate: f64| match rates[0].is_nan() {
-                true if rate.is_nan() => String::new(),
-                true => format!("{:.1}", rate / 1e6),
-                false => format!("{:.1} ({:.2}x)", rate / 1e6, rate / rates[0]),
+            let cell = |rate: f64| match peers.iter().copied().fold(0.0, f64::max) {
+                0.0 => format!("{:.1}", rate / 1e6),
+                fastest => format!("{:.1} ({:.2}x)", rate / 1e6, rate / fastest),
             };
-            println!("| {name} in training | {} |", rates.map(cell).join(" | "));
+            let cells =
+                peers.iter().map(|rate| format!("{:.1}", rate / 1e6)).chain(rates.map(cell));
+            println!("| {name} in training | {} |", cells.collect::<Vec<_>>().join(" | "));
+            waits.push(format!("{:.0} ns if {name}", 1e9 / rates[0]));
         }
-        println!("\nThe model opens in {:.1} ms.", opening * 1e3);
+        println!(
+            "\nOne read at random in the file waits {:.0} ns, and a word takes {}. The model opens \
+             in {:.1} ms.",
+            latency(&self.path(file)) * 1e9,
+            waits.join(", "),
+            opening * 1e3
+        );
     }
 
     /// Runs our command, whose last argument is the model that it writes, and prints a row.
-    fn step(&self, name: &str, arguments: &str) -> Cost {
-        let (cost, _) = self.run(arguments, None);
+    fn step(&self, name: &str, arguments: &str) {
         let out = arguments.rsplit(' ').next().expect("a model");
-        let ngrams: u64 = Model::open(self.path(out)).expect("the model").counts().iter().sum();
-        let (_, log) = self.run(&format!("query {out}"), Some("test"));
+        self.own_row(name, self.run(arguments, None).0, out);
+    }
+
+    fn own_row(&self, name: &str, cost: Cost, file: &str) {
+        let ngrams: u64 =
+            Model::open_unverified(self.path(file)).expect("the model").counts().iter().sum();
+        let (_, log) = self.run(&format!("query {file}"), Some("test"));
         let perplexity = log.split(' ').nth(1).expect("a perplexity").to_owned();
-        row(name, cost, &[self.size(out), ngrams.to_string(), perplexity]);
-        cost
+        row(name, cost, &[self.size(file), ngrams.to_string(), perplexity]);
     }
 
     fn run(&self, arguments: &str, input: Option<&str>) -> (Cost, String) {
@@ -313,6 +389,23 @@ impl Bench<'_> {
         let written = lines.try_for_each(|line| writeln!(file, "{line}"));
         written.and_then(|()| file.flush()).expect("room for the text");
     }
+}
+
+fn file_of(kind: &str) -> String {
+    kind.replace([' ', '-'], "")
+}
+
+/// The seconds that a read in a model's file takes when its address depends on the last one.
+fn latency(path: &Path) -> f64 {
+    const READS: u64 = 1_000_000;
+    let file = ModelFile::open(path).expect("the model");
+    file.prefer_huge_pages();
+    let bytes = file.bytes();
+    let read = |last: u8, turn: u64| {
+        bytes[((u128::from(mix(mix(turn) + u64::from(last))) * bytes.len() as u128) >> 64) as usize]
+    };
+    let round = |round| timed(|| black_box((round * READS..(round + 1) * READS).fold(0, read))).1;
+    (0..ROUNDS as u64).map(round).fold(f64::INFINITY, f64::min) / READS as f64
 }
 
 fn lines(path: &Path) -> impl Iterator<Item = String> + use<> {

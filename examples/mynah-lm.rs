@@ -13,7 +13,7 @@ use std::{
 use anyhow::{Result, ensure};
 use clap::{Args, Parser};
 use mynah_io::{ModelFile, Unit};
-use mynah_lm::{Model, Options, Predictor, Score, Trainer, WordId, unwrap_sentence};
+use mynah_lm::{Layout, Model, Options, Predictor, Score, Trainer, WordId, unwrap_sentence};
 use shared::{Common, Memory, Verification, progress, tell};
 
 /// A sampled sentence ends here at the latest.
@@ -67,7 +67,12 @@ enum Command {
         prefix: String,
     },
     /// Turn ARPA text or a KenLM binary into a binary model, or that into ARPA text
-    Convert { input: PathBuf, output: PathBuf },
+    Convert {
+        input: PathBuf,
+        output: PathBuf,
+        #[command(flatten)]
+        storage: Storage,
+    },
     /// Interpolate models linearly into one, and write the weight of each
     Mix(Mix),
     /// Compare all of a binary model with its checksums
@@ -95,7 +100,44 @@ struct Build {
     #[arg(long, value_name = "N", conflicts_with = "vocabulary")]
     classes: Option<usize>,
     #[command(flatten)]
+    storage: Storage,
+}
+
+#[derive(Args)]
+struct Storage {
+    /// Use the compact layout, with 8 bits for each probability and back-off
+    #[arg(long)]
+    compact: bool,
+    /// Use it with this many bits for each probability, from 1 to 16
+    #[arg(short = 'q', long, value_name = "N")]
+    probability_bits: Option<u8>,
+    /// And this many for each back-off [default: as for probabilities]
+    #[arg(short, long, value_name = "N", requires = "probability_bits")]
+    backoff_bits: Option<u8>,
+    #[command(flatten)]
     memory: Memory,
+}
+
+impl Storage {
+    fn layout(&self) -> Option<Layout> {
+        let with = |bits| Layout::Compact {
+            probability_bits: bits,
+            backoff_bits: self.backoff_bits.unwrap_or(bits),
+        };
+        self.probability_bits.map(with).or(self.compact.then_some(Layout::COMPACT))
+    }
+
+    fn save(&self, model: &Model, path: &Path) -> Result<()> {
+        let model = model.to_layout(
+            self.layout().unwrap_or(model.layout()),
+            self.memory.bytes(),
+            &progress,
+        )?;
+        match path == "-" {
+            true => Ok(model.write_arpa(io::stdout(), &progress)?),
+            false => Ok(model.save_with(path, &progress)?),
+        }
+    }
 }
 
 #[derive(Args)]
@@ -125,6 +167,8 @@ struct Mix {
     /// The model to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    #[command(flatten)]
+    storage: Storage,
 }
 
 fn run(Cli { command, common }: Cli) -> Result<()> {
@@ -144,9 +188,9 @@ fn run(Cli { command, common }: Cli) -> Result<()> {
         Command::Words { model, prefix } => open_spelled(&model)?
             .words_with_prefix(&prefix)
             .try_for_each(|(_, word)| writeln!(stdout, "{word}"))?,
-        Command::Convert { input, output } => {
+        Command::Convert { input, output, storage } => {
             check_destination(&output)?;
-            save(&open(&input, common)?, &output)?
+            storage.save(&open(&input, common)?, &output)?
         }
         Command::Mix(arguments) => mix(arguments, common)?,
         Command::Verify { model } => drop(ModelFile::open(model)?.load::<Model>()?),
@@ -165,15 +209,8 @@ fn check_destination(path: &Path) -> Result<()> {
     if path == "-" { Ok(()) } else { Ok(Model::check_destination(path)?) }
 }
 
-fn save(model: &Model, path: &Path) -> Result<()> {
-    match path == "-" {
-        true => Ok(model.write_arpa(io::stdout(), &progress)?),
-        false => Ok(model.save_with(path, &progress)?),
-    }
-}
-
 fn build(arguments: Build, common: Common) -> Result<()> {
-    let Build { mut text, order, out, mut prune, vocabulary, classes, memory } = arguments;
+    let Build { mut text, order, out, mut prune, vocabulary, classes, storage } = arguments;
     // In lmplz's `--prune 0 0 1`, all but the first threshold look like files.
     if prune.len() == 1 {
         let threshold = |path: &Path| path.to_str()?.parse::<u64>().ok();
@@ -192,7 +229,8 @@ fn build(arguments: Build, common: Common) -> Result<()> {
         order,
         prune,
         vocabulary: vocabulary.transpose()?,
-        memory: memory.bytes(),
+        layout: storage.layout().unwrap_or_default(),
+        memory: storage.memory.bytes(),
         ..Options::default()
     };
     let trainer =
@@ -209,14 +247,17 @@ fn build(arguments: Build, common: Common) -> Result<()> {
     Ok(())
 }
 
-fn mix(Mix { models: paths, held_out, mut weights, out }: Mix, common: Common) -> Result<()> {
+fn mix(
+    Mix { models: paths, held_out, mut weights, out, storage }: Mix,
+    common: Common,
+) -> Result<()> {
     check_destination(&out)?;
     let models = paths.iter().map(|path| open(path, common)).collect::<Result<Vec<_>>>()?;
     let models: Vec<_> = models.iter().collect();
     if let Some(path) = held_out {
         weights = Model::fit_mix(&models, &Trainer::read_corpus(common.open(path)?, &progress)?)?;
     }
-    save(&Model::mix(&models, &weights, &progress)?, &out)?;
+    storage.save(&Model::mix(&models, &weights, &progress)?, &out)?;
     let total: f64 = weights.iter().sum();
     for (weight, path) in weights.iter().zip(&paths) {
         let line = format!("{:.6}\t{}", weight / total, path.display());

@@ -79,6 +79,19 @@ fn every_route_to_a_model_gives_the_same_bytes() {
 }
 
 #[test]
+fn every_command_that_writes_a_model_can_make_it_compact() {
+    let folder = Folder::new();
+    folder.run("build --order 3 --compact --out built text");
+    folder.run("convert -q 8 model converted");
+    folder.run("convert converted copied");
+    assert_eq!(folder.read("built"), folder.read("copied"));
+    assert_eq!(folder.query("built", QUERIES), folder.query("model", QUERIES));
+    folder.run("mix built model --weights 1,1 -q 1 -b 2 --out mixed");
+    assert_ne!(folder.query("mixed", QUERIES), folder.query("model", QUERIES));
+    folder.refuses("convert -q 17 model other", &["1 to 16 bits"]);
+}
+
+#[test]
 fn a_query_answers_each_line_in_place() {
     let folder = Folder::new();
     let arpa = "\\data\\\nngram 1=4\n\\1-grams:\n-4 <unk>\n-99 <s>\n-1 </s>\n-2 a\n\\end\\";

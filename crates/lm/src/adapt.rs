@@ -5,7 +5,7 @@ use std::{collections::HashSet, path::Path};
 use mynah_io::Stored;
 use mynah_vocab::{Corpus, LanguageModel, OnProgress, Progress};
 
-use crate::{MixError, Model, Options, Score, TrainError, Trainer};
+use crate::{Layout, MixError, Model, Options, Score, TrainError, Trainer};
 
 /// With fewer, all of the references may be stock phrases that any text has.
 const MIN_LEAKED_REFERENCES: usize = 20;
@@ -86,6 +86,12 @@ impl Adaptation {
         let mut options = Options { memory, ..Options::recommended() };
         let main = (self != Self::Add).then(|| main.ok_or(AdaptError::NoModel)).transpose()?;
         options.order = main.map_or(options.order, Model::order);
+        // The mixture has the layout of the main model, and is rounded only once.
+        options.layout = if self == Self::Mix {
+            Layout::Exact
+        } else {
+            main.map_or(options.layout, Model::layout)
+        };
         let trainer = Trainer::of(texts, &options)?;
         let Some(main) = main.filter(|_| self == Self::Mix) else {
             return Ok(trainer.save(path, progress).map(drop)?);
@@ -96,7 +102,11 @@ impl Adaptation {
             "the new text has a share of {:.2} in the mixture",
             weights[1]
         )));
-        Ok(Model::mix(&[main, &new], &weights, progress)?.save(path).map_err(TrainError::from)?)
+        let mixed = Model::mix(&[main, &new], &weights, progress)?;
+        Ok(mixed
+            .to_layout(main.layout(), memory, progress)?
+            .save(path)
+            .map_err(TrainError::from)?)
     }
 
     /// Refuses a text that has most of the `references`, with [`AdaptError::Leaked`].

@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use crate::{
     MAX_ORDER, MixError, Model,
     listing::Batch,
+    lookup::locate,
     place::{Collector, CollectorInput, Entry, Partitions, Placer},
-    search::locate,
     table::{
         Bucket, DEAD_END, MIDDLE_LANES, NO_SLOT, Name, Shape, Slot, Table, Weights, position_of,
         slot_at,
@@ -263,7 +263,7 @@ fn add_missing_parts(model: &Model, order: usize, orphans: &Loose, lower: &mut L
     let parts = orphans.keys().flat_map(|words| [&words[..order - 1], &words[1..order]]);
     let parts: Vec<_> = parts.collect::<HashSet<_>>().into_iter().collect();
     let mut found = vec![(NO_SLOT, Name::EMPTY); parts.len()];
-    locate(&model.tables, order - 1, |index| parts[index], &mut found, |_, _, _| {});
+    model.tables.locate(order - 1, |index| parts[index], &mut found, |_, _, _| {});
     for (part, _) in parts.iter().zip(found).filter(|&(_, (slot, _))| slot == NO_SLOT) {
         lower.entry(padded(part)).or_insert(Weights::ABSENT);
     }
@@ -271,7 +271,8 @@ fn add_missing_parts(model: &Model, order: usize, orphans: &Loose, lower: &mut L
 
 impl Model {
     /// The model without n-grams of more than `max_order` words, and with `unknown` applied to the
-    /// log10 probability of each n-gram that ends in the unknown word. It is built in memory.
+    /// log10 probability of each n-gram that ends in the unknown word. It is built in memory,
+    /// in the exact layout.
     ///
     /// # Errors
     /// If the model's n-grams cannot be listed, or its content is inconsistent.
@@ -283,7 +284,7 @@ impl Model {
         if self.is_hashed() {
             return Err(MixError::Hashed(0));
         }
-        let more = vec![Loose::new(); self.tables.len().min(max_order.saturating_sub(1))];
+        let more = vec![Loose::new(); self.counts.len().min(max_order).saturating_sub(1)];
         Ok(Self { members: self.members.clone(), ..rebuild(self, &more, &unknown)? })
     }
 }
@@ -315,8 +316,7 @@ fn rebuild(
             }
             Ok(())
         };
-        let count = model.tables[order - 2].capacity().min(model.counts[order - 1] as usize);
-        draft.add_order(count + more.len(), jobs, fill, |_| {})?;
+        draft.add_order(model.listed(order) + more.len(), jobs, fill, |_| {})?;
     }
     draft.finish()
 }

@@ -8,7 +8,7 @@ pub(crate) const MAX_CLASSES: usize = 4096;
 pub(crate) const HASHED: &str = "comes from a KenLM binary that keeps only hashes of its n-grams or \
     words, so it can only be queried; use its ARPA file, or a trie with its words";
 
-/// A failure to estimate a model.
+/// A failure to estimate a model, or to change its layout.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum TrainError {
@@ -60,6 +60,12 @@ pub enum TrainError {
     /// An n-gram of this order occurs more often than a count can say.
     #[error("a {0}-gram occurs 2³² times or more; remove repeated lines, or raise the order")]
     TooFrequent(usize),
+    /// A compact layout has too few or too many bits.
+    #[error("a probability or a back-off must have from 1 to 16 bits")]
+    Bits,
+    /// The n-grams of a model cannot be taken into another layout.
+    #[error(transparent)]
+    Listing(#[from] MixError),
     /// Reading the text, spilling or writing the model failed.
     #[error(transparent)]
     Io(#[from] mynah_io::Error),

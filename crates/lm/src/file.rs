@@ -9,9 +9,11 @@ use {
 
 use crate::{
     MAX_ORDER, Model,
+    compact::CompactTable,
     model::{Members, begin_table},
     probing::Probing,
     table::{Shape, Table, Weights},
+    tables::Tables,
 };
 
 #[cfg(feature = "write")]
@@ -59,7 +61,7 @@ impl Model {
 }
 
 impl Stored for Model {
-    const KIND: ModelKind = ModelKind { name: "language-model", version: 1 };
+    const KIND: ModelKind = ModelKind { name: "language-model", version: 2 };
 
     /// Maps a model file, or else reads ARPA text or, with the feature `kenlm`, a KenLM binary.
     /// The content decides.
@@ -82,19 +84,7 @@ impl Stored for Model {
         if !(1..=MAX_ORDER).contains(&counts.len()) || unigrams.len() != vocabulary.len() {
             return Err(file.damaged("its order or its number of words is wrong"));
         }
-        let mut tables: Vec<Table> = Vec::new();
-        let probing = Probing::read(file, counts.len())?;
-        for order in (2..=counts.len()).filter(|_| probing.is_none()) {
-            let starts = file.array::<u32>(&format!("ranges.{order}"))?;
-            let buckets = file.array(&format!("buckets.{order}"))?;
-            let ranges = starts.len().saturating_sub(1);
-            if !ranges.is_power_of_two() || starts[ranges] as usize != buckets.len() {
-                return Err(file.damaged(format!("the ranges of its {order}-grams are wrong")));
-            }
-            let last_suffix = tables.last().map_or(unigrams.len(), Table::last_slot);
-            let shape = Shape::new(ranges.ilog2(), last_suffix, order == counts.len());
-            tables.push(Table { shape, starts, buckets });
-        }
+        let tables = read_tables(file, counts.len(), unigrams.len())?;
         let members = match file.has("classes") {
             true => Some(Members {
                 words: file.vocabulary("members")?,
@@ -102,16 +92,47 @@ impl Stored for Model {
             }),
             false => None,
         };
-        let model = Self::new(vocabulary, unigrams, tables, counts.to_vec());
-        Ok(Self { members, probing, has_hashed_words: file.has("kenlm.hashed"), ..model })
+        let model = Self::new(vocabulary, unigrams, Vec::new(), counts.to_vec());
+        Ok(Self { members, tables, has_hashed_words: file.has("kenlm.hashed"), ..model })
     }
 
     fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
         self.write_head(file)?;
-        for (table, order) in self.tables.iter().zip(2..) {
-            begin_table(file, order, &table.starts)?;
-            file.append(&table.buckets)?;
+        match &self.tables {
+            Tables::Exact(tables) => tables.iter().zip(2..).try_for_each(|(table, order)| {
+                begin_table(file, order, &table.starts)?;
+                file.append(&table.buckets)
+            }),
+            Tables::Compact(tables) => {
+                tables.iter().zip(2..).try_for_each(|(table, order)| table.write(file, order))
+            }
+            Tables::Probing(probing) => probing.write(file),
         }
-        Ok(())
     }
+}
+
+fn read_tables(file: &ModelFile, top_order: usize, words: usize) -> Result<Tables, Error> {
+    if let Some(probing) = Probing::read(file, top_order)? {
+        return Ok(Tables::Probing(probing));
+    }
+    if file.has("compact.buckets.2") {
+        let mut tables = Vec::new();
+        for order in 2..=top_order {
+            tables.push(CompactTable::read(file, order, words, tables.last())?);
+        }
+        return Ok(Tables::Compact(tables));
+    }
+    let mut tables: Vec<Table> = Vec::new();
+    for order in 2..=top_order {
+        let starts = file.array::<u32>(&format!("ranges.{order}"))?;
+        let buckets = file.array(&format!("buckets.{order}"))?;
+        let ranges = starts.len().saturating_sub(1);
+        if !ranges.is_power_of_two() || starts[ranges] as usize != buckets.len() {
+            return Err(file.damaged(format!("the ranges of its {order}-grams are wrong")));
+        }
+        let last_suffix = tables.last().map_or(words, Table::last_slot);
+        let shape = Shape::new(ranges.ilog2(), last_suffix, order == top_order);
+        tables.push(Table { shape, starts, buckets });
+    }
+    Ok(Tables::Exact(tables))
 }

@@ -2,11 +2,13 @@
 // The layouts keep what only their builders call beside what reads them.
 #![cfg_attr(not(feature = "write"), allow(dead_code))]
 
+mod compact;
 mod file;
 #[cfg(feature = "kenlm")]
 mod kenlm;
 mod lanes;
 mod listing;
+mod lookup;
 mod model;
 mod predict;
 mod probing;
@@ -14,6 +16,7 @@ mod query;
 mod search;
 mod sentences;
 mod table;
+mod tables;
 mod window;
 mod words;
 
@@ -44,6 +47,7 @@ pub use mynah_vocab::{Corpus, LanguageModel, OnProgress, Progress, Query, Vocabu
 pub use predict::Predictor;
 pub use query::{State, WordScore};
 pub use sentences::{Score, unwrap_sentence};
+pub use tables::Layout;
 
 #[cfg(feature = "write")]
 pub use {

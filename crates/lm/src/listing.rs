@@ -6,11 +6,15 @@ use mynah_vocab::{WordId, prefetch};
 
 use crate::{
     Model,
+    compact::CompactTable,
     table::{Name, Slot, Table, Weights, position_of, slot_at},
+    tables::Tables,
 };
 
 /// The buckets that are listed at once: their n-grams stay within the cache.
 const PIECE_BUCKETS: usize = 1024;
+/// How many n-grams ahead their buckets are fetched.
+const AHEAD: usize = 16;
 
 /// Some n-grams of one order.
 #[derive(Default)]
@@ -44,7 +48,7 @@ impl Model {
     ) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
         let len = match order {
             1 => self.unigrams.len(),
-            _ => self.tables.get(order - 2).map_or(0, |table| table.buckets.len()),
+            _ => self.tables.extent(order).0,
         };
         (0..len).step_by(PIECE_BUCKETS).map(move |start| start..len.min(start + PIECE_BUCKETS))
     }
@@ -58,24 +62,54 @@ impl Model {
             }
             return;
         }
-        let table = &self.tables[order - 2];
-        let lanes = 0..table.shape.lanes;
-        let mut slots = Vec::new();
-        for slot in piece.flat_map(|bucket| lanes.clone().map(move |lane| slot_at(bucket, lane))) {
-            if let Some((_, weights)) = table.entry(slot) {
-                slots.push(slot);
-                batch.weights.push(weights);
-            }
+        match &self.tables {
+            Tables::Exact(tables) => list_exact(&tables[..order - 1], piece, batch),
+            Tables::Compact(tables) => list_compact(&tables[..order - 1], piece, batch),
+            Tables::Probing(_) => {}
         }
-        batch.words.resize(slots.len() * order, WordId::UNKNOWN);
-        spell(&self.tables[..order - 1], &slots, order, &mut batch.words);
     }
+
+    /// How many n-grams an order above the first has, within what a damaged file can hold.
+    pub(crate) fn listed(&self, order: usize) -> usize {
+        self.counts
+            .get(order - 1)
+            .map_or(0, |&count| self.tables.extent(order).1.min(count as usize))
+    }
+}
+
+/// Lists buckets of the last table, a column of words at a time.
+fn list_compact(tables: &[CompactTable], piece: Range<usize>, batch: &mut Batch) {
+    let order = tables.len() + 1;
+    let mut slots: Vec<_> = piece.flat_map(|bucket| tables[order - 2].slots(bucket)).collect();
+    batch.words.resize(slots.len() * order, WordId::UNKNOWN);
+    for (column, table) in tables.iter().rev().enumerate() {
+        for (at, row) in batch.words.chunks_exact_mut(order).enumerate() {
+            slots.get(at + AHEAD).into_iter().for_each(|&later| table.fetch_slot(later));
+            let weights;
+            (row[column], slots[at], weights) = table.entry(slots[at]);
+            row[column + 1] = WordId::new(slots[at].wrapping_sub(1));
+            batch.weights.extend((column == 0).then_some(weights));
+        }
+    }
+}
+
+fn list_exact(tables: &[Table], piece: Range<usize>, batch: &mut Batch) {
+    let (table, order) = (&tables[tables.len() - 1], tables.len() + 1);
+    let lanes = 0..table.shape.lanes;
+    let mut slots = Vec::new();
+    for slot in piece.flat_map(|bucket| lanes.clone().map(move |lane| slot_at(bucket, lane))) {
+        if let Some((_, weights)) = table.entry(slot) {
+            slots.push(slot);
+            batch.weights.push(weights);
+        }
+    }
+    batch.words.resize(slots.len() * order, WordId::UNKNOWN);
+    spell(tables, &slots, order, &mut batch.words);
 }
 
 /// Spells the n-grams at `slots` of the last table into the ends of rows of `width` words, and
 /// returns their names.
 fn spell(tables: &[Table], slots: &[Slot], width: usize, rows: &mut [WordId]) -> Vec<Name> {
-    const AHEAD: usize = 16;
     let column = width - 1 - tables.len();
     let Some((table, lower)) = tables.split_last() else {
         let words = slots.iter().map(|slot| WordId::new(slot.wrapping_sub(1)));

@@ -9,10 +9,9 @@ use mynah_vocab::{Corpus, LanguageModel, OnProgress, Progress, Vocabulary, WordI
 use rayon::prelude::*;
 
 use crate::{
-    MixError, Model,
+    Layout, MixError, Model,
     draft::{Addition, Draft, Refusal, Tagged},
     listing::Batch,
-    search::locate,
     table::{DEAD_END, MAX_NGRAMS, NO_SLOT, Name, Weights},
     window::LONG_WINDOW,
 };
@@ -24,8 +23,14 @@ const SETTLED: f64 = 1e-6;
 const LEAST_WEIGHT: f64 = 1e-6;
 /// Probabilities are summed as integers in these units, so that the order does not matter.
 const ONE: f64 = (1u64 << 60) as f64;
+
 /// What rounding may have hidden of the probability that a context leaves over.
-const LEAST_LEFT_OVER: f64 = 1e-8;
+fn least_left_over(layout: Layout) -> f64 {
+    match layout {
+        Layout::Exact => 1e-8,
+        Layout::Compact { probability_bits, .. } => 1.0 / (1u64 << probability_bits) as f64,
+    }
+}
 
 impl Model {
     /// The weights for [`mix`](Self::mix) under which `held_out` is likeliest.
@@ -58,7 +63,7 @@ impl Model {
     }
 
     /// One model that interpolates `models` linearly, in proportion to their `weights`. It is
-    /// built in memory, and has the highest of their orders and all their words.
+    /// built in memory, in the exact layout, and has the highest of their orders and all their words.
     ///
     /// ```
     /// # use mynah_lm::*;
@@ -181,7 +186,7 @@ impl<'a> Part<'a> {
 
         let unigram = |index, at: usize| model.unigram(ngram(index)[at]).1;
         let mut longest: Vec<_> = indices.map(|index| (1, unigram(index, len - 1).log10)).collect();
-        locate(&model.tables, len, ngram, &mut found, |index, matched, weights| {
+        model.tables.locate(len, ngram, &mut found, |index, matched, weights| {
             longest[index] = (matched, weights.log10);
         });
         if len > 1 {
@@ -190,7 +195,7 @@ impl<'a> Part<'a> {
             {
                 *log10 += unigram(index, len - 2).backoff;
             }
-            locate(&model.tables, len - 1, ngram, &mut found, |index, context, weights| {
+            model.tables.locate(len - 1, ngram, &mut found, |index, context, weights| {
                 let (matched, log10) = &mut longest[index];
                 *log10 += if context >= *matched { weights.backoff } else { 0.0 };
             });
@@ -225,8 +230,7 @@ fn mix_unigrams(parts: &[Part<'_>]) -> Vec<Weights> {
 }
 
 fn add_order(draft: &mut Draft, parts: &[Part<'_>], order: usize) -> Result<(), MixError> {
-    let sizes = parts.iter().filter_map(|part| part.model.tables.get(order - 2));
-    let count: usize = sizes.map(|table| table.capacity()).sum();
+    let count: usize = parts.iter().map(|part| part.model.listed(order)).sum();
     if count > MAX_NGRAMS {
         return Err(MixError::TooLarge { order, limit: MAX_NGRAMS });
     }
@@ -254,9 +258,10 @@ fn add_order(draft: &mut Draft, parts: &[Part<'_>], order: usize) -> Result<(), 
     };
     draft.add_order(count, parts.iter().enumerate().flat_map(pieces), fill, observe)?;
 
+    let least = parts.iter().map(|part| least_left_over(part.model.layout())).fold(0.0, f64::max);
     draft.set_backoffs(order - 1, |context| {
         let sums = sums[context as usize].each_ref().map(|sum| sum.load(Relaxed));
-        let [own, shorter] = sums.map(|sum| (1.0 - sum as f64 / ONE).max(LEAST_LEFT_OVER));
+        let [own, shorter] = sums.map(|sum| (1.0 - sum as f64 / ONE).max(least));
         if sums[0] == 0 { DEAD_END } else { libm::log10f((own / shorter) as f32) }
     });
     Ok(())

@@ -6,8 +6,8 @@ use mynah_io::{Error, ModelWriter};
 use mynah_vocab::{Shared, Vocabulary, WordId};
 
 use crate::{
-    probing::Probing,
     table::{Table, Weights},
+    tables::{Layout, Tables},
 };
 
 /// A back-off n-gram model, in memory or mapped from a file. Cloning is cheap.
@@ -20,13 +20,10 @@ pub struct Model {
     pub(crate) vocabulary: Vocabulary,
     /// By word id.
     pub(crate) unigrams: Shared<Weights>,
-    /// From the bigrams up. Every n-gram's suffix and context are in the model too.
-    pub(crate) tables: Vec<Table>,
+    pub(crate) tables: Tables,
     /// The number of n-grams of each order.
     pub(crate) counts: Vec<u64>,
     pub(crate) members: Option<Members>,
-    /// KenLM's tables, which then stand in for `tables`.
-    pub(crate) probing: Option<Probing>,
     /// The vocabulary holds KenLM's hashes of the words, in hexadecimal.
     pub(crate) has_hashed_words: bool,
     /// The words in the order of their bytes, once a prefix was searched for.
@@ -62,17 +59,18 @@ impl Model {
         tables: Vec<Table>,
         counts: Vec<u64>,
     ) -> Self {
-        let (members, probing, has_hashed_words, sorted_words) = Default::default();
-        Self {
-            vocabulary,
-            unigrams,
-            tables,
-            counts,
-            members,
-            probing,
-            has_hashed_words,
-            sorted_words,
-        }
+        let (members, has_hashed_words, sorted_words) = Default::default();
+        let tables = Tables::Exact(tables);
+        Self { vocabulary, unigrams, tables, counts, members, has_hashed_words, sorted_words }
+    }
+
+    /// How it stores its n-grams.
+    pub fn layout(&self) -> Layout {
+        self.tables.layout()
+    }
+
+    pub(crate) fn is_probing(&self) -> bool {
+        matches!(self.tables, Tables::Probing(_))
     }
 
     /// How many n-grams it has of each order, from the unigrams up.
@@ -82,7 +80,7 @@ impl Model {
 
     /// Whether its n-grams cannot be spelled.
     pub(crate) fn is_hashed(&self) -> bool {
-        self.probing.is_some() || self.has_hashed_words
+        self.is_probing() || self.has_hashed_words
     }
 
     /// The id and the weights under which `word` is scored.
@@ -105,7 +103,6 @@ impl Model {
         if self.has_hashed_words {
             file.array::<u8>("kenlm.hashed", &[])?;
         }
-        self.probing.iter().try_for_each(|probing| probing.write(file))?;
         file.array("unigrams", &self.unigrams)
     }
 }

@@ -2,6 +2,8 @@
 
 use mynah_vocab::Vocabulary;
 
+use crate::Layout;
+
 /// How to estimate a model.
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -13,6 +15,8 @@ pub struct Options {
     /// If given, the model has exactly these words, and any placeholders of the text. N-grams with
     /// other words are left out, and a word that the text lacks is as likely as the unknown word.
     pub vocabulary: Option<Vocabulary>,
+    /// How the n-grams are stored. The default is exact.
+    pub layout: Layout,
     /// The bytes that estimation may use before it spills to temporary files, which changes
     /// nothing in the model. The default is 2 GiB.
     pub memory: usize,
@@ -22,7 +26,14 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { order: 5, prune: Vec::new(), vocabulary: None, memory: 2 << 30, _non_exhaustive: () }
+        Self {
+            order: 5,
+            prune: Vec::new(),
+            vocabulary: None,
+            layout: Layout::Exact,
+            memory: 2 << 30,
+            _non_exhaustive: (),
+        }
     }
 }
 
@@ -32,29 +43,29 @@ impl Options {
         Self { order, ..Self::default() }
     }
 
-    /// Those of the default system's main model.
+    /// Those of the default system's models of words: all 5-grams, in the compact layout.
     pub fn recommended() -> Self {
-        Self::default()
+        Self { layout: Layout::COMPACT, ..Self::default() }
     }
 
-    /// An exact 5-gram model, as KenLM estimates it. These are the default.
+    /// An exact 5-gram model, as KenLM estimates it for Moses. These are the default.
     pub fn textbook() -> Self {
         Self::default()
     }
 
     /// Those of the default system's model over [word classes](crate::Classes).
     pub fn for_classes() -> Self {
-        Self::of_order(7)
+        Self { order: 7, ..Self::recommended() }
     }
 
     /// Those of the model that restores capitals.
     pub fn for_casing() -> Self {
-        Self::of_order(3)
+        Self { order: 3, ..Self::recommended() }
     }
 
     /// Those of a normaliser's models.
     pub fn for_normalizing() -> Self {
-        Self::of_order(3)
+        Self { order: 3, ..Self::recommended() }
     }
 
     pub(crate) fn threshold(&self, order: usize) -> u64 {

@@ -10,7 +10,6 @@ use rayon::prelude::*;
 use crate::{
     MAX_ORDER, Model, State,
     listing::Batch,
-    search::locate,
     table::{NO_SLOT, Name},
 };
 
@@ -55,7 +54,8 @@ impl Predictor {
     /// Builds the index on every core, in 12 bytes for each n-gram and 8 more below the top order.
     /// KenLM's probing tables cannot be indexed; with them, each call scores the whole vocabulary.
     pub fn new(model: &Model) -> Self {
-        let levels = (0..=model.tables.len()).map(|len| Level::new(model, len)).collect();
+        let orders = if model.is_probing() { 1 } else { model.order() };
+        let levels = (0..orders).map(|len| Level::new(model, len)).collect();
         Self { model: model.clone(), levels }
     }
 
@@ -64,7 +64,7 @@ impl Predictor {
     pub fn next_words(&self, state: &State) -> impl Iterator<Item = (WordId, f32)> + use<'_> {
         let (state, mut lists) = (*state, self.lists(state));
         let mut scored = Vec::new();
-        if self.model.probing.is_some() {
+        if self.model.is_probing() {
             let words = std::mem::take(&mut lists[0].0).iter();
             scored.extend(words.map(|next| Query { state, word: next.word, log10: 0.0 }));
             self.model.score_batch(&mut scored);
@@ -95,7 +95,7 @@ impl Predictor {
         };
         let masses = lists.map(mass);
         // Rejection sampling: a word is drawn from any list, and stands if that list scores it.
-        for _ in (0..DRAWS).filter(|_| self.model.probing.is_none()) {
+        for _ in (0..DRAWS).filter(|_| !self.model.is_probing()) {
             let Some(len) =
                 choose(masses.into_iter().enumerate(), random() * masses.iter().sum::<f64>())
             else {
@@ -132,8 +132,8 @@ impl Predictor {
                 lists[len] =
                     (&level.successors[start as usize..end as usize], backoffs[len..].iter().sum());
             }
-            if let Some(table) = len.checked_sub(2).map(|at| &self.model.tables[at]) {
-                slot = table.entry(slot).map_or(NO_SLOT, |(key, _)| table.shape.suffix_of(key));
+            if len > 1 {
+                slot = self.model.tables.suffix_of(len, slot);
             }
         }
         lists
@@ -161,7 +161,7 @@ impl Level {
             let mut contexts = vec![(NO_SLOT, Name::EMPTY); batch.weights.len()];
             if len > 0 {
                 let context = |index: usize| &batch.words[index * (len + 1)..];
-                locate(&model.tables, len, context, &mut contexts, |_, _, _| {});
+                model.tables.locate(len, context, &mut contexts, |_, _, _| {});
             }
             let ngrams = batch
                 .iter(len + 1)
@@ -173,8 +173,7 @@ impl Level {
         };
         let pieces: Vec<_> = model.pieces(len + 1).collect();
         let mut ngrams: Vec<_> = pieces.into_par_iter().flat_map_iter(list).collect();
-        let slots =
-            len.checked_sub(2).map_or(model.unigrams.len(), |at| model.tables[at].last_slot());
+        let slots = if len > 1 { model.tables.extent(len).1 } else { model.unigrams.len() };
         ngrams.retain(|ngram| ngram.0 as usize <= slots);
         ngrams.par_sort_unstable_by_key(|ngram| ngram.0);
 

@@ -11,9 +11,10 @@ use mynah_vocab::{LanguageModel, Query, WordId, prefetch, split_words};
 use crate::{
     MAX_ORDER, Model,
     lanes::push_front,
+    lookup::{GROUP, Lookup, Probe, Search},
     probing::{Probing, hashed_word},
-    search::{GROUP, Probe, Search},
     table::{Name, Slot, Weights, is_dead_end, slot_of_word},
+    tables::Tables,
 };
 
 const HISTORY: usize = MAX_ORDER - 1;
@@ -142,9 +143,19 @@ struct Pending {
 }
 
 impl Model {
+    /// Small groups for small batches, since a group's scratch space has to be cleared.
+    fn score_groups<T: Lookup>(&self, tables: &[T], queries: &mut [Query<State>]) {
+        match queries.len() {
+            ..=32 => self.score_group::<32, T>(tables, queries),
+            _ => queries
+                .chunks_mut(GROUP)
+                .for_each(|group| self.score_group::<GROUP, T>(tables, group)),
+        }
+    }
+
     /// Answers up to `N` queries order by order: the buckets of one order are all on their way
     /// before the first is read, and none is fetched for a query that has already failed.
-    fn score_group<const N: usize>(&self, queries: &mut [Query<State>]) {
+    fn score_group<const N: usize, T: Lookup>(&self, tables: &[T], queries: &mut [Query<State>]) {
         let (mut pending, mut searches) = ([Pending::zeroed(); N], [Search::zeroed(); N]);
         let (mut waiting, mut open) = ([0u8; N], 0);
         queries.iter().for_each(|query| prefetch(&self.unigrams, query.word.index()));
@@ -152,19 +163,18 @@ impl Model {
             let (word, weights) = self.unigram(query.word);
             let (state, walk) = (query.state, Walk::start(&query.state, word, weights));
             (pending.backoffs, pending.oldest) = (state.backoffs, state.words[HISTORY - 1]);
-            (pending.name, pending.slot) = (Name::EMPTY.after(word), walk.slot);
+            (pending.name, pending.slot) = (T::name_of(word), walk.slot);
             pending.len = state.len() as u32;
             (query.log10, query.state) = (walk.log10, walk.next);
             waiting[open % N] = index;
             open += usize::from(!state.is_empty());
         }
-        for (table, back) in self.tables.iter().zip(0..HISTORY) {
+        for (table, back) in tables.iter().zip(0..HISTORY) {
             let searches = &mut searches[..std::mem::take(&mut open)];
             for (search, index) in searches.iter_mut().zip(waiting.iter().map(|&at| at as usize)) {
                 let pending = &mut pending[index % N];
                 let first = *queries[index].state.words.get(back + 1).unwrap_or(&pending.oldest);
-                pending.name = pending.name.after(first);
-                *search = table.search(pending.name, first, pending.slot);
+                *search = table.search(&mut pending.name, first, pending.slot);
             }
             table.find_all(searches);
             for (at, search) in searches.iter().enumerate() {
@@ -213,20 +223,27 @@ impl Model {
     /// ```
     #[inline(always)]
     pub fn score_word(&self, state: &State, word: WordId) -> WordScore {
-        if let Some(probing) = &self.probing {
-            return self.score_probing(probing, state, word);
+        match &self.tables {
+            Tables::Exact(tables) => self.score_in(tables, state, word),
+            Tables::Compact(tables) => self.score_in(tables, state, word),
+            Tables::Probing(probing) => self.score_probing(probing, state, word),
         }
+    }
+
+    #[inline(always)]
+    fn score_in<T: Lookup>(&self, tables: &[T], state: &State, word: WordId) -> WordScore {
         let (word, weights) = self.unigram(word);
-        let tables = &self.tables[..state.len().min(self.tables.len())];
+        let tables = &tables[..state.len().min(tables.len())];
         let mut walk = Walk::start(state, word, weights);
-        let (mut probes, mut name) = ([Probe::default(); HISTORY], Name::EMPTY.after(word));
+        let (mut probes, mut name) = ([Probe::default(); HISTORY], T::name_of(word));
         each_place_while!(back => back < tables.len() && {
-            name = name.after(state.words[back]);
-            probes[back] = tables[back].fetch(name);
+            probes[back] = tables[back].probe(&mut name, state.words[back]);
+            tables[back].fetch(probes[back]);
             true
         });
         each_place_while!(back => back < tables.len() && {
-            walk.extend(state, back, tables[back].find(probes[back], state.words[back], walk.slot))
+            let key = tables[back].key(probes[back], state.words[back], walk.slot);
+            walk.extend(state, back, tables[back].find(probes[back], key))
         });
         WordScore { log10: walk.log10, ngram_len: walk.len, state: walk.next }
     }
@@ -286,21 +303,18 @@ impl LanguageModel for Model {
     }
 
     fn score_batch(&self, queries: &mut [Query<State>]) {
-        if let Some(probing) = &self.probing {
-            for group in queries.chunks_mut(Probing::AHEAD) {
+        match &self.tables {
+            Tables::Exact(tables) => self.score_groups(tables, queries),
+            Tables::Compact(tables) => self.score_groups(tables, queries),
+            Tables::Probing(probing) => queries.chunks_mut(Probing::AHEAD).for_each(|group| {
                 for Query { state, word, .. } in &*group {
                     probing.fetch(*word, state.words[..state.len()].iter().copied());
                 }
                 for query in group {
-                    (query.log10, query.state) = self.score(&query.state, query.word);
+                    let score = self.score_probing(probing, &query.state, query.word);
+                    (query.log10, query.state) = (score.log10, score.state);
                 }
-            }
-            return;
-        }
-        // Small groups for small batches, since a group's scratch space has to be cleared.
-        match queries.len() {
-            ..=32 => self.score_group::<32>(queries),
-            _ => queries.chunks_mut(GROUP).for_each(|group| self.score_group::<GROUP>(group)),
+            }),
         }
     }
 }

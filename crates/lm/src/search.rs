@@ -1,20 +1,18 @@
-//! Finding n-grams in a table, one at a time or many at once.
+//! Finding n-grams in a table of the exact layout, one at a time or many at once.
 
 use std::{
     hint::select_unpredictable,
     ops::{Deref, Range},
 };
 
-use bytemuck::Zeroable;
 use mynah_vocab::{WordId, prefetch, prefetch_far};
 
 use crate::{
     lanes::first_equal,
-    table::{Bucket, DEAD_END, FILTER, NO_SLOT, Name, Slot, Table, Weights, slot_at, slot_of_word},
+    lookup::{GROUP, Lookup, Probe, Search},
+    table::{Bucket, FILTER, NO_SLOT, Name, Slot, Table, Weights, slot_at},
 };
 
-/// The most searches that are made at once, so that a byte can number them.
-pub(crate) const GROUP: usize = 256;
 /// How many searches ahead buckets are fetched: as many as memory serves at once.
 const AHEAD: usize = 48;
 /// The buckets that are fetched for a probe: its home, and those that hold most displaced n-grams.
@@ -23,84 +21,44 @@ const NEAR: usize = 3;
 /// The buckets after those, which are fetched once an n-gram is known to be displaced.
 const FAR: usize = 4;
 
-/// Where to look for an n-gram in a table.
-#[derive(Clone, Copy, Default, Zeroable)]
-pub(crate) struct Probe {
-    /// Past the last bucket if the range is empty.
-    home: u32,
-    range: u32,
-    /// Counted modulo 32.
-    filter_bit: u32,
-}
-
 impl Probe {
     #[inline(always)]
     fn passes(self, filter: u32) -> bool {
-        filter.wrapping_shr(self.filter_bit) & 1 != 0
+        filter.wrapping_shr(self.check) & 1 != 0
     }
 }
 
-/// One of many searches in a table. Whether it succeeds is hard to guess, so those who read it
-/// choose without branching.
-#[derive(Clone, Copy, Zeroable)]
-#[repr(C, align(32))]
-pub(crate) struct Search {
-    probe: Probe,
-    key: u32,
-    /// Afterwards, the n-gram's slot or [`NO_SLOT`].
-    pub(crate) slot: Slot,
-    /// Without a slot, they mean nothing.
-    pub(crate) weights: Weights,
-}
-
-impl Search {
+impl<B: Deref<Target = [Bucket]>> Lookup for Table<B> {
     #[inline(always)]
-    pub(crate) fn is_found(&self) -> bool {
-        self.slot != NO_SLOT
+    fn name_of(word: WordId) -> Name {
+        Name::EMPTY.after(word)
     }
 
-    /// As integers, since a choice between floats becomes a branch.
+    /// The home is past the last bucket if the range is empty.
     #[inline(always)]
-    pub(crate) fn choose(&self, if_found: f32, otherwise: f32) -> f32 {
-        let bits = select_unpredictable(self.is_found(), if_found.to_bits(), otherwise.to_bits());
-        f32::from_bits(bits)
-    }
-
-    /// [`DEAD_END`] if nothing was found.
-    #[inline(always)]
-    pub(crate) fn backoff(&self) -> f32 {
-        self.choose(self.weights.backoff, DEAD_END)
-    }
-}
-
-impl<B: Deref<Target = [Bucket]>> Table<B> {
-    #[inline(always)]
-    fn probe(&self, name: Name) -> Probe {
-        let range = self.shape.range(name);
+    fn probe(&self, name: &mut Name, first: WordId) -> Probe {
+        *name = name.after(first);
+        let range = self.shape.range(*name);
         let (end, start) = (self.starts[range + 1], self.starts[range]);
         let home = start.wrapping_add(name.home(end.wrapping_sub(start) as usize) as u32);
         let home = if start < end { home } else { u32::MAX };
-        Probe { home, range: range as u32, filter_bit: name.low }
+        Probe { home, range: range as u32, check: name.low }
     }
 
-    /// Starts one of a few searches, which [`find`](Self::find) ends.
     #[inline(always)]
-    pub(crate) fn fetch(&self, name: Name) -> Probe {
-        let probe = self.probe(name);
+    fn key(&self, _: Probe, first: WordId, suffix: Slot) -> u32 {
+        self.shape.key(first, suffix)
+    }
+
+    #[inline(always)]
+    fn fetch(&self, probe: Probe) {
         prefetch(&self.buckets, probe.home as usize);
         (1..NEAR).for_each(|step| prefetch_far(&self.buckets, probe.home as usize + step));
-        probe
     }
 
-    /// The n-gram that is `first` before the n-gram at `suffix`.
     #[inline(always)]
-    pub(crate) fn find(
-        &self,
-        probe: Probe,
-        first: WordId,
-        suffix: Slot,
-    ) -> Option<(Slot, Weights)> {
-        let (key, index) = (self.shape.key(first, suffix), probe.home as usize);
+    fn find(&self, probe: Probe, key: u32) -> Option<(Slot, Weights)> {
+        let index = probe.home as usize;
         let bucket = self.buckets.get(index)?;
         match first_equal(bucket, key) {
             lane if lane < self.shape.lanes => {
@@ -111,15 +69,8 @@ impl<B: Deref<Target = [Bucket]>> Table<B> {
         }
     }
 
-    /// Prepares the search for the n-gram of this `name`: `first` before the n-gram at `suffix`.
-    #[inline(always)]
-    pub(crate) fn search(&self, name: Name, first: WordId, suffix: Slot) -> Search {
-        Search { probe: self.probe(name), key: self.shape.key(first, suffix), ..Search::zeroed() }
-    }
-
-    /// Makes up to [`GROUP`] searches, whose cache misses overlap. Those that must look past their
-    /// home are put off, so that they wait together too.
-    pub(crate) fn find_all(&self, searches: &mut [Search]) {
+    /// Those that must look past their home are put off, so that they wait together too.
+    fn find_all(&self, searches: &mut [Search]) {
         const NO_BUCKET: &Bucket = &[0; 16];
         let (buckets, lanes) = (&*self.buckets, self.shape.lanes);
         let fetch = |search: &Search, steps: Range<usize>| {
@@ -147,7 +98,9 @@ impl<B: Deref<Target = [Bucket]>> Table<B> {
             }
         }
     }
+}
 
+impl<B: Deref<Target = [Bucket]>> Table<B> {
     #[cold]
     fn find_displaced(&self, probe: Probe, key: u32) -> Option<(Slot, Weights)> {
         let (home, range) = (probe.home as usize, probe.range as usize);
@@ -163,43 +116,5 @@ impl<B: Deref<Target = [Bucket]>> Table<B> {
             }
         }
         None
-    }
-}
-
-/// Sets `found` to the slot and the name of each n-gram of `order` words, or to [`NO_SLOT`].
-/// `ngram` gives the words by number, and `visit` gets the number, the length and the weights of
-/// each suffix found above the unigram.
-pub(crate) fn locate<'a, B: Deref<Target = [Bucket]>>(
-    tables: &[Table<B>],
-    order: usize,
-    ngram: impl Fn(usize) -> &'a [WordId],
-    found: &mut [(Slot, Name)],
-    mut visit: impl FnMut(usize, usize, Weights),
-) {
-    let (mut searches, mut waiting) = ([Search::zeroed(); GROUP], [0u8; GROUP]);
-    for (found, base) in found.chunks_mut(GROUP).zip((0..).step_by(GROUP)) {
-        for (at, (found, waiting)) in found.iter_mut().zip(&mut waiting).enumerate() {
-            let last = ngram(base + at)[order - 1];
-            (*found, *waiting) = ((slot_of_word(last), Name::EMPTY.after(last)), at as u8);
-        }
-        let mut open = found.len();
-        for (table, place) in tables.iter().zip((0..order - 1).rev()) {
-            let searches = &mut searches[..std::mem::take(&mut open)];
-            for (search, at) in searches.iter_mut().zip(waiting.map(usize::from)) {
-                let ((suffix, name), first) = (&mut found[at], ngram(base + at)[place]);
-                *name = name.after(first);
-                *search = table.search(*name, first, *suffix);
-            }
-            table.find_all(searches);
-            for (index, search) in searches.iter().enumerate() {
-                let at = usize::from(waiting[index]);
-                found[at].0 = search.slot;
-                if search.is_found() {
-                    visit(base + at, order - place, search.weights);
-                    waiting[open] = at as u8;
-                    open += 1;
-                }
-            }
-        }
     }
 }

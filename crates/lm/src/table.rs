@@ -202,11 +202,6 @@ impl<B: Deref<Target = [Bucket]>> Table<B> {
         self.buckets.len() * 8
     }
 
-    /// The number of lanes, which is at least the number of n-grams.
-    pub(crate) fn capacity(&self) -> usize {
-        self.buckets.len() * self.shape.lanes
-    }
-
     /// The key and the weights in a slot.
     pub(crate) fn entry(&self, slot: Slot) -> Option<(u32, Weights)> {
         let (index, lane) = position_of(slot);

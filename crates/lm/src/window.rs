@@ -8,9 +8,10 @@ use mynah_vocab::{LanguageModel, WordId, prefetch};
 
 use crate::{
     MAX_ORDER, Model,
+    lookup::{GROUP, Lookup, Probe, Search},
     probing::Probing,
-    search::{GROUP, Probe, Search},
     table::{DEAD_END, NO_SLOT, Name, Slot, Weights, is_dead_end, slot_of_word},
+    tables::Tables,
 };
 
 /// The words of one sentence that are scored together, the history that they repeat included.
@@ -39,10 +40,12 @@ impl Model {
         mut visit: impl FnMut(&Token),
     ) {
         let mut flush = |window: &mut [Token], history: usize| {
-            match (&self.probing, WINDOW) {
-                (Some(probing), _) => self.score_in_turn(probing, window),
-                (_, SHORT_WINDOW) => self.score_few(window),
-                _ => self.score_many(window),
+            match (&self.tables, WINDOW) {
+                (Tables::Exact(tables), SHORT_WINDOW) => self.score_few(tables, window),
+                (Tables::Exact(tables), _) => self.score_many(tables, window),
+                (Tables::Compact(tables), SHORT_WINDOW) => self.score_few(tables, window),
+                (Tables::Compact(tables), _) => self.score_many(tables, window),
+                (Tables::Probing(probing), _) => self.score_in_turn(probing, window),
             }
             window[history..].iter().filter(|token| !token.is_first).for_each(&mut visit);
         };
@@ -84,47 +87,49 @@ impl Model {
 
     /// Scores a token as a unigram, and returns its back-off.
     #[inline(always)]
-    fn start_token(&self, token: &mut Token) -> f32 {
+    fn start_token<T: Lookup>(&self, token: &mut Token) -> f32 {
         let (word, weights) = self.unigram(token.word);
         (token.word, token.log10, token.slot) = (word, weights.log10, slot_of_word(word));
-        token.name = Name::EMPTY.after(word);
+        token.name = T::name_of(word);
         weights.backoff
     }
 
     /// The few words of one sentence leave memory idle. So each bucket is asked for at the first
     /// moment, while the order below is still being searched.
-    fn score_few(&self, window: &mut [Token]) {
+    fn score_few<T: Lookup>(&self, tables: &[T], window: &mut [Token]) {
         const LEN: usize = SHORT_WINDOW;
         // The words that follow a context of the current order, each with that context's back-off.
         let (mut waiting, mut open) = ([(0, 0.0); LEN], 0);
         let (mut probes, mut before) = ([Probe::default(); LEN], (WordId::UNKNOWN, DEAD_END));
         for (at, token) in window.iter_mut().enumerate() {
-            let backoff = self.start_token(token);
+            let backoff = self.start_token::<T>(token);
             let (first, context) = std::mem::replace(&mut before, (token.word, backoff));
-            if let Some(table) = self.tables.first().filter(|_| !is_dead_end(context)) {
-                token.name = token.name.after(first);
-                probes[at % LEN] = table.fetch(token.name);
+            if let Some(table) = tables.first().filter(|_| !is_dead_end(context)) {
+                probes[at % LEN] = table.probe(&mut token.name, first);
+                table.fetch(probes[at % LEN]);
                 waiting[open % LEN] = (at, context);
                 open += 1;
             }
         }
-        for (table, back) in self.tables.iter().zip(1..) {
+        for (table, back) in tables.iter().zip(1..) {
             // Where the n-gram found last ends, and its back-off, unless it is a dead end.
             let mut context = None;
             for index in 0..std::mem::take(&mut open) {
                 let (at, backoff) = waiting[index % LEN];
                 let (earlier, [token, ..]) = window.split_at_mut(at) else { continue };
+                let probe = probes[at % LEN];
                 let found = match token.slot {
                     NO_SLOT => None,
-                    suffix => table.find(probes[at % LEN], earlier[at - back].word, suffix),
+                    suffix => table.find(probe, table.key(probe, earlier[at - back].word, suffix)),
                 };
                 let failed = Weights { log10: token.log10 + backoff, backoff: DEAD_END };
                 let (slot, weights) = found.unwrap_or((NO_SLOT, failed));
                 (token.slot, token.log10) = (slot, weights.log10);
                 if let Some((_, backoff)) = context.filter(|&(end, _)| end + 1 == at) {
-                    if let Some(longer) = self.tables.get(back).filter(|_| slot != NO_SLOT) {
-                        token.name = token.name.after(earlier[at - back - 1].word);
-                        probes[at % LEN] = longer.fetch(token.name);
+                    if let Some(longer) = tables.get(back).filter(|_| slot != NO_SLOT) {
+                        probes[at % LEN] =
+                            longer.probe(&mut token.name, earlier[at - back - 1].word);
+                        longer.fetch(probes[at % LEN]);
                     }
                     waiting[open % LEN] = (at, backoff);
                     open += 1;
@@ -136,23 +141,23 @@ impl Model {
 
     /// With many words, the searches of one order keep memory busy, and what counts is that no
     /// branch depends on them. The words may be of several sentences.
-    fn score_many(&self, window: &mut [Token]) {
+    fn score_many<T: Lookup>(&self, tables: &[T], window: &mut [Token]) {
         const LEN: usize = LONG_WINDOW;
         let mut searches = [Search::zeroed(); LEN];
         let (mut waiting, mut open, mut context) = ([(0u32, 0.0); LEN], 0, DEAD_END);
         for (token, at) in window.iter_mut().zip(0..) {
             waiting[open % LEN] = (at, context);
             open += usize::from(!is_dead_end(context) & !token.is_first);
-            context = self.start_token(token);
+            context = self.start_token::<T>(token);
         }
-        for (table, back) in self.tables.iter().zip(1..) {
+        for (table, back) in tables.iter().zip(1..) {
             let mut count = 0;
             for index in 0..std::mem::take(&mut open) {
                 let (at, backoff) = waiting[index % LEN];
                 let first = window[at as usize - back].word;
                 let token = &mut window[at as usize];
-                (token.log10, token.name) = (token.log10 + backoff, token.name.after(first));
-                searches[count % LEN] = table.search(token.name, first, token.slot);
+                token.log10 += backoff;
+                searches[count % LEN] = table.search(&mut token.name, first, token.slot);
                 waiting[count % LEN].0 = at;
                 count += usize::from(token.slot != NO_SLOT);
             }

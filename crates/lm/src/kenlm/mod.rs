@@ -14,6 +14,7 @@ use crate::{
     arpa::word_of,
     probing::{Probing, TOP_WIDTH, word_hash},
     table::{MAX_NGRAMS, Weights},
+    tables::Tables,
 };
 
 const MARK: &[u8] = b"mmap lm http://kheafield.com/code ";
@@ -96,7 +97,10 @@ fn read_probing(
     words.ids.iter().zip(0..).for_each(|(id, number)| numbers[id.index()] = number);
     let counts = [&[len.into()], &counts[1..]].concat();
     let model = Model::new(words.vocabulary, words.unigrams.into(), Vec::new(), counts);
-    Ok(Model { probing: Some(Probing { numbers: numbers.into(), middle_width, tables }), ..model })
+    Ok(Model {
+        tables: Tables::Probing(Probing { numbers: numbers.into(), middle_width, tables }),
+        ..model
+    })
 }
 
 struct Words {

@@ -18,7 +18,7 @@ use std::{fmt, io::Write, path::Path};
 use mynah_io::{Error, ModelWriter, Stored, Temporary, TextReader};
 use mynah_vocab::{Corpus, OnProgress, Progress, Vocabulary};
 
-use crate::{MAX_ORDER, Model, Options, TrainError, arpa, model::Members};
+use crate::{Layout, MAX_ORDER, Model, Options, TrainError, arpa, model::Members};
 use budget::Budget;
 use kneser_ney::Discounts;
 use tables::Estimator;
@@ -62,6 +62,7 @@ impl Trainer {
         if options.prune.len() > options.order || !options.prune.is_sorted() {
             return Err(TrainError::Pruning(options.prune.clone()));
         }
+        options.layout.check()?;
         let text = TextBuilder::new(Budget::for_text(options.memory));
         Ok(Self { options: options.clone(), text, members: None })
     }
@@ -93,7 +94,8 @@ impl Trainer {
 
     /// Estimates the model in memory, where it comes on top of [`Options::memory`].
     pub fn build(self, progress: OnProgress<'_>) -> Result<Model, TrainError> {
-        Ok(self.count(progress)?.into_model()?)
+        let Options { layout, memory, .. } = self.options;
+        self.count(progress)?.into_model()?.to_layout(layout, memory, progress)
     }
 
     /// Estimates the model straight into a file, which is ARPA text if its name ends in `.arpa`
@@ -107,13 +109,21 @@ impl Trainer {
         progress: OnProgress<'_>,
     ) -> Result<Vec<u64>, TrainError> {
         let path = path.as_ref();
-        let Some(mut file) = arpa::create_if_named(path)? else {
-            let file = ModelWriter::create(path, Model::KIND)?;
+        let (folder, memory) = (path.parent().unwrap_or(path), self.options.memory);
+        if let Some(mut file) = arpa::create_if_named(path)? {
+            let model = self.build_beside(folder, progress)?;
+            model.export(&mut file, path, memory, progress)?;
+            file.commit()?;
+            return Ok(model.counts);
+        }
+        let mut file = ModelWriter::create(path, Model::KIND)?;
+        if self.options.layout == Layout::Exact {
             return Ok(self.count(progress)?.write(file)?);
-        };
-        let counts = self.export(&mut file, path, path.parent().unwrap_or(path), progress)?;
-        file.commit()?;
-        Ok(counts)
+        }
+        let model = self.build_beside(folder, progress)?;
+        model.write(&mut file)?;
+        file.finish()?;
+        Ok(model.counts)
     }
 
     /// As [`save`](Self::save), to ARPA text on a stream, which errors call `name`. The model passes
@@ -124,27 +134,25 @@ impl Trainer {
         mut out: impl Write + Send,
         progress: OnProgress<'_>,
     ) -> Result<Vec<u64>, TrainError> {
-        self.export(&mut out, name.as_ref(), &tempfile::env::temp_dir(), progress)
+        let memory = self.options.memory;
+        let model = self.build_beside(&tempfile::env::temp_dir(), progress)?;
+        model.export(&mut out, name.as_ref(), memory, progress)?;
+        Ok(model.counts)
     }
 
-    fn export(
-        self,
-        out: &mut (dyn Write + Send),
-        name: &Path,
-        folder: &Path,
-        progress: OnProgress<'_>,
-    ) -> Result<Vec<u64>, TrainError> {
+    /// As [`build`](Self::build), with the exact model in a temporary file in `folder`.
+    fn build_beside(self, folder: &Path, progress: OnProgress<'_>) -> Result<Model, TrainError> {
         // Only a name: no file has it until the model is whole, so a kill leaves nothing behind.
         let binary = tempfile::Builder::new().rand_bytes(16).make_in(folder, |_| Ok(()));
         let binary = binary.map_err(Error::at(folder))?.into_temp_path();
         let (path, _removal) = (binary.to_path_buf(), Temporary::new(|| Ok::<_, Error>(binary))?);
-        let memory = self.options.memory;
-        let counts = self.save(&path, progress)?;
+        let Options { layout, memory, .. } = self.options;
+        let file = ModelWriter::create(&path, Model::KIND)?;
+        self.count(progress)?.write(file)?;
         let model = Model::open_unverified(&path)?;
         // Where a mapped file can be removed, a kill from here on leaves nothing behind.
         let _ = std::fs::remove_file(&path);
-        model.export(out, name, memory, progress)?;
-        Ok(counts)
+        model.to_layout(layout, memory, progress)
     }
 
     fn count(self, progress: OnProgress<'_>) -> Result<Estimator<'_>, TrainError> {

@@ -21,6 +21,7 @@ use crate::{
     model::{Members, begin_table},
     place::{Collected, Collector, CollectorInput, Entry, Partitions, Placer},
     table::{Bucket, DEAD_END, Name, Shape, Slot, Table, Weights, slot_of_word},
+    tables::Tables,
 };
 
 /// Everything that counting found.
@@ -92,7 +93,7 @@ impl Estimator<'_> {
         let (mut model, probabilities) = self.unigrams()?;
         let mut tables = Vec::new();
         self.tables(&probabilities, &mut tables)?;
-        model.tables = tables.into_iter().map(Table::freeze).collect();
+        model.tables = Tables::Exact(tables.into_iter().map(Table::freeze).collect());
         Ok(model)
     }
 

@@ -2,6 +2,7 @@
 
 mod arpa;
 mod classes;
+mod compact;
 mod estimation;
 mod mixing;
 mod oracle;

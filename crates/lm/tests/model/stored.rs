@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use mynah_io::{ModelFile, ModelWriter, Stored};
-use mynah_lm::{Classes, Model, Options, Predictor};
+use mynah_lm::{Classes, Layout, Model, Options, Predictor};
 use mynah_vocab::{Corpus, LanguageModel, Query};
 
 use crate::{oracle::kneser_ney, support::*};
@@ -32,12 +32,17 @@ fn damaged_content_never_panics() {
     let of_classes = Model::train_on_classes(&corpus, &classes, &options, &|_| {}).unwrap();
     let (of_words, path) = (train(&lines, &options), folder.path().join("model"));
     let (mut random, mut opened) = (Rng::with_seed(1), 0);
-    for model in [&of_words, &of_classes] {
+    let compact = train(&lines, &Options { layout: Layout::COMPACT, ..options });
+    for model in [&of_words, &of_classes, &compact] {
         model.save(&path).unwrap();
         let sound = ModelFile::open(&path).unwrap();
         let sections = "counts words.text words.bounds words.slots members.text members.bounds \
                         members.slots classes unigrams ranges.2 buckets.2 ranges.3 buckets.3";
-        let sections: Vec<_> = sections.split(' ').filter(|name| sound.has(name)).collect();
+        let parts = ["ranges", "log10s", "backoffs", "anchors", "offsets", "buckets"];
+        let parts =
+            parts.iter().flat_map(|part| [2, 3].map(|order| format!("compact.{part}.{order}")));
+        let sections = sections.split(' ').map(String::from).chain(parts);
+        let sections: Vec<_> = sections.filter(|name| sound.has(name)).collect();
         for (damaged, way) in sections.iter().flat_map(|name| (0..8).map(move |way| (name, way))) {
             let mut file = ModelWriter::create(&path, Model::KIND).unwrap();
             for name in &sections {
@@ -83,6 +88,8 @@ fn use_in_every_way(model: &Model, sound: &Model, lines: &[String]) {
     }
     model.write_arpa(std::io::sink(), &|_| {}).unwrap();
     let _ = model.revised(2, |log10| log10);
+    let _ =
+        model.to_layout(Layout::Compact { probability_bits: 4, backoff_bits: 4 }, 1 << 30, &|_| {});
     let predictor = Predictor::new(model);
     predictor.next_words(&model.state_after(&lines[0])).for_each(drop);
     predictor.sample(&model.state_after(&lines[0]), || 0.5);
