@@ -202,6 +202,7 @@ impl Packer {
                 if offsets.len() > MAX_BUCKETS { Err(too_large()) } else { Ok(()) }
             },
         )?;
+        anchors.push(bytes.len() as u64);
         let (mut log10s, mut backoffs) = (self.log10s.values, self.backoffs.values);
         backoffs.insert(0, DEAD_END);
         log10s.resize(1 << self.code_bits[0], 0.0);

@@ -17,8 +17,9 @@ pub(super) const LANES: usize = 32;
 pub(super) const MAX_BUCKETS: usize = (1 << 27) - 1;
 /// Each band has 2⁶ ranges of buckets, which are built one by one.
 pub(super) const RANGE_BITS: u32 = 6;
-/// The buckets that share an anchor, few enough for offsets of 16 bits.
-pub(super) const ANCHORED: usize = 128;
+/// The buckets that share an anchor: few enough that two anchors tell about where each lies, and
+/// enough that the anchors stay in a cache.
+pub(super) const ANCHORED: usize = 32;
 /// The zeros after the last bucket, so that its tags and its last entry can be read whole.
 pub(super) const PADDING: usize = LANES + 8;
 /// The most bits of a probability or a back-off. An entry then fits one unaligned read.
@@ -205,7 +206,16 @@ impl CompactTable {
     }
 
     pub(crate) fn fetch_slot(&self, slot: Slot) {
+        prefetch(&self.offsets, slot.wrapping_sub(1) as usize / LANES);
         self.fetch(Probe { home: slot.wrapping_sub(1) / LANES as u32, ..Probe::default() });
+    }
+
+    /// Asks for a bucket whose offset has had time to arrive.
+    #[inline(always)]
+    fn fetch_exactly(&self, probe: Probe) {
+        let start = self.start_of(probe.home as usize);
+        prefetch_far(&self.bytes, start);
+        prefetch_far(&self.bytes, start + 64);
     }
 
     /// The first word, the slot of the suffix, and the weights of the n-gram in a slot.
@@ -296,12 +306,16 @@ impl Lookup for CompactTable {
         self.bands.key(probe, suffix.wrapping_sub(1))
     }
 
+    /// By a guess, so as not to wait for the offset first.
     #[inline(always)]
     fn fetch(&self, probe: Probe) {
-        let start = self.start_of(probe.home as usize);
-        prefetch(&self.bytes, start);
-        prefetch(&self.bytes, start + 64);
-        prefetch_far(&self.bytes, start + 96);
+        let (group, place) = (probe.home as usize / ANCHORED, probe.home as usize % ANCHORED);
+        if let Some(&[start, end]) = self.anchors.get(group..group + 2) {
+            let guess = (start as usize * (ANCHORED - place) + end as usize * place) / ANCHORED;
+            for step in [-40, 24, 88] {
+                prefetch(&self.bytes, guess.wrapping_add_signed(step));
+            }
+        }
     }
 
     #[inline(always)]
@@ -320,9 +334,9 @@ impl Lookup for CompactTable {
     }
 
     fn find_all(&self, searches: &mut [Search]) {
-        searches.iter().take(AHEAD).for_each(|search| self.fetch(search.probe));
+        searches.iter().take(AHEAD).for_each(|search| self.fetch_exactly(search.probe));
         for at in 0..searches.len() {
-            searches.get(at + AHEAD).into_iter().for_each(|later| self.fetch(later.probe));
+            searches.get(at + AHEAD).into_iter().for_each(|later| self.fetch_exactly(later.probe));
             let Search { probe, key, slot, weights } = &mut searches[at];
             let bucket = self.bucket(probe.home, probe.range);
             let candidates = bucket.candidates(*key);
