@@ -63,9 +63,9 @@ impl Options {
         Self { order: 3, ..Self::recommended() }
     }
 
-    /// Those of a normaliser's models.
+    /// Those of a normaliser's models, which lose nothing without the n-grams that occur once.
     pub fn for_normalizing() -> Self {
-        Self { order: 3, ..Self::recommended() }
+        Self { order: 3, prune: vec![0, 1], ..Self::recommended() }
     }
 
     pub(crate) fn threshold(&self, order: usize) -> u64 {
