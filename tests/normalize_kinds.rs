@@ -189,6 +189,11 @@ fn a_model_keeps_its_habits_for_lines_like_its_own() {
     assert_no_harm(&normalizer);
     let own = normalizer.normalize("wah e bag is cold... i wan tt lor", scratch).text;
     assert_eq!(bare(&own), "Wow the bag is cold. I want that");
+    // A capital may belong to a name, even where so many words have one that it marks none.
+    for (line, name) in [("WE LOVE LA", "LA"), ("Our Lunch At Tai Chi House", "Chi ")] {
+        let text = normalizer.normalize(line, scratch).text;
+        assert!(text.to_lowercase().contains(&name.to_lowercase()), "{text}");
+    }
 
     let lines: Vec<_> =
         pairs.iter().flat_map(|[raw, _]| [raw.clone(), raw.replace("see ", "see, ")]).collect();

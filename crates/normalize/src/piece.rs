@@ -129,8 +129,12 @@ impl<'a> Piece<'a> {
     }
 
     /// Whether it has a capital that no start of a sentence explains.
+    pub(crate) fn has_inner_capital(&self) -> bool {
+        self.case != Case::Lower && !self.opened_sentence
+    }
+
     pub(crate) fn may_be_name(&self) -> bool {
-        self.case == Case::Title && !self.opened_sentence
+        self.case == Case::Title && self.has_inner_capital()
     }
 
     pub(crate) fn is(&self, markup: Markup) -> bool {

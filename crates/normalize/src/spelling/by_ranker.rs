@@ -70,7 +70,7 @@ impl<'a> Sentence<'a> {
             let is_guess = self.by_rule(at, register).is_some_and(|(_, reason)| is_slip(reason));
             return if is_guess || (word.is_kept && !word.is_ambiguous) { 0.0 } else { -RULE_ODDS };
         }
-        let strangeness = register.strangeness(word.dialect);
+        let strangeness = register.strangeness(self.dialect(at));
         match () {
             _ if !self.may_become(at, register, text, features, fit) => f32::INFINITY,
             _ if register.is_standard => CHANGE_ODDS + CAUTIOUS_ODDS,
@@ -92,7 +92,7 @@ impl<'a> Sentence<'a> {
     ) -> bool {
         let (piece, word) = (&self.pieces[at], self.word(at));
         let [before, after] = [-1, 1].map(|offset| self.classes_near(at, offset));
-        let strangeness = register.strangeness(word.dialect);
+        let strangeness = register.strangeness(self.dialect(at));
         let doubt = if features.replaced.is_often() { strangeness } else { strangeness.max(0.5) };
         let gain = |[own, next]: [f32; 2]| FIT_SCALE * (own + next);
         let fit = gain(fit.standard_gain).min(gain(fit.noisy_gain));
@@ -103,6 +103,8 @@ impl<'a> Sentence<'a> {
                 !word.is_real() && features.channel.odds >= OfChannel::scaled(GUESS_ODDS)
             }
             _ if register.is_standard => false,
+            // In a title or a shouted line, too, a capital may belong to a name: `Tex Mex Grill`.
+            _ if piece.has_inner_capital() && strangeness > 0.0 => false,
             // An initial.
             _ if piece.text.len() == 1 && piece.text != piece.key && strangeness > STRANGE_FROM => {
                 false

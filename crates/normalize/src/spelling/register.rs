@@ -31,7 +31,7 @@ impl Register {
         let (mut dialect, mut is_telling) = (0.0, false);
         for (at, piece) in sentence.pieces.iter().enumerate() {
             let word = sentence.word(at);
-            dialect += word.dialect;
+            dialect += sentence.dialect(at);
             if !piece.is_word() {
                 continue;
             }

@@ -71,6 +71,12 @@ impl<'a> Sentence<'a> {
         self.words.get(at.checked_add_signed(offset)?).copied()
     }
 
+    /// How much the piece at `at` shows that the line is like the annotated ones. `LA` says nothing
+    /// of writers who end sentences in `la`.
+    pub(super) fn dialect(&self, at: usize) -> f32 {
+        if self.pieces[at].has_inner_capital() { 0.0 } else { self.word(at).dialect }
+    }
+
     /// Whether a piece is used as a word, unlike the `u` of `f*u`, the `2` of `$2`, and a word that
     /// is quoted by itself.
     pub(super) fn stands_apart(&self, at: usize) -> bool {

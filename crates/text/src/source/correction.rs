@@ -185,6 +185,7 @@ impl Corrector {
 }
 
 /// What `letter` adds to a skeleton that ends in `last`.
+#[inline]
 fn in_skeleton(last: Option<char>, letter: char) -> Option<char> {
     match (last, without_accent(letter)) {
         (Some(_), '\'' | '-') => None,
