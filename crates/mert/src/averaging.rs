@@ -19,9 +19,7 @@ const NEARBY: Range = Range { reach: 0.1, rounds: 2 };
 impl Search<'_> {
     /// The mean of `centre` and the peaks around it on halves of the sentences.
     pub(crate) fn average_of_peaks(&self, centre: &[f64], random: &mut Rng) -> Vec<f64> {
-        let factors = self.space.factors(centre);
-        let lists: Vec<_> =
-            self.pool.lists.par_iter().map(|list| list.shortlist(&factors, SHORTLIST)).collect();
+        let lists = self.pool.shortlists(&self.space.factors(centre), SHORTLIST);
         let halves = Half::draw(self.options.restarts, lists.len(), random);
         let restarts: Vec<_> = halves.into_iter().map(|half| (half, random.fork())).collect();
         let peaks: Vec<_> = restarts
@@ -29,7 +27,7 @@ impl Search<'_> {
             .map(|(half, mut random)| {
                 let start = moved(centre, SCATTER, &random_direction(centre.len(), &mut random));
                 let lists = half.sentences.iter().map(|&at| &lists[at]).collect();
-                self.climb(lists, &start, NEARBY, random).0
+                self.climb(&|sums| self.pool.metric.score(sums), lists, &start, NEARBY, random).0
             })
             .collect();
         unit(&vector::sum(centre.len(), peaks.iter().map(Vec::as_slice).chain([centre])))

@@ -193,7 +193,7 @@ mod tests {
             pool.merge(&lists).unwrap();
             let mut search = Envelopes::new(&metric, pool.lists.iter().collect());
             search.move_to(&point);
-            let (step, score) = line_search(&metric, &mut search, &direction, 2.0);
+            let (step, score) = line_search(&|sums| metric.score(sums), &mut search, &direction, 2.0);
 
             // The offset keeps the grid off the thresholds, which are fractions.
             let grid = (-2000..2000).map(|at| (f64::from(at) + std::f64::consts::FRAC_1_PI) / 1000.0);

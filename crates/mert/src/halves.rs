@@ -20,18 +20,23 @@ impl Half {
     pub(crate) fn draw(count: usize, sentences: usize, random: &mut Rng) -> Vec<Self> {
         let mut order: Vec<_> = (0..sentences).collect();
         let half = |index: usize| {
-            let mut chosen = if sentences < MIN_SENTENCES {
-                order.clone()
+            if sentences < MIN_SENTENCES {
+                Self::of(&order, sentences)
             } else if index.is_multiple_of(2) {
                 random.shuffle(&mut order);
-                order[..sentences / 2].to_vec()
+                Self::of(&order[..sentences / 2], sentences)
             } else {
-                order[sentences / 2..].to_vec()
-            };
-            chosen.sort_unstable();
-            Self { share: sentences as f64 / chosen.len() as f64, sentences: chosen }
+                Self::of(&order[sentences / 2..], sentences)
+            }
         };
         (0..count).map(half).collect()
+    }
+
+    /// Any part of a set of this many sentences.
+    pub(crate) fn of(chosen: &[usize], sentences: usize) -> Self {
+        let mut chosen = chosen.to_vec();
+        chosen.sort_unstable();
+        Self { share: sentences as f64 / chosen.len() as f64, sentences: chosen }
     }
 
     /// Its sums, given the statistics of every sentence.

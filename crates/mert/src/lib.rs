@@ -2,6 +2,7 @@
 
 mod ascent;
 mod averaging;
+mod bagging;
 mod envelope;
 mod error;
 mod evidence;

@@ -11,7 +11,6 @@
 //! sentences' threshold points gives the exact score at every step γ.
 
 use fastrand::Rng;
-use mynah_vocab::Metric;
 use rayon::prelude::*;
 
 use crate::{
@@ -59,11 +58,13 @@ impl Search<'_> {
     ) -> Vec<f64> {
         let restarts = (0..self.options.restarts).map(|_| random_direction(start.len(), random));
         let mut points = Vec::from_iter([start.to_vec()].into_iter().chain(restarts));
+        let score = |sums: &[f64]| self.pool.metric.score(sums);
         for (survivors, range) in STAGES {
             points.truncate(survivors);
             let starts = Vec::from_iter(points.iter().map(|point| (point, random.fork())));
-            let climb =
-                |(point, random): (&Vec<f64>, _)| self.climb(lists.to_vec(), point, range, random);
+            let climb = |(point, random): (&Vec<f64>, _)| {
+                self.climb(&score, lists.to_vec(), point, range, random)
+            };
             let mut peaks: Vec<_> = starts.into_par_iter().map(climb).collect();
             peaks.sort_by(|a, b| b.1.total_cmp(&a.1));
             points = peaks.into_iter().map(|(point, _)| point).collect();
@@ -74,6 +75,7 @@ impl Search<'_> {
     /// Line searches along every axis and some random directions, until none gains.
     pub(crate) fn climb(
         &self,
+        score_of: &impl Fn(&[f64]) -> f64,
         lists: Vec<&List>,
         start: &[f64],
         range: Range,
@@ -94,8 +96,7 @@ impl Search<'_> {
                 };
                 let step;
                 let factors = self.space.factors(&direction);
-                (step, score) =
-                    line_search(self.pool.metric, &mut envelopes, &factors, range.reach);
+                (step, score) = line_search(score_of, &mut envelopes, &factors, range.reach);
                 if step != 0.0 {
                     point = unit(&moved(&point, step.into(), &direction));
                     envelopes.move_to(&self.space.factors(&point));
@@ -112,7 +113,7 @@ impl Search<'_> {
 /// The best step within `reach` either way, and the score there. Of equally good steps it takes the
 /// nearest, and 0 if staying is one of them.
 pub(crate) fn line_search(
-    metric: &dyn Metric,
+    score_of: &impl Fn(&[f64]) -> f64,
     envelopes: &mut Envelopes<'_>,
     direction: &[f32],
     reach: f32,
@@ -123,7 +124,7 @@ pub(crate) fn line_search(
     for threshold in envelopes.thresholds.iter().map(Some).chain([None]) {
         let end = threshold.map_or(reach, |threshold| threshold.step);
         if end - start >= MIN_WIDTH {
-            let (step, score) = (step_within(start, end), metric.score(&sums));
+            let (step, score) = (step_within(start, end), score_of(&sums));
             let (gain, noise) = (score - best_score, MIN_GAIN * score.abs());
             if gain > noise || (gain >= -noise && step.abs() < best_step.abs()) {
                 (best_step, best_score) = (step, score);

@@ -55,8 +55,8 @@ pub enum Strategy {
     /// results are averaged. The weights depend little on the seed.
     #[default]
     Stable,
-    /// Och's procedure, as in Moses: searches on all sentences from the current weights and from
-    /// random points, and takes the highest peak. It fits the lists more closely, and takes longer.
+    /// Och's procedure: exact line searches alone, first from the initial weights and from random
+    /// points, as in Moses. On 200 sentences or more it then averages the peaks of samples of them.
     Classic,
 }
 

@@ -45,7 +45,7 @@ impl List {
     }
 
     /// The `count` rows that `weights` rank highest.
-    pub(crate) fn shortlist(&self, weights: &[f32], count: usize) -> Self {
+    fn shortlist(&self, weights: &[f32], count: usize) -> Self {
         let mut scores = Vec::new();
         self.values.multiply(weights, &mut scores);
         let scores = scores.as_flattened();
@@ -128,7 +128,12 @@ impl<'a> Pool<'a> {
         self.lists.par_iter().map(winner).collect()
     }
 
-    /// The score of those candidates.
+    /// For each sentence, the `count` candidates that `weights` rank highest.
+    pub(crate) fn shortlists(&self, weights: &[f32], count: usize) -> Vec<List> {
+        self.lists.par_iter().map(|list| list.shortlist(weights, count)).collect()
+    }
+
+    /// The score of the candidates that `weights` rank first.
     pub(crate) fn score(&self, weights: &[f32]) -> f64 {
         self.metric.score(&vector::sum(self.metric.statistic_count(), self.winners(weights)))
     }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use mynah_vocab::{Candidate, Metric};
 
 use crate::{
-    Doubt, Error, Options, Strategy,
+    Doubt, Error, Options, Strategy, bagging,
     evidence::{Groups, Scored},
     halves::{self, Half},
     och::Search,
@@ -22,6 +22,8 @@ const DAMPING: f64 = 6.0;
 /// With this many sentences chance costs little, and a gain is not cross-validated.
 const AMPLE_SENTENCES: usize = 400;
 const FOLDS: usize = 5;
+/// Och's search fits early lists so closely that it promises little, so it takes this many steps.
+const MIN_STEPS: usize = 4;
 
 /// What lasts from one iteration to the next.
 pub(crate) struct Tuner<'a> {
@@ -31,6 +33,7 @@ pub(crate) struct Tuner<'a> {
     halves: Vec<Half>,
     options: &'a Options,
     random: Rng,
+    steps: usize,
 }
 
 impl<'a> Tuner<'a> {
@@ -44,7 +47,7 @@ impl<'a> Tuner<'a> {
         }
         let (pool, space) = (Pool::new(metric, initial.len())?, Space::new(initial));
         let halves = Half::draw(HALVES, pool.lists.len(), &mut Rng::with_seed(0));
-        Ok(Self { pool, space, halves, options, random: Rng::with_seed(options.seed) })
+        Ok(Self { pool, space, halves, options, random: Rng::with_seed(options.seed), steps: 0 })
     }
 
     /// Merges lists, and returns the summed statistics of their first candidates.
@@ -137,7 +140,17 @@ impl<'a> Tuner<'a> {
     pub(crate) fn step(&mut self, weights: &[f32], error: f64, is_last: bool) -> (Vec<f32>, bool) {
         let (start, noise) = (self.space.point(weights), self.options.tolerance * error);
         let can_damp = error > 0.0 && start.iter().any(|&coordinate| coordinate != 0.0);
-        if self.options.strategy == Strategy::Classic || !can_damp {
+        let is_ample = self.pool.lists.len() >= bagging::MIN_SENTENCES && !start.is_empty();
+        self.steps += 1;
+        if self.options.strategy == Strategy::Classic && is_ample {
+            // Later lists are of weights near a good peak, and random points only fall behind it.
+            let first = (self.steps == 1).then(|| self.optimum(weights));
+            let start = first.map_or(start, |first| self.space.point(&first));
+            let search = Search { pool: &self.pool, space: &self.space, options: self.options };
+            let next = self.space.weights(&search.bagged_peak(&start, &mut self.random));
+            let promise = self.pool.score(&next) - self.pool.score(weights);
+            return (next, promise <= noise && self.steps >= MIN_STEPS);
+        } else if self.options.strategy == Strategy::Classic || !can_damp {
             let next = self.optimum(weights);
             let promise = self.pool.score(&next) - self.pool.score(weights);
             return (next, promise <= noise);
