@@ -9,6 +9,11 @@ use mynah_vocab::{Feature, Join, Orientation, PairId, Phrase, Shared, Span, Step
 /// number of the first, and the second follows that one.
 pub(crate) const CONSECUTIVE: u32 = 1 << 31;
 
+/// A pair's byte is the number of its code if it is below this. Any other counts on from where the
+/// codes of its block of pairs start.
+pub(crate) const COMMON: usize = 256 - BLOCK;
+pub(crate) const BLOCK: usize = 64;
+
 /// Scores are logarithms, floored at minus this.
 const LIMIT: f32 = 100.0;
 
@@ -21,7 +26,9 @@ pub(crate) type Distribution = [f32; 3];
 /// It is a [`Feature`] of a search; open and save it through [`Stored`].
 #[derive(Clone)]
 pub struct ReorderingTable {
-    /// By pair.
+    /// By pair. Version 1 has none, and a code for each pair.
+    pub(crate) bytes: Option<Shared<u8>>,
+    pub(crate) blocks: Shared<u32>,
     pub(crate) codes: Shared<u32>,
     /// Most pairs share a few. The first is all zeros.
     pub(crate) distributions: Shared<Distribution>,
@@ -32,7 +39,7 @@ pub struct ReorderingTable {
 impl ReorderingTable {
     /// The number of pairs, which is that of its phrase table.
     pub fn pair_count(&self) -> usize {
-        self.codes.len()
+        self.bytes.as_ref().map_or(self.codes.len(), |bytes| bytes.len())
     }
 
     /// A pair's six scores, as natural logarithms; zeros for a pair that it does not have.
@@ -41,10 +48,18 @@ impl ReorderingTable {
         std::array::from_fn(|index| self.score(numbers[index / 3], Orientation::ALL[index % 3]))
     }
 
+    #[inline]
+    fn code(&self, pair: usize) -> Option<u32> {
+        let Some(bytes) = &self.bytes else { return self.codes.get(pair).copied() };
+        let (byte, block) = (usize::from(*bytes.get(pair)?), *self.blocks.get(pair / BLOCK)?);
+        let start = std::hint::select_unpredictable(byte < COMMON, 0, block as usize);
+        self.codes.get(start.wrapping_add(byte)).copied()
+    }
+
     /// The numbers of the distributions towards the previous phrase and towards the next.
     #[inline]
     fn distributions_of(&self, pair: Option<PairId>) -> [u32; 2] {
-        let code = pair.and_then(|pair| self.codes.get(pair.index())).map_or(0, |&code| code);
+        let code = pair.and_then(|pair| self.code(pair.index())).unwrap_or(0);
         match code.checked_sub(CONSECUTIVE) {
             Some(first) => [first, first + 1],
             None => [code >> 16, code & 0xffff],
@@ -61,7 +76,9 @@ impl ReorderingTable {
             .unwrap_or(0.0)
     }
 
-    pub(crate) fn write_after_codes(&self, file: &mut ModelWriter) -> Result<(), Error> {
+    pub(crate) fn write_after_bytes(&self, file: &mut ModelWriter) -> Result<(), Error> {
+        file.array("blocks", &self.blocks)?;
+        file.array("codes", &self.codes)?;
         file.array("distributions", &self.distributions)?;
         self.phrase_table.map_or(Ok(()), |identity| file.value("phrase-table", identity))
     }
@@ -106,10 +123,13 @@ impl Feature for ReorderingTable {
 }
 
 impl Stored for ReorderingTable {
-    const KIND: ModelKind = ModelKind { name: "reordering-table", version: 1 };
+    const KIND: ModelKind = ModelKind { name: "reordering-table", version: 2 };
 
     fn read(file: &ModelFile) -> Result<Self, Error> {
+        let bytes = file.has("bytes").then(|| file.array("bytes")).transpose()?;
         Ok(Self {
+            blocks: if bytes.is_some() { file.array("blocks")? } else { Vec::new().into() },
+            bytes,
             codes: file.array("codes")?,
             distributions: file.array("distributions")?,
             phrase_table: file
@@ -120,8 +140,8 @@ impl Stored for ReorderingTable {
     }
 
     fn write(&self, file: &mut ModelWriter) -> Result<(), Error> {
-        file.array("codes", &self.codes)?;
-        self.write_after_codes(file)
+        self.bytes.iter().try_for_each(|bytes| file.array("bytes", bytes))?;
+        self.write_after_bytes(file)
     }
 }
 

@@ -28,7 +28,7 @@ pub struct ReorderingTrainer {
 struct Kept {
     palette: Palette,
     /// Those that are not in the file.
-    codes: Vec<u32>,
+    bytes: Vec<u8>,
     file: Option<(ModelWriter, PathBuf)>,
     failure: Option<Error>,
 }
@@ -52,7 +52,7 @@ impl ReorderingTrainer {
     /// If the path cannot be written, or holds something other than a reordering table.
     pub fn to_file(path: impl AsRef<Path>) -> Result<Self, Error> {
         let mut file = ModelWriter::create(&path, ReorderingTable::KIND)?;
-        file.begin("codes")?;
+        file.begin("bytes")?;
         let kept = Kept { file: Some((file, path.as_ref().to_owned())), ..Kept::default() };
         Ok(Self { kept: Mutex::new(kept), ..Self::new() })
     }
@@ -63,11 +63,11 @@ impl ReorderingTrainer {
     /// # Errors
     /// If it has a file, and that cannot be written.
     pub fn finish(self, phrase_table: Option<u64>) -> Result<ReorderingTable, Error> {
-        let Kept { palette, codes, file, failure } = take(&mut *lock(&self.kept));
-        let table = palette.into_table(codes, phrase_table);
+        let Kept { palette, bytes, file, failure } = take(&mut *lock(&self.kept));
+        let table = palette.into_table(bytes, phrase_table);
         let Some((mut file, path)) = file else { return Ok(table) };
         failure.map_or(Ok(()), Err)?;
-        table.write_after_codes(&mut file)?;
+        table.write_after_bytes(&mut file)?;
         file.finish()?;
         ReorderingTable::open(path)
     }
@@ -118,10 +118,10 @@ impl PairObserver for ReorderingTrainer {
 
     fn keep(&self, scores: &[[f32; 6]]) {
         let kept = &mut *lock(&self.kept);
-        kept.codes.extend(scores.iter().map(|scores| kept.palette.code(scores)));
+        kept.bytes.extend(scores.iter().map(|scores| kept.palette.add(scores)));
         if let Some((file, _)) = &mut kept.file {
-            kept.failure = kept.failure.take().or_else(|| file.append(&kept.codes).err());
-            kept.codes.clear();
+            kept.failure = kept.failure.take().or_else(|| file.append(&kept.bytes).err());
+            kept.bytes.clear();
         }
     }
 }

@@ -20,8 +20,9 @@ fn a_table_of_version_1_opens() {
 #[test]
 fn scores_are_kept_exactly_however_many_differ() {
     let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
-    let scores: Vec<_> =
-        (0..60_000).map(|_| [(); 6].map(|()| -f32::from(random.u8(..50)))).collect();
+    // Runs of pairs that share a few codes, and runs where each has its own.
+    let score = |pair: usize| [(); 6].map(|()| -f32::from(random.u8(..[2, 3, 50][pair / 99 % 3])));
+    let scores: Vec<_> = (0..90_000).map(score).collect();
     let (saved, streamed) = (folder.path().join("saved"), folder.path().join("streamed"));
     ReorderingTable::from_scores(scores.iter().copied(), Some(7)).save(&saved).unwrap();
     let trainer = ReorderingTrainer::to_file(&streamed).unwrap();
@@ -30,7 +31,7 @@ fn scores_are_kept_exactly_however_many_differ() {
     let table = trainer.finish(Some(7)).unwrap();
     assert_eq!(table.phrase_table(), Some(7));
     assert!((0..).zip(&scores).all(|(pair, scores)| table.scores(PairId::new(pair)) == *scores));
-    assert_eq!(table.scores(PairId::new(60_000)), [0.0; 6]);
+    assert_eq!(table.scores(PairId::new(90_000)), [0.0; 6]);
     assert!(std::fs::read(saved).unwrap() == std::fs::read(streamed).unwrap());
 }
 
@@ -41,7 +42,9 @@ fn damaged_content_gives_finite_scores() {
     let path = folder.path().join("damaged");
     let mut number = || [random.u32(..), random.u32(..) & 0x8003_0003, u32::MAX][random.usize(..3)];
     let mut file = ModelWriter::create(&path, ReorderingTable::KIND).unwrap();
-    file.array("codes", &[(); 3000].map(|()| number())).unwrap();
+    file.array("bytes", &[(); 3000].map(|()| number() as u8)).unwrap();
+    file.array("blocks", &[(); 40].map(|()| number())).unwrap();
+    file.array("codes", &[(); 200].map(|()| number())).unwrap();
     file.array("distributions", &[(); 9].map(|()| number())).unwrap();
     file.finish().unwrap();
     let table = ReorderingTable::open(&path).unwrap();
