@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod fingerprint;
+mod link_grid;
 mod table;
 
 pub use mynah_io::{Error, Stored};

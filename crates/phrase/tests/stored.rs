@@ -23,14 +23,18 @@ fn a_table_of_version_1_opens() {
 /// Opening checks only a small file's checksums, so the damage is written with valid ones.
 #[test]
 fn damaged_content_gives_only_answers_that_are_in_range() {
+    [false, true].into_iter().for_each(damage);
+}
+
+fn damage(quantize: bool) {
     let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
     let (good_path, path) = (folder.path().join("good"), folder.path().join("damaged"));
     let in_domain = Some(InDomain { weight: 1, ..InDomain::new(0..3) });
-    let options = PhraseOptions { in_domain, ..Default::default() };
+    let options = PhraseOptions { in_domain, quantize, ..Default::default() };
     let corpus = Aligned::random(1, 6, 3);
     let good = corpus.trainer(options).train_to(&good_path, &mut ()).unwrap();
     let (file, mut translations) = (ModelFile::open(&good_path).unwrap(), Translations::default());
-    for round in 0..150 {
+    for round in 0..90 {
         let mut damaged = ModelWriter::create(&path, PhraseTable::KIND).unwrap();
         for (index, name) in ["entries", "shards", "shape"].into_iter().enumerate() {
             let mut bytes = file.array::<u8>(name).unwrap().to_vec();
@@ -40,6 +44,7 @@ fn damaged_content_gives_only_answers_that_are_in_range() {
             }
             damaged.array(name, &bytes).unwrap();
         }
+        damaged.record("quantized", &quantize).unwrap();
         damaged.vocabulary("source", good.source_vocabulary()).unwrap();
         damaged.vocabulary("target", good.target_vocabulary()).unwrap();
         damaged.finish().unwrap();

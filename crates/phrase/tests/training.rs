@@ -5,7 +5,7 @@ mod shared;
 use std::{fs, sync::Mutex};
 
 use mynah_io::Stored;
-use mynah_phrase::{InDomain, PhraseOptions, PhraseTrainer, Smoothing, TrainError};
+use mynah_phrase::{InDomain, PhraseOptions, PhraseTrainer, Pruning, Smoothing, TrainError};
 use mynah_vocab::{
     AlignedSentence, Corpus, Link, Markup, Meaning, Occurrence, PairObserver, PhraseSource,
     Placeholder, Progress, WordClass, WordId,
@@ -76,14 +76,61 @@ fn numbers_can_be_made_to_keep_their_digits() {
 }
 
 #[test]
-fn rare_pairs_are_marked_and_long_ones_left_out() {
+fn rare_pairs_are_marked_and_useless_ones_left_out() {
     let twice = ["a b", "x y", "0-0 1-1"];
     let corpus = Aligned::new(&[twice, twice, ["a c", "z w", "0-0 1-1"]]);
-    let options = PhraseOptions { rarity: true, max_singleton_len: 1, ..Default::default() };
+    let pruning = Some(Pruning { threshold: f64::INFINITY, ..Pruning::default() });
+    let options = PhraseOptions { rarity: true, pruning, ..Default::default() };
     let pairs = pairs_of(&corpus.table(options));
     assert_eq!(names(&pairs), ["a = x", "a = z", "a b = x y", "b = y", "c = w"]);
     let marks: Vec<_> = pairs.values().map(|pair| &pair.0[4..]).collect();
     assert_eq!(marks, [[0., 1., 0.], [1., 1., 0.], [0., 1., 0.], [0., 1., 0.], [1., 1., 1.]]);
+}
+
+/// Long phrases over 12 words are mostly unique, and short ones repeat.
+#[test]
+fn pruning_keeps_what_it_must_with_the_scores_of_the_whole_table() {
+    let corpus = Aligned::random(2, 1500, 12);
+    let options = |pruning, memory| PhraseOptions {
+        in_domain: Some(InDomain { weight: 1, ..InDomain::new(0..50) }),
+        pruning,
+        quantize: false,
+        memory,
+        ..PhraseOptions::recommended()
+    };
+    let whole = pairs_of(&corpus.table(options(None, 1 << 30)));
+    let strict = Some(Pruning { threshold: 6.0, translations: 5, ..Pruning::default() });
+    let mut pruned = pairs_of(&corpus.table(options(strict, 1 << 30)));
+    assert!((whole.len() / 10..whole.len() / 2).contains(&pruned.len()), "{}", pruned.len());
+    assert!(pruned.iter().all(|(pair, scores)| whole[pair] == *scores));
+    assert_eq!(pairs_of(&corpus.table(options(strict, 0))), pruned);
+
+    assert!(whole.iter().all(|(pair, own)| own.0[4] == 0.0 || pruned.contains_key(pair)));
+    pruned.retain(|_, own| own.0[4] == 0.0);
+    for word in (0..12).map(|number| format!("w{number}")) {
+        assert!(pruned.keys().filter(|pair| pair.0 == word).count() <= 5);
+    }
+    // A corpus this small loses nothing but the worst translations of frequent phrases.
+    let lenient = Some(Pruning { translations: usize::MAX, ..Pruning::default() });
+    assert!(corpus.table(options(lenient, 1 << 30)).pair_count() > whole.len() * 99 / 100);
+}
+
+#[test]
+fn a_quantised_table_has_the_same_pairs_and_nearly_the_same_scores() {
+    for words in [5, 3000] {
+        let corpus = Aligned::random(3, 300, words);
+        let [exact, quantized] = [false, true].map(|quantize| {
+            let in_domain = Some(InDomain::new(0..50));
+            let rest = PhraseOptions::recommended();
+            pairs_of(&corpus.table(PhraseOptions { quantize, in_domain, max_len: 8, ..rest }))
+        });
+        assert_eq!(names(&quantized), names(&exact));
+        for (found, expected) in quantized.values().zip(exact.values()) {
+            assert_eq!((&found.0[4..], &found.1), (&expected.0[4..], &expected.1));
+            let is_near = |(a, b): (&f32, &f32)| (a - b).abs() <= 0.001 + 0.063 * b.abs().sqrt();
+            assert!(found.0.iter().zip(&expected.0).all(is_near), "{found:?} {expected:?}");
+        }
+    }
 }
 
 /// Capitals are function words, `!` negates, `(` is a fence, and digits are themselves.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use mynah_io::{Block, Error, Line};
+use mynah_io::{Block, Error, Line, TextReader};
 use mynah_vocab::unescape;
 
 use super::SEPARATOR;
@@ -15,6 +15,12 @@ pub(super) struct Fields<'a> {
     pub(super) target: &'a str,
     pub(super) scores: &'a str,
     pub(super) links: &'a str,
+}
+
+pub(super) fn blocks(
+    reader: &mut TextReader<'_>,
+) -> impl Iterator<Item = Result<Block, Error>> + Send {
+    std::iter::from_fn(|| reader.next_block().transpose())
 }
 
 /// The lines of a block that are not blank.

@@ -1,14 +1,21 @@
 //! Reading a second table of scores for the same pairs, such as a reordering table.
 
-use std::{mem::replace, mem::take, sync::Mutex};
+use std::mem::{replace, take};
 
 use hashbrown::HashMap;
 use mynah_io::{Block, Error, TextReader};
-use mynah_vocab::{PhraseSource, Vocabulary, workers::lock};
-use rayon::prelude::*;
+use mynah_vocab::{PhraseSource, Vocabulary, workers};
 
-use super::line::{lines, words};
+use super::line::{blocks, lines, words};
 use crate::{PhraseTable, fingerprint};
+
+/// One thread's lines whose words are all known.
+#[repr(align(128))]
+struct Found<const N: usize> {
+    /// By shard: the pair's fingerprint, the line's number, and the place of its scores.
+    lines: Vec<Vec<(u64, u64, usize)>>,
+    scores: Vec<[f32; N]>,
+}
 
 impl PhraseTable {
     /// Reads a Moses table that gives `N` more scores to this table's pairs, as a reordering table
@@ -16,87 +23,84 @@ impl PhraseTable {
     ///
     /// Lines may come in any order. Those of pairs that this table lacks are ignored, and a pair
     /// without a line gets zeros, as in Moses. Of several lines for one pair, the last counts.
+    ///
+    /// # Errors
+    /// If the text cannot be read, or a line is malformed or has another number of scores.
     pub fn read_moses_scores<const N: usize>(
         &self,
         mut reader: TextReader<'_>,
     ) -> Result<Vec<[f32; N]>, Error> {
-        let shards: Vec<_> =
-            (0..self.shards.len()).into_par_iter().map(|shard| self.index_pairs(shard)).collect();
-        // Each pair's scores, and the line that gave them.
-        let all = Mutex::new((vec![[0.0; N]; self.pair_count()], vec![0; self.pair_count()]));
-        reader.map_blocks(|block| {
-            let found = self.parse_scores::<N>(block)?;
-            let pair_of = |&(source, target, ..): &(u64, u64, _, _)| {
-                let shard = shards.get(fingerprint::split(source, shards.len()).0)?;
-                shard.ids.get(&fingerprint::of_pair(source, target)).copied()
-            };
-            let pairs: Vec<_> = found.iter().map(pair_of).collect();
-            let (scores, lines) = &mut *lock(&all);
-            for (pair, (_, _, own, line)) in pairs.into_iter().zip(found) {
-                if let Some(pair) = pair.filter(|&pair| lines[pair] < line) {
-                    (scores[pair], lines[pair]) = (own, line);
-                }
-            }
-            Ok(())
+        let shards = self.shards.len().max(1);
+        let new = || Found { lines: vec![Vec::new(); shards], scores: Vec::new() };
+        let mut found = workers::one_per_thread(new);
+        workers::share(&mut found, blocks(&mut reader), |own, block| {
+            self.find_pairs(&block?, own)
         })?;
-        let mut scores = take(&mut lock(&all).0);
-        for &(repeat, first) in shards.iter().flat_map(|shard| &shard.repeats) {
-            scores[repeat] = scores[first];
-        }
-        Ok(scores)
-    }
 
-    fn index_pairs(&self, shard: usize) -> PairIndex {
-        let mut index = PairIndex::default();
-        self.for_each_in(shard, |source, translations| {
-            let source = fingerprint::of(source);
-            for (pair, target) in translations.pairs.iter().zip(translations.words.iter()) {
-                let key = fingerprint::of_pair(source, fingerprint::of(target));
-                let first = *index.ids.entry(key).or_insert(pair.index());
-                if first != pair.index() {
-                    index.repeats.push((pair.index(), first));
+        // The lines of one shard are matched with its pairs within a cache.
+        let (mut lines, known): (Vec<_>, Vec<_>) =
+            found.into_iter().map(|own| (own.lines, own.scores)).unzip();
+        let parts = |at| (at, Vec::from_iter(lines.iter_mut().map(|own| take(&mut own[at]))));
+        let mut all = Vec::with_capacity(self.pair_count());
+        workers::share_in_order(
+            &mut workers::one_per_thread(|| (HashMap::new(), Vec::new())),
+            (0..self.shards.len()).map(parts),
+            |(by_pair, scores), (shard, parts): (usize, Vec<Vec<_>>)| {
+                by_pair.clear();
+                for (part, known) in parts.into_iter().zip(&known) {
+                    for (pair, line, at) in part {
+                        let last = by_pair.entry(pair).or_insert((line, &known[at]));
+                        if last.0 < line {
+                            *last = (line, &known[at]);
+                        }
+                    }
                 }
-            }
-        });
-        index
+                self.for_each_in(shard, |source, translations| {
+                    let source = fingerprint::of(source);
+                    scores.extend(translations.words.iter().map(|target| {
+                        let pair = fingerprint::of_pair(source, fingerprint::of(target));
+                        by_pair.get(&pair).map_or([0.0; N], |last| *last.1)
+                    }));
+                });
+                Ok::<_, Error>(())
+            },
+            |(_, scores)| {
+                all.append(scores);
+                Ok(())
+            },
+        )?;
+        all.resize(self.pair_count(), [0.0; N]);
+        Ok(all)
     }
 
-    /// The fingerprints, scores and numbers of the lines whose words are all known.
-    fn parse_scores<const N: usize>(&self, block: &Block) -> Result<Vec<ScoredLine<N>>, Error> {
-        let (mut found, mut scores) = (Vec::new(), Vec::new());
-        // Lines often have the source phrase or the scores of the line before them.
-        let (mut last_source, mut last_scores, mut source) = ("", "", None);
+    fn find_pairs<const N: usize>(&self, block: &Block, found: &mut Found<N>) -> Result<(), Error> {
+        // Most lines have the scores of an earlier one, and many the source of the one before.
+        let (mut places, mut scores) = (HashMap::new(), Vec::new());
+        let (mut last_source, mut source) = ("", None);
         for fields in lines(block) {
             let fields = fields?;
-            if replace(&mut last_scores, fields.scores) != fields.scores {
+            let place = *places.entry(fields.scores).or_insert(found.scores.len());
+            if place == found.scores.len() {
                 scores.clear();
-                fields.read_scores(&mut scores)?;
+                let count = fields.read_scores(&mut scores)?;
+                found.scores.push(scores[..].try_into().map_err(|_| {
+                    let found = format!("found {count} scores where {N} were expected");
+                    fields.line.error(found + "; check which kind of table this is")
+                })?);
             }
             if replace(&mut last_source, fields.source) != fields.source {
                 source = fingerprint_in(self.source_vocabulary(), fields.source);
             }
-            let own = scores[..].try_into().map_err(|_| {
-                let found = format!("found {} scores where {N} were expected", scores.len());
-                fields.line.error(found + "; check which kind of table this is")
-            })?;
             if let Some(source) = source
                 && let Some(target) = fingerprint_in(self.target_vocabulary(), fields.target)
             {
-                found.push((source, target, own, fields.line.number));
+                let shard = fingerprint::split(source, found.lines.len()).0;
+                let pair = fingerprint::of_pair(source, target);
+                found.lines[shard].push((pair, fields.line.number, place));
             }
         }
-        Ok(found)
+        Ok(())
     }
-}
-
-type ScoredLine<const N: usize> = (u64, u64, [f32; N], u64);
-
-/// The pairs of one shard, by fingerprint.
-#[derive(Default)]
-struct PairIndex {
-    ids: HashMap<u64, usize>,
-    /// Pairs that an imported table lists again, each with its first id.
-    repeats: Vec<(usize, usize)>,
 }
 
 fn fingerprint_in(vocabulary: &Vocabulary, phrase: &str) -> Option<u64> {

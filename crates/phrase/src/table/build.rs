@@ -12,7 +12,6 @@ use super::packed::{SCORE_BYTES, SCORE_OF_ZERO, SCORE_STEPS};
 use super::{PhraseTable, Shape, Shard, filter_bits, link_shift};
 use crate::fingerprint;
 
-const ENTRIES_PER_BUCKET: usize = 2;
 /// The largest probability, or other score, whose logarithm fits.
 pub(crate) const MAX_PROBABILITY: f64 = 1e12;
 
@@ -44,25 +43,14 @@ impl ShardBuilder {
         Self { bytes, entries: Vec::with_capacity(pairs), ..Self::default() }
     }
 
-    /// Adds a translation to the entry that [`end_entry`](Self::end_entry) will close.
+    /// Where this many packed translations go, of the entry that `end_entry` will close.
     #[inline]
-    pub(crate) fn translation(
-        &mut self,
-        source_len: usize,
-        target: &[WordId],
-        scores: impl IntoIterator<Item = f64>,
-        indicators: Option<u8>,
-        links: impl ExactSizeIterator<Item = Link> + Clone,
-    ) {
-        let (body, shift) = (&mut self.body, link_shift(source_len));
-        if body.is_empty() {
-            put_number(body, self.pairs);
+    pub(crate) fn next_pairs(&mut self, count: usize) -> &mut Vec<u8> {
+        if self.body.is_empty() {
+            put_number(&mut self.body, self.pairs);
         }
-        self.pairs += 1;
-        scores.into_iter().for_each(|score| put_score(body, score));
-        body.extend(indicators);
-        put_list(body, target.iter().map(|word| word.get()));
-        put_list(body, links.map(|link| link.target << shift | link.source));
+        self.pairs += count;
+        &mut self.body
     }
 
     #[inline]
@@ -75,9 +63,11 @@ impl ShardBuilder {
     }
 
     /// Adds the directory, for a table of `shard_count` shards.
-    pub(crate) fn finish(self, shard_count: usize) -> PackedShard {
+    pub(crate) fn finish(self, shard_count: usize, is_quantized: bool) -> PackedShard {
         let Self { mut bytes, entries, pairs, max_source_len, .. } = self;
-        let (directory, buckets) = (bytes.len(), entries.len() / ENTRIES_PER_BUCKET + 1);
+        // Quantised entries are half as long, so more of them are as quick to scan.
+        let entries_per_bucket = if is_quantized { 3 } else { 2 };
+        let (directory, buckets) = (bytes.len(), entries.len() / entries_per_bucket + 1);
         let mut fields = vec![[directory as u32, 0]; buckets + 1];
         for &(fingerprint, offset) in entries.iter().rev() {
             let within = fingerprint::split(fingerprint, shard_count).1;
@@ -95,6 +85,7 @@ impl ShardBuilder {
 /// Joins shards into a table, in memory or in a file.
 pub(crate) struct TableBuilder {
     shape: Shape,
+    is_quantized: bool,
     shards: Vec<Shard>,
     /// Stays empty if there is a file.
     entries: Vec<u8>,
@@ -106,6 +97,7 @@ impl TableBuilder {
     pub(crate) fn new(
         numbers: usize,
         indicators: usize,
+        is_quantized: bool,
         path: Option<&Path>,
     ) -> Result<Self, Error> {
         let create = |path: &Path| {
@@ -118,6 +110,7 @@ impl TableBuilder {
                 indicators: indicators as u32,
                 ..Shape::default()
             },
+            is_quantized,
             shards: Vec::new(),
             entries: Vec::new(),
             file: path.map(create).transpose()?,
@@ -154,6 +147,7 @@ impl TableBuilder {
             source_vocabulary: source.clone(),
             target_vocabulary: target.clone(),
             shape: self.shape,
+            is_quantized: self.is_quantized,
             shards: self.shards.into(),
             entries: self.entries.into(),
         };
@@ -162,6 +156,23 @@ impl TableBuilder {
         file.finish()?;
         PhraseTable::open(path)
     }
+}
+
+/// Appends a translation in the exact coding.
+#[inline]
+pub(crate) fn put_translation(
+    bytes: &mut Vec<u8>,
+    source_len: usize,
+    target: &[WordId],
+    scores: impl IntoIterator<Item = f64>,
+    indicators: Option<u8>,
+    links: impl ExactSizeIterator<Item = Link> + Clone,
+) {
+    let shift = link_shift(source_len);
+    scores.into_iter().for_each(|score| put_score(bytes, score));
+    bytes.extend(indicators);
+    put_list(bytes, target.iter().map(|word| word.get()));
+    put_list(bytes, links.map(|link| link.target << shift | link.source));
 }
 
 /// Seven bits to a byte, lowest first; the top bit says that more follow.

@@ -1,7 +1,7 @@
 //! The phrase table: a hash table over packed entries, used in place.
 //!
 //! Source phrases are spread by fingerprint over shards, which are built independently. A shard is
-//! its entries in the order of their fingerprints, then a directory of buckets of about two
+//! its entries in the order of their fingerprints, then a directory of buckets of two or three
 //! entries. A bucket says where its entries start, and has a Bloom filter of them, so that a search
 //! for an absent phrase rarely reads anything else.
 
@@ -9,6 +9,7 @@
 mod build;
 mod find;
 mod packed;
+mod quantized;
 
 use std::{fmt, ops::Range};
 
@@ -19,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use packed::Cursor;
 #[cfg(feature = "write")]
-pub(crate) use {build::*, packed::MIN_SCORE};
+pub(crate) use {build::*, packed::MIN_SCORE, quantized::put as put_quantized};
 
 /// The most words on either side of a stored pair.
 pub(crate) const MAX_STORED_LEN: usize = 255;
@@ -40,6 +41,7 @@ pub struct PhraseTable {
     source_vocabulary: Vocabulary,
     target_vocabulary: Vocabulary,
     shape: Shape,
+    is_quantized: bool,
     pub(crate) shards: Shared<Shard>,
     entries: Shared<u8>,
 }
@@ -124,6 +126,11 @@ impl PhraseTable {
             if cursor.0.len() <= rest {
                 break;
             }
+            if self.is_quantized {
+                quantized::read(&mut cursor, source_len, indicators, last_word, translations)?;
+                translations.pairs.push(PairId::new(pair as u32));
+                continue;
+            }
             let scores = cursor.scores(numbers as usize)?;
             let bits = if indicators > 0 { cursor.byte()? } else { 0 };
             let (words, links) = (cursor.list()?, cursor.list()?);
@@ -154,11 +161,13 @@ fn filter_bits(fingerprint: u64) -> u32 {
 }
 
 impl Stored for PhraseTable {
-    const KIND: ModelKind = ModelKind { name: "phrase-table", version: 1 };
+    const KIND: ModelKind = ModelKind { name: "phrase-table", version: 2 };
 
     fn read(file: &ModelFile) -> Result<Self, Error> {
         let (shape, entries) = (file.record::<Shape>("shape")?, file.array("entries")?);
+        let is_quantized = file.version() > 1 && file.record("quantized")?;
         if shape.numbers as usize > MAX_SCORES
+            || is_quantized && (shape.numbers != quantized::SCORES || shape.indicators > 4)
             || shape.indicators > u8::BITS
             || shape.max_source_len as usize > MAX_STORED_LEN
             || shape.pairs as usize > entries.len()
@@ -169,6 +178,7 @@ impl Stored for PhraseTable {
             source_vocabulary: file.vocabulary("source")?,
             target_vocabulary: file.vocabulary("target")?,
             shape,
+            is_quantized,
             shards: file.array("shards")?,
             entries,
         })
@@ -184,6 +194,7 @@ impl PhraseTable {
     fn write_after_entries(&self, file: &mut ModelWriter) -> Result<(), Error> {
         file.array("shards", &self.shards)?;
         file.record("shape", &self.shape)?;
+        file.record("quantized", &self.is_quantized)?;
         file.vocabulary("source", &self.source_vocabulary)?;
         file.vocabulary("target", &self.target_vocabulary)
     }

@@ -6,9 +6,9 @@ use mynah_io::{Error, Sorted};
 use mynah_vocab::PairObserver;
 
 use super::output::{Output, ScoredPair};
-use super::records::{self, Counted, LEXICAL_STEPS, take_in_order};
+use super::records::{self, Counted, LEXICAL_STEPS, Tally, take_in_order};
 use super::score::{Estimator, Marginal, PairCount};
-use super::{places::Places, trainer::PhraseTrainer};
+use super::{places::Places, prune::Evidence, trainer::PhraseTrainer};
 
 /// The words of this many records are fetched together, well before they are read.
 const LOOK_AHEAD: usize = 32;
@@ -47,19 +47,30 @@ impl PhraseTrainer<'_> {
                 }
                 let count = records::count(pair.iter().map(|record| &record.tally), weight);
                 marginal.add(count);
-                pairs.push((count, pair));
+                let Tally { links, source_at, .. } = pair[0].tally;
+                pairs.push((Evidence { count, scores: [0.0; 4], links, source_at }, pair));
             }
-            if (1..phrase[0].tally.source_len.into()).contains(&self.options.max_singleton_len) {
-                pairs.retain(|(count, _)| count.weighted > 1);
-                if pairs.is_empty() {
-                    continue;
-                }
+            for (own, pair) in &mut pairs {
+                let Counted { tally, target } = pair[0];
+                let [inverse, direct] = tally.lexical.map(|steps| f64::from(steps) / LEXICAL_STEPS);
+                let log = |predicted, given| estimator.log_probability(own.count, predicted, given);
+                own.scores = [log(marginal, target), inverse, log(target, marginal), direct];
+            }
+            let source = places.source(&phrase[0].tally);
+            self.pruner.iter().for_each(|pruner| pruner.retain(source, &mut pairs));
+            if pairs.is_empty() {
+                continue;
             }
             choose_and_order(&mut pairs, self.options.max_translations);
 
-            let source = places.source(&phrase[0].tally);
-            for &(count, pair) in &pairs {
-                let scored = self.score(&pair[0], count, marginal, places, estimator);
+            for &(Evidence { count, scores, links, .. }, pair) in &pairs {
+                let scored = ScoredPair {
+                    target: places.target(&pair[0].tally),
+                    links,
+                    scores,
+                    indicators: self.indicators(count, marginal),
+                    counts: [pair[0].target.count, marginal.count, count.weighted],
+                };
                 labels.clear();
                 labels.extend(pair.iter().map(|record| (record.tally.label, record.tally.count)));
                 labels.sort_unstable();
@@ -73,45 +84,25 @@ impl PhraseTrainer<'_> {
     }
 
     #[inline]
-    fn score<'w>(
-        &self,
-        &Counted { tally, target }: &Counted,
-        count: PairCount,
-        source: Marginal,
-        places: &'w Places,
-        estimator: &Estimator,
-    ) -> ScoredPair<'w> {
-        let [inverse, direct] = tally.lexical.map(|steps| f64::from(steps) / LEXICAL_STEPS);
+    fn indicators(&self, count: PairCount, source: Marginal) -> u8 {
         let has_provenance = count.in_domain > 0 && self.options.has_provenance();
         let is_rare = [count.weighted == 1, count.weighted <= 3, source.count == 1];
         let rarity =
             is_rare.iter().rfold(0, |bits, &bit| bits << 1 | u8::from(bit && self.options.rarity));
-        ScoredPair {
-            target: places.target(&tally),
-            links: tally.links,
-            scores: [
-                estimator.log_probability(count, source, target),
-                inverse,
-                estimator.log_probability(count, target, source),
-                direct,
-            ],
-            indicators: u8::from(has_provenance)
-                | rarity << u8::from(self.options.has_provenance()),
-            counts: [target.count, source.count, count.weighted],
-        }
+        u8::from(has_provenance) | rarity << u8::from(self.options.has_provenance())
     }
 }
 
 /// Keeps up to `limit` of a phrase's pairs, or all for 0, from the most frequent down.
 #[inline]
-fn choose_and_order(pairs: &mut Vec<(PairCount, &[Counted])>, limit: usize) {
+fn choose_and_order(pairs: &mut Vec<(Evidence, &[Counted])>, limit: usize) {
     if (1..pairs.len()).contains(&limit) {
         // Among equally frequent pairs, a rare target is more likely to mean just this source.
-        pairs.sort_by_key(|(count, pair)| (Reverse(count.weighted), pair[0].target.count));
+        pairs.sort_by_key(|(own, pair)| (Reverse(own.count.weighted), pair[0].target.count));
         pairs.truncate(limit);
     }
     // Runs of the same size make the loops that read them predictable.
-    pairs.sort_by_key(|(count, pair)| {
-        (Reverse(count.weighted), pair[0].tally.target_len, pair[0].tally.links.links().len())
+    pairs.sort_by_key(|(own, pair)| {
+        (Reverse(own.count.weighted), pair[0].tally.target_len, own.links.links().len())
     });
 }

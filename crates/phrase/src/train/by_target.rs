@@ -1,17 +1,20 @@
 //! The second step: pairs get their target phrase's totals and their most frequent links, and go
 //! into the sort by source phrase.
 
+use std::{cmp::Ordering, iter};
+
 use mynah_io::{Error, Sorted, Sorter};
 use mynah_vocab::workers;
 
 use super::records::{self, Counted, Extracted, Tally, take_in_order};
-use super::score::{CountsOfCounts, Marginal};
+use super::score::{CountsOfCounts, Marginal, PairCount};
 use super::{output::Output, places::Places, trainer::PhraseTrainer};
+use crate::link_grid::LinkGrid;
 
 impl PhraseTrainer<'_> {
     pub(super) fn count_targets(
         &self,
-        extracted: &Sorted<Extracted>,
+        (extracted, left_out): (Sorted<Extracted>, Sorted<u64>),
         sorter: &Sorter<Counted>,
         places: &Places,
         output: &impl Output,
@@ -22,10 +25,18 @@ impl PhraseTrainer<'_> {
         let partitions = self.tasks("counting phrase pairs", self.partitions());
         workers::share(&mut workers, partitions, |(input, counts), partition| {
             let key = |record: &Extracted| (record.target, record.tally.source);
-            let mut records = take_in_order(extracted, partition, self.partitions(), key)?;
+            let mut records = take_in_order(&extracted, partition, self.partitions(), key)?;
             let [mut pairs, mut once, mut twice] = *counts;
+            let singletons = take_in_order(&left_out, partition, self.partitions(), |&e| (e, 0))?;
+            (pairs, once) = (pairs + singletons.len() as u64, once + singletons.len() as u64);
+            let mut singletons = singletons.into_iter().peekable();
             for phrase in records.chunk_by_mut(|a, b| a.target == b.target) {
                 let (mut target, mut target_at) = (Marginal::default(), u32::MAX);
+                while let Some(other) = singletons.next_if(|&other| other <= phrase[0].target) {
+                    if other == phrase[0].target {
+                        target.add(PairCount { occurrences: 1, in_domain: 0, weighted: 1 });
+                    }
+                }
                 for pair in phrase.chunk_by(same_pair) {
                     let count = records::count(pair.iter().map(|record| &record.tally), weight);
                     target.add(count);
@@ -90,4 +101,20 @@ fn with_best_links(pair: &mut [Extracted]) -> Tally {
 
 fn total(records: &[Extracted]) -> u32 {
     records.iter().fold(0, |total, record| total.saturating_add(record.tally.count))
+}
+
+impl LinkGrid {
+    /// With source and target exchanged.
+    fn transposed(self) -> Self {
+        Self(self.links().map(|link| 1 << (8 * link.source + link.target)).sum())
+    }
+
+    /// Moses' order among equally frequent alignments: it lists the linked source positions of
+    /// each target word, and compares those lists lexicographically.
+    fn compare_as_lists(self, other: Self) -> Ordering {
+        let positions = |row: u8| (0..8).filter(move |bit| row >> bit & 1 == 1);
+        let mut rows = iter::zip(self.0.to_le_bytes(), other.0.to_le_bytes());
+        rows.find(|(own, other)| own != other)
+            .map_or(Ordering::Equal, |(own, other)| positions(own).cmp(positions(other)))
+    }
 }

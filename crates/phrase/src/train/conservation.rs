@@ -3,7 +3,7 @@
 use mynah_vocab::{AlignedSentence, Meaning, Occurrence, Placeholder, Span};
 use mynah_vocab::{Vocabulary, WordClass, WordId};
 
-use super::link_grid::LinkGrid;
+use crate::link_grid::LinkGrid;
 
 /// How far after a negation the word that it negates is looked for.
 const NEGATION_REACH: usize = 3;

@@ -8,9 +8,9 @@
 //! For each target span, find the least source span that covers its links. The pair is consistent
 //! if both spans have equally many links, and stays so as the source takes in unaligned neighbours.
 
-use mynah_vocab::{Link, Occurrence, Span};
+use mynah_vocab::{Link, Occurrence, Span, WordId};
 
-use super::link_grid::LinkGrid;
+use crate::link_grid::LinkGrid;
 
 /// The longest phrase that can be extracted. Imported tables may have longer ones.
 pub const MAX_PHRASE_LEN: usize = 8;
@@ -126,6 +126,15 @@ impl Extractor {
                 visit(Span::new(start, end));
             }
         }
+    }
+
+    /// Whether one source span may pair twice with the same words, as with `a b a` in `a b a b a`.
+    pub(crate) fn may_repeat_a_pair(&self, target: &[WordId]) -> bool {
+        let mut unaligned = (0..target.len()).filter(|&at| self.targets[at].links == 0);
+        unaligned.any(|at| {
+            let mut bigrams = target[at..].windows(2).take(MAX_PHRASE_LEN);
+            bigrams.next().is_some_and(|first| bigrams.any(|later| later == first))
+        })
     }
 
     #[inline]

@@ -7,13 +7,14 @@ mod error;
 pub(crate) mod extract;
 mod glosses;
 mod lexicon;
-mod link_grid;
 mod memory;
 mod occurrences;
 mod options;
 pub(crate) mod output;
 mod places;
+mod prune;
 mod records;
+mod repeats;
 mod score;
 mod trainer;
 
@@ -25,7 +26,7 @@ use mynah_vocab::{PairObserver, workers};
 use crate::table::{PhraseTable, TableBuilder};
 pub use error::TrainError;
 pub use extract::{MAX_PHRASE_LEN, extract};
-pub use options::{InDomain, PhraseOptions, Smoothing};
+pub use options::{InDomain, PhraseOptions, Pruning, Smoothing};
 use output::{Output, Shards, TEXTBOOK_SCORES};
 pub use trainer::PhraseTrainer;
 use {lexicon::Lexicon, places::Places, score::Estimator};
@@ -57,9 +58,10 @@ impl PhraseTrainer<'_> {
         path: Option<&Path>,
         observer: &mut O,
     ) -> Result<PhraseTable, TrainError> {
-        let indicators = self.options.indicator_count();
-        let mut table = TableBuilder::new(TEXTBOOK_SCORES, indicators, path)?;
-        let shards = Shards { count: self.partitions(), has_indicators: indicators > 0 };
+        let (indicators, is_quantized) = (self.options.indicator_count(), self.options.quantize);
+        let mut table = TableBuilder::new(TEXTBOOK_SCORES, indicators, is_quantized, path)?;
+        let shards =
+            Shards { count: self.partitions(), has_indicators: indicators > 0, is_quantized };
         self.run(observer, &shards, |observer, shard, observed| {
             observer.keep(observed);
             table.append(&shard)
@@ -77,13 +79,17 @@ impl PhraseTrainer<'_> {
         self.report_skipped();
         let lexicon = Lexicon::count(self);
         self.within_memory([lexicon.bytes(), T::WORKING_BYTES_PER_PAIR], |bytes_per_sorter| {
-            let by_target = Sorter::new(self.partitions(), bytes_per_sorter);
-            self.extract_all(&lexicon, observer, &by_target)?;
+            // The fingerprints of targets whose pairs were left out are a sixth of a record.
+            let left_out_bytes = self.pruner.as_ref().map_or(0, |_| bytes_per_sorter / 6);
+            let by_target = Sorter::new(self.partitions(), bytes_per_sorter - left_out_bytes);
+            let left_out = Sorter::new(self.partitions(), left_out_bytes);
+            self.extract_all(&lexicon, observer, &by_target, &left_out)?;
             drop(lexicon);
             let places = Places::new(self.source, self.target);
 
             let by_source = Sorter::new(self.partitions(), bytes_per_sorter);
-            let counts = self.count_targets(&by_target.finish(), &by_source, &places, output)?;
+            let extracted = (by_target.finish(), left_out.finish());
+            let counts = self.count_targets(extracted, &by_source, &places, output)?;
 
             let (counted, observer) = (by_source.finish(), &*observer);
             let estimator = Estimator::new(self.options.smoothing, counts);

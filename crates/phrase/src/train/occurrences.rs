@@ -8,8 +8,8 @@ use super::conservation::{SentenceFacts, has_placeholder, placeholders_agree};
 use super::extract::{Extractor, MAX_PHRASE_LEN};
 use super::lexicon::{Lexicon, SpanWeights};
 use super::records::{Extracted, Tally};
-use super::{link_grid::LinkGrid, trainer::PhraseTrainer};
-use crate::fingerprint;
+use super::{repeats::unique_lengths, trainer::PhraseTrainer};
+use crate::{fingerprint, link_grid::LinkGrid};
 
 const SENTENCES_PER_TASK: usize = 256;
 /// Only pairs with at most this many words in all are likely to come again soon.
@@ -22,8 +22,12 @@ impl PhraseTrainer<'_> {
         lexicon: &Lexicon,
         observer: &O,
         sorter: &Sorter<Extracted>,
+        left_out: &Sorter<u64>,
     ) -> Result<(), Error> {
-        let merger = || Merger::new(sorter.input(), self.partitions(), self.word_count());
+        let words = self.source.sentences().items();
+        let unique_from = self.pruner.as_ref().map_or(Vec::new(), |_| unique_lengths(words));
+        let merger =
+            || Merger::new(sorter.input(), left_out.input(), self.partitions(), self.word_count());
         let mut workers = workers::one_per_thread(|| (Scratch::default(), merger()));
         let tasks = self.source.len().div_ceil(SENTENCES_PER_TASK);
         let tasks = self.tasks("extracting phrase pairs", tasks);
@@ -34,7 +38,7 @@ impl PhraseTrainer<'_> {
                     let Scratch { occurrences, labels, weights, .. } = scratch;
                     observer.label(&mut own, self.sentence(number), occurrences, labels);
                     lexicon.weigh(self.sentence(number), weights);
-                    self.record_occurrences(number, scratch, merger);
+                    self.record_occurrences(number, &unique_from, scratch, merger);
                 }
             }
             Ok::<_, Error>(())
@@ -66,15 +70,32 @@ impl PhraseTrainer<'_> {
         !occurrences.is_empty()
     }
 
-    fn record_occurrences(&self, number: usize, scratch: &mut Scratch, merger: &mut Merger<'_>) {
-        let Scratch { occurrences, grids, labels, weights, sources, targets, .. } = scratch;
+    fn record_occurrences(
+        &self,
+        number: usize,
+        unique_from: &[u8],
+        scratch: &mut Scratch,
+        merger: &mut Merger<'_>,
+    ) {
+        let Scratch { extractor, occurrences, grids, labels, weights, sources, targets, .. } =
+            scratch;
         let sentence = self.sentence(number);
         sources.prepare(sentence.source);
         targets.prepare(sentence.target);
         let source_at = self.source.sentences().range(number).start as u32;
         let target_at = self.target.sentences().range(number).start as u32;
         let in_domain = self.options.is_in_domain(number).into();
+        let has_singletons = || in_domain == 0 && !extractor.may_repeat_a_pair(sentence.target);
+        let pruner = self.pruner.as_ref().filter(|_| has_singletons());
         for ((&at, &links), &label) in occurrences.iter().zip(&*grids).zip(&*labels) {
+            if let Some(pruner) = pruner
+                && at.source.len() >= unique_from[(source_at + at.source.start) as usize].into()
+                && !pruner.is_useful(&sentence.source[at.source.range()], links, 0.0)
+            {
+                let target = targets.of(at.target);
+                merger.left_out.push(fingerprint::split(target, merger.partitions).0, target);
+                continue;
+            }
             let tally = Tally {
                 source: sources.of(at.source),
                 links,
@@ -134,6 +155,8 @@ impl SpanFingerprints {
 /// would make its partition grow with the corpus, whatever the memory budget.
 struct Merger<'a> {
     input: SorterInput<'a, Extracted>,
+    /// The target phrases of pairs that are pruned already. They still count towards c(e).
+    left_out: SorterInput<'a, u64>,
     partitions: usize,
     slots: Vec<Extracted>,
     /// Short pairs, each with its slot, which is on its way into the cache.
@@ -141,9 +164,14 @@ struct Merger<'a> {
 }
 
 impl<'a> Merger<'a> {
-    fn new(input: SorterInput<'a, Extracted>, partitions: usize, words: usize) -> Self {
+    fn new(
+        input: SorterInput<'a, Extracted>,
+        left_out: SorterInput<'a, u64>,
+        partitions: usize,
+        words: usize,
+    ) -> Self {
         let slots = vec![Extracted::zeroed(); words.clamp(1, MAX_MERGER_SLOTS)];
-        Self { input, partitions, slots, arriving: Vec::new() }
+        Self { input, left_out, partitions, slots, arriving: Vec::new() }
     }
 
     #[inline]
@@ -186,6 +214,6 @@ impl<'a> Merger<'a> {
 
     fn finish(mut self) -> Result<(), Error> {
         std::mem::take(&mut self.slots).into_iter().for_each(|record| self.pass_on(record));
-        self.input.finish()
+        self.input.finish().and(self.left_out.finish())
     }
 }

@@ -8,7 +8,7 @@ use super::{error::TrainError, extract::MAX_PHRASE_LEN};
 ///
 /// A pair's scores are p(f|e), lex(f|e), p(e|f) and lex(e|f), for source f and target e; then
 /// provenance and rarity, if they are asked for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PhraseOptions {
     /// The most words on either side of a pair: 7 by default, and at most [`MAX_PHRASE_LEN`].
     pub max_len: usize,
@@ -22,12 +22,14 @@ pub struct PhraseOptions {
     /// Adds three scores that are 1 for a pair that occurs once, for one that occurs up to three
     /// times, and for a source phrase that occurs once. Tuning then learns how far to trust those.
     pub rarity: bool,
-    /// Leaves out the pairs that occur once and have more source words than this; 0 keeps all. They
-    /// are most of a table, and shorter pairs say the same. The other scores do not change.
-    pub max_singleton_len: usize,
+    /// Leaves out the pairs that new text is unlikely to need. The others' scores do not change.
+    pub pruning: Option<Pruning>,
     /// Keeps only this many of each source phrase's translations, the most frequent; 0 keeps all.
     /// The scores of those that are kept do not change.
     pub max_translations: usize,
+    /// Stores each probability in 7 bits, not 24, and packs words and links, which halves a table.
+    /// A logarithm of -4 is then off by 0.13 at most. Moses' text format is always exact.
+    pub quantize: bool,
     /// The bytes that training may take, the corpus included. Past them it spills to temporary
     /// files, with the same result. A table that is built in memory comes on top. 4 GiB by default.
     pub memory: usize,
@@ -44,6 +46,24 @@ pub enum Smoothing {
     /// Every pair gives up a fixed part of one count, which goes to phrases in proportion to their
     /// number of distinct partners (Foster, Kuhn and Johnson 2006).
     KneserNey,
+}
+
+/// Which pairs are left out. In-domain pairs never are, and every word keeps a translation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pruning {
+    /// A source phrase keeps this many translations, the best by their scores. The default is 30.
+    pub translations: usize,
+    /// The least usefulness of a pair that occurs once and has several source words: about the
+    /// logarithm of its chance to be needed. The default is -3.2, and a small corpus lowers it.
+    pub threshold: f64,
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
+}
+
+impl Default for Pruning {
+    fn default() -> Self {
+        Self { translations: 30, threshold: -3.2, _non_exhaustive: () }
+    }
 }
 
 /// The sentences of a corpus that are like the text to be translated.
@@ -67,8 +87,9 @@ impl Default for PhraseOptions {
             in_domain: None,
             keep_numbers: false,
             rarity: false,
-            max_singleton_len: 0,
+            pruning: None,
             max_translations: 0,
+            quantize: false,
             memory: usize::try_from(4u64 << 30).unwrap_or(1 << 30),
             _non_exhaustive: (),
         }
@@ -83,14 +104,15 @@ impl InDomain {
 }
 
 impl PhraseOptions {
-    /// Those of the default system: smoothed, marked by rarity, and without long singletons.
+    /// Those of the default system: smoothed, marked by rarity, pruned and quantised.
     pub fn recommended() -> Self {
         let smoothing = Smoothing::KneserNey;
         Self {
             smoothing,
             rarity: true,
-            max_singleton_len: 2,
+            pruning: Some(Pruning::default()),
             keep_numbers: true,
+            quantize: true,
             ..Self::default()
         }
     }
@@ -110,6 +132,9 @@ impl PhraseOptions {
         let message = match &self.in_domain {
             _ if !(1..=MAX_PHRASE_LEN).contains(max_len) => {
                 format!("a phrase length of {max_len}; choose one from 1 to {MAX_PHRASE_LEN}")
+            }
+            _ if self.pruning.is_some_and(|pruning| pruning.threshold.is_nan()) => {
+                "a pruning threshold that is not a number".into()
             }
             Some(InDomain { weight: 0, .. }) => "an in-domain weight of 0; choose 1 or more".into(),
             Some(InDomain { sentences, .. }) if sentences.end > sentence_count => {

@@ -2,9 +2,9 @@
 
 use mynah_vocab::WordId;
 
-use super::link_grid::LinkGrid;
 use crate::fingerprint;
-use crate::table::{PackedShard, ShardBuilder};
+use crate::link_grid::LinkGrid;
+use crate::table::{PackedShard, ShardBuilder, put_quantized, put_translation};
 
 /// The scores that every trained table has.
 pub(crate) const TEXTBOOK_SCORES: usize = 4;
@@ -46,6 +46,7 @@ pub(crate) trait Output: Sync {
 pub(super) struct Shards {
     pub(super) count: usize,
     pub(super) has_indicators: bool,
+    pub(super) is_quantized: bool,
 }
 
 impl Output for Shards {
@@ -70,8 +71,13 @@ impl Output for Shards {
         pair: &ScoredPair<'_>,
         _: &[f32],
     ) {
-        let indicators = self.has_indicators.then_some(pair.indicators);
-        shard.translation(source.len(), pair.target, pair.scores, indicators, pair.links.links());
+        let &ScoredPair { target, scores, indicators, links, .. } = pair;
+        let bytes = shard.next_pairs(1);
+        if self.is_quantized {
+            return put_quantized(bytes, source.len(), target, scores, indicators, links);
+        }
+        let indicators = self.has_indicators.then_some(indicators);
+        put_translation(bytes, source.len(), target, scores, indicators, links.links());
     }
 
     #[inline]
@@ -80,6 +86,6 @@ impl Output for Shards {
     }
 
     fn finish(&self, shard: ShardBuilder) -> PackedShard {
-        shard.finish(self.count)
+        shard.finish(self.count, self.is_quantized)
     }
 }

@@ -4,9 +4,9 @@ use bytemuck::{Pod, Zeroable};
 use mynah_io::{Error, Sorted};
 use mynah_vocab::prefetch;
 
-use super::link_grid::LinkGrid;
 use super::score::{Marginal, PairCount};
 use crate::fingerprint;
+use crate::link_grid::LinkGrid;
 
 /// Lexical weights are logarithms in fixed point, so that their sums are exact.
 pub(super) const LEXICAL_STEPS: f64 = (1 << 23) as f64;

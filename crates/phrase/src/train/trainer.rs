@@ -5,7 +5,7 @@ use std::{borrow::Cow, fmt};
 use mynah_vocab::{AlignedSentence, Corpus, Link, OnProgress, Progress, Rows};
 
 use super::{conservation::Conservation, error::TrainError};
-use super::{extract::is_inside, options::PhraseOptions};
+use super::{extract::is_inside, options::PhraseOptions, prune::Pruner};
 
 /// Trains a phrase table from a word-aligned corpus.
 ///
@@ -18,6 +18,7 @@ pub struct PhraseTrainer<'a> {
     pub(super) links: Cow<'a, Rows<Link>>,
     pub(crate) options: PhraseOptions,
     pub(super) conservation: Conservation,
+    pub(super) pruner: Option<Pruner>,
     pub(super) on_progress: OnProgress<'a>,
 }
 
@@ -45,6 +46,7 @@ impl<'a> PhraseTrainer<'a> {
             source,
             target,
             links: Cow::Borrowed(links),
+            pruner: options.pruning.map(|pruning| Pruner::new(source, pruning)),
             options,
             conservation,
             on_progress: &|_| {},
