@@ -1,7 +1,10 @@
 //! Phrase and reordering tables: training beside Moses, look-ups, Moses' text format, and scale.
 //!
-//! Cases: `train`, `moses`, `text` and `lookup`; on request, `scale`.
+//! Cases: `train`, `moses`, `text` and `lookup`; on request, `scale`, and through other commands
+//! `systems`, `millions` and `import`.
 
+#[path = "shared/corner_inputs.rs"]
+mod corner_inputs;
 #[path = "shared/generated_pairs.rs"]
 mod generated_pairs;
 #[path = "shared/moses.rs"]
@@ -16,7 +19,7 @@ use std::{
 };
 
 use mynah_io::{ModelFile, Stored, TextOptions, TextReader};
-use mynah_phrase::PhraseTable;
+use mynah_phrase::{PhraseOptions, PhraseTable, PhraseTrainer};
 use mynah_reorder::ReorderingTable;
 use mynah_vocab::{PhraseSource, Translations, WordId, split_words};
 use shared::{Cost, corpora, measure, ours, row, table, timed, unpack, wanted};
@@ -26,6 +29,9 @@ const SMALL_SIZE: usize = 200_000;
 /// Look-ups are timed this often, and the fastest time counts.
 const PASSES: usize = 5;
 const COLUMNS: [&str; 6] = ["Run", "Time", "Memory", "User time", "Pairs", "Files"];
+const SYSTEM_COLUMNS: [&str; 5] = ["Text", "Time", "Memory", "Both tables", "System"];
+/// The mean number of source words in the French-English corpus.
+const LONG_SENTENCE: usize = 30;
 
 /// Source, target and links.
 type Files = [PathBuf; 3];
@@ -57,12 +63,25 @@ fn main() {
     if wanted("scale", false) {
         scale(folder);
     }
+    if wanted("systems", false) {
+        systems(folder);
+    }
+    if wanted("millions", false) {
+        millions(folder);
+    }
+    if wanted("import", false) {
+        import(folder);
+    }
     // These hold tables in this process, so they follow every measurement of a child's memory.
     if wanted("text", true) {
         text_format(&corpus, folder);
     }
     if wanted("lookup", true) {
-        look_up(&corpus, &new_text, folder);
+        let out = folder.join("tables");
+        run(&corpus, "", &out);
+        let is_table = |file: &PathBuf| PhraseTable::open_unverified(file).is_ok();
+        look_up("textbook", &files_in(&out).find(is_table).expect("the table"), &new_text);
+        look_up("recommended", &recommended(&corpus, folder), &new_text);
     }
 }
 
@@ -117,6 +136,54 @@ fn scale(folder: &Path) {
     }
 }
 
+/// Trains a default system, and prints a row for it.
+fn system(name: &str, text: &[PathBuf], options: &str, folder: &Path) {
+    let (mut command, out) = (ours("mynah-train"), folder.join("system"));
+    command.arg("--source").arg(&text[0]).arg("--target").arg(&text[1]).arg("--out").arg(&out);
+    let cost = measure(command.args(options.split(' ')), None, None).0;
+    let is_table = |file: &PathBuf| {
+        ModelFile::open_unverified(file).is_ok_and(|file| file.kind().ends_with("-table"))
+    };
+    row(name, cost, &[megabytes(files_in(&out).filter(is_table)), size_of_folder(&out)]);
+    fs::remove_dir_all(out).expect("the output");
+}
+
+fn systems(folder: &Path) {
+    let Some(data) = corpora() else { return };
+    table("Default systems through `mynah-train`", &SYSTEM_COLUMNS);
+    for (language, stem) in [("de", "de-en/train"), ("fr", "fr-en/train.tok")] {
+        let text = [language, "en"]
+            .map(|side| unpack(&[data.join(format!("{stem}.{side}.gz"))], folder.join(side)));
+        system(stem, &text, &format!("--source-lang {language}"), folder);
+    }
+}
+
+fn millions(folder: &Path) {
+    table("Generated pairs through `mynah-train --memory 8G`", &SYSTEM_COLUMNS);
+    let corpus = ["large.f", "large.e", "large.links"].map(|name| folder.join(name));
+    for pairs in [400_000, 4_000_000] {
+        generated_pairs::write_lines(&corpus, pairs * LONG_SENTENCE, LONG_SENTENCE, 1);
+        shared::settle();
+        system(&format!("{pairs} pairs"), &corpus, "--tokenized --memory 8G", folder);
+    }
+}
+
+/// The Moses system of the benchmark of all commands, without the rest of that.
+fn import(folder: &Path) {
+    let [_, large] = corner_inputs::write(folder);
+    let run = |name, arguments: &str, output: Option<&Path>| {
+        measure(ours(name).current_dir(&large).args(arguments.split(' ')), None, output).0
+    };
+    run("mynah-align", "--source f --target e", Some(&large.join("links")));
+    run("mynah-phrases", "--source f --target e --links links --moses --out .", None);
+    run("mynah-lm", "build e --out lm", None);
+    run("mynah-lm", "convert lm lm.arpa", None);
+    table("Importing a Moses system, best of three", &["Run", "Time", "Memory", "User time"]);
+    let runs = (0..3).map(|_| run("mynah-import", "moses.ini --source-lang fr --out new", None));
+    let best = runs.min_by(|a, b| a.seconds.total_cmp(&b.seconds)).expect("a run");
+    row("mynah-import", best, &[user_time(best)]);
+}
+
 fn text_format(corpus: &Files, folder: &Path) {
     let out = folder.join("text");
     let (cost, pairs) = run(corpus, "--moses", &out);
@@ -132,13 +199,18 @@ fn text_format(corpus: &Files, folder: &Path) {
     println!("| importing the reordering table | {second:.2} s | {} |", reordering.pair_count());
 }
 
+/// The path of a pruned and quantised table.
+fn recommended(corpus: &Files, folder: &Path) -> PathBuf {
+    let [source, target] = [0, 1].map(|side| open(&corpus[side]).read_corpus().expect("the text"));
+    let (links, path) =
+        (open(&corpus[2]).read_links(&source, &target).expect("the links"), folder.join("pruned"));
+    let trainer = PhraseTrainer::new(&source, &target, &links, PhraseOptions::recommended());
+    trainer.and_then(|trainer| trainer.train_to(&path, &mut ())).expect("a table");
+    path
+}
+
 /// As a decoder with a cache does it: every span is searched for, and each phrase is read once.
-fn look_up(corpus: &Files, new_text: &Path, folder: &Path) {
-    let out = folder.join("tables");
-    run(corpus, "", &out);
-    let is_table =
-        |file: &PathBuf| ModelFile::open(file).is_ok_and(|f| f.kind() == PhraseTable::KIND.name);
-    let path = files_in(&out).find(is_table).expect("the table");
+fn look_up(name: &str, path: &Path, new_text: &Path) {
     let (phrases, opening) = timed(|| PhraseTable::open(path).expect("the table"));
     let id = |word| phrases.source_vocabulary().id(word).unwrap_or(WordId::UNKNOWN);
     let lines = open(new_text).read_lines().expect("the text");
@@ -150,7 +222,8 @@ fn look_up(corpus: &Files, new_text: &Path, folder: &Path) {
     let is_new = |span: &&[WordId]| phrases.find(span).is_some_and(|entry| seen.insert(entry));
     let is_new: Vec<_> = spans.iter().flatten().map(is_new).collect();
 
-    table("Look-ups in new text, on one thread", &["Step", "Time", "Spans", "Translations read"]);
+    let title = format!("Look-ups in the {name} table, in new text, on one thread");
+    table(&title, &["Step", "Time", "Spans", "Translations read"]);
     println!("| opening the table | {:.1} ms | | |", opening * 1e3);
     let mut translations = Translations::default();
     for (name, reads) in [("finding every span", false), ("and reading each phrase once", true)] {
@@ -192,6 +265,10 @@ fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn size_of_folder(folder: &Path) -> String {
-    let bytes: u64 = files_in(folder).map(|file| file.metadata().expect("the output").len()).sum();
+    megabytes(files_in(folder))
+}
+
+fn megabytes(files: impl Iterator<Item = PathBuf>) -> String {
+    let bytes: u64 = files.map(|file| file.metadata().expect("the output").len()).sum();
     format!("{:.0} MB", bytes as f64 / 1e6)
 }

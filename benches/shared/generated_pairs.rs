@@ -29,18 +29,30 @@ const MOVE: f32 = 0.14;
 /// Another translation than the usual one.
 const VARY: f32 = 0.25;
 const TRANSLATIONS: u64 = 4;
+const LONGEST_LINE: usize = 80;
 const LONGEST_MOVE: usize = 8;
 /// Words that are added, or split off, are among this many of the most frequent.
 const FUNCTION_WORDS: u32 = 24;
 
 /// Writes source, target and links to these files, until the source has at least `tokens` words.
 pub fn write(files: &[PathBuf; 3], tokens: usize, seed: u64) {
+    write_lines(files, tokens, 0, seed);
+}
+
+/// As [`write`], with sentences joined so that a line has `mean_len` source words on average.
+pub fn write_lines(files: &[PathBuf; 3], tokens: usize, mean_len: usize, seed: u64) {
     let create = |path| BufWriter::new(File::create(path).expect("a scratch file"));
     let mut files = files.each_ref().map(create);
     let (mut generator, mut random) = (Generator::new(seed), Rng::with_seed(seed));
     let (mut source, mut written) = (Vec::new(), 0);
+    let (mut more, mut due) = (Vec::new(), 0);
     while written < tokens {
         generator.sentence(&mut source);
+        due += mean_len;
+        if written + source.len() < due {
+            generator.sentence(&mut more);
+            source.extend(more.iter().take(LONGEST_LINE.saturating_sub(source.len())));
+        }
         written += source.len();
         let (target, origins): (Vec<_>, Vec<_>) =
             translate(&source, &mut random).into_iter().unzip();
