@@ -54,7 +54,7 @@ pub struct Pruning {
     /// A source phrase keeps this many translations, the best by their scores. The default is 30.
     pub translations: usize,
     /// The least usefulness of a pair that occurs once and has several source words: about the
-    /// logarithm of its chance to be needed. The default is -3.2, and a small corpus lowers it.
+    /// logarithm of its chance to be needed. The default is -3.3, and a small corpus lowers it.
     pub threshold: f64,
     #[doc(hidden)]
     pub _non_exhaustive: (),
@@ -62,7 +62,7 @@ pub struct Pruning {
 
 impl Default for Pruning {
     fn default() -> Self {
-        Self { translations: 30, threshold: -3.2, _non_exhaustive: () }
+        Self { translations: 30, threshold: -3.3, _non_exhaustive: () }
     }
 }
 

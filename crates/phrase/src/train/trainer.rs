@@ -107,7 +107,8 @@ impl<'a> PhraseTrainer<'a> {
     /// Partitions become the table's shards, so their number depends on the corpus alone. The
     /// square root keeps both a partition and the buffers for all partitions small.
     pub(crate) fn partitions(&self) -> usize {
-        self.word_count().isqrt() / 2 + 1
+        // Pruning leaves half as many records.
+        self.word_count().isqrt() / if self.pruner.is_some() { 4 } else { 2 } + 1
     }
 
     pub(super) fn word_count(&self) -> usize {
