@@ -197,20 +197,7 @@ impl Model {
             pending.backoffs.iter().for_each(|backoff| query.log10 += backoff);
         }
     }
-}
 
-/// Runs the body for each place in a state, for as long as it gives `true`. A loop would not be
-/// unrolled, and its extra instructions keep the processor from starting on the next query while
-/// this one waits for memory.
-macro_rules! each_place_while {
-    ($back:ident => $body:expr) => { each_place_while!($back => $body; 0 1 2 3 4 5 6) };
-    ($back:ident => $body:expr; $($place:literal)*) => {
-        const _: [usize; HISTORY] = [$($place),*];
-        let _ = $({ let $back: usize = $place; $body })&&*;
-    };
-}
-
-impl Model {
     /// As [`score`](LanguageModel::score), with the length of the n-gram that matched.
     ///
     /// ```
@@ -232,19 +219,40 @@ impl Model {
 
     #[inline(always)]
     fn score_in<T: Lookup>(&self, tables: &[T], state: &State, word: WordId) -> WordScore {
-        let (word, weights) = self.unigram(word);
-        let tables = &tables[..state.len().min(tables.len())];
-        let mut walk = Walk::start(state, word, weights);
-        let (mut probes, mut name) = ([Probe::default(); HISTORY], T::name_of(word));
-        each_place_while!(back => back < tables.len() && {
+        match state.len().min(tables.len()) {
+            0 => self.score_after::<T, 0>(tables, state, word),
+            1 => self.score_after::<T, 1>(tables, state, word),
+            2 => self.score_after::<T, 2>(tables, state, word),
+            3 => self.score_after::<T, 3>(tables, state, word),
+            4 => self.score_after::<T, 4>(tables, state, word),
+            5 => self.score_after::<T, 5>(tables, state, word),
+            6 => self.score_after::<T, 6>(tables, state, word),
+            _ => self.score_after::<T, HISTORY>(tables, state, word),
+        }
+    }
+
+    /// For a state of `N` words. The loops unroll, and the fewer instructions a query has, the
+    /// sooner the processor starts on the next one while this one waits for memory.
+    #[inline(never)]
+    fn score_after<T: Lookup, const N: usize>(
+        &self,
+        tables: &[T],
+        state: &State,
+        word: WordId,
+    ) -> WordScore {
+        let ((word, weights), tables) = (self.unigram(word), &tables[..N]);
+        let (mut probes, mut name) = ([Probe::default(); N], T::name_of(word));
+        for back in 0..N {
             probes[back] = tables[back].probe(&mut name, state.words[back]);
             tables[back].fetch(probes[back]);
-            true
-        });
-        each_place_while!(back => back < tables.len() && {
+        }
+        let mut walk = Walk::start(state, word, weights);
+        for back in 0..N {
             let key = tables[back].key(probes[back], state.words[back], walk.slot);
-            walk.extend(state, back, tables[back].find(probes[back], key))
-        });
+            if !walk.extend(state, back, tables[back].find(probes[back], key)) {
+                break;
+            }
+        }
         WordScore { log10: walk.log10, ngram_len: walk.len, state: walk.next }
     }
 
