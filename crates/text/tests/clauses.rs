@@ -32,6 +32,11 @@ fn verbs_move_to_their_subject() {
             "er kam , um zu holen bier und zu kaufen brot",
         ),
         ("Sie fängt das neue Spiel an.", "sie fängt an das neue spiel ."),
+        ("Kim, der Trainer, hat das Tor gesehen", "kim , der trainer , hat gesehen das tor"),
+        (
+            "Berlin - Der neue Trainer kehrt bald zurück",
+            "berlin - der neue trainer kehrt zurück bald",
+        ),
         ("Wir sind die besten", "wir sind die besten"),
     ] {
         assert_eq!(
@@ -49,6 +54,7 @@ fn english_verbs_move_to_the_end_of_their_clause() {
         ("It has been sold in May", "it has in may sold been"),
         ("I know that she will find the ball, too", "i know that she the ball find will , too"),
         ("He came to fetch the ball and left", "he came the ball to fetch and left"),
+        ("We will buy bread and milk", "we will bread and milk buy"),
         ("We have a ball", "we have a ball"),
     ] {
         assert_eq!(prepared(into_german, &[english.into()])[0].to_string(), expected);

@@ -42,7 +42,7 @@ enum Tag {
 
 use Tag::*;
 
-const WORDS: [(Tag, &str); 13] = [
+const WORDS: [(Tag, &str); 14] = [
     (Modal, "will would can could should must may might shall cannot 'd"),
     (Have, "have has had"),
     (Be, "be been being am is are was were"),
@@ -53,7 +53,8 @@ const WORDS: [(Tag, &str); 13] = [
         "because if when while although though whether unless until where why how what whenever",
     ),
     (Relative, "that which who"),
-    (Conjunction, "and or but so than"),
+    (Conjunction, "and or"),
+    (Boundary, "but so than"),
     (Subject, "i you he she it we they there"),
     (
         Object,
@@ -84,11 +85,14 @@ pub(crate) fn reorder(forms: &mut [Form<'_>]) {
                 || (tag(at + 1) == Open && matches!(tag(at + 2), Object | Subject)))
     };
     let starts_clause = |at: usize| match tag(at) {
-        Boundary | Subordinator | Conjunction
-            if tag(at) != Conjunction || !matches!(tag(at + 1), Name) =>
-        {
-            true
-        }
+        Boundary | Subordinator => true,
+        // Between two nouns, it is inside the clause.
+        Conjunction => match tag(at + 1) {
+            Name => false,
+            Open => matches!(tag(at + 2), Object | Subject),
+            Object | Preposition => (at + 2..at + 5).any(|at| matches!(tag(at), Modal | Have | Be)),
+            _ => true,
+        },
         Relative => tag(at + 1) != Boundary,
         Subject => matches!(tag(at + 1), Modal | Have | Be | Do | Open | Participle),
         Modal | Be | Have | Do => true,

@@ -38,7 +38,7 @@ pub(crate) fn reorder(forms: &mut [Form<'_>]) {
             _ => {}
         }
     }
-    let (mut start, mut was_verb_final) = (0, false);
+    let (mut start, mut was_verb_final, mut subject_waits) = (0, false, false);
     for end in 0..=forms.len() {
         let follows_verb = end > start && matches!(tags[end - 1], Verb | Auxiliary);
         let tag = tags.get(end).copied().unwrap_or(Boundary);
@@ -54,8 +54,19 @@ pub(crate) fn reorder(forms: &mut [Form<'_>]) {
         let setting = Setting {
             follows_comma: matches!(opener, Some((_, ","))),
             continues: was_verb_final && matches!(opener, Some((Conjunction, _))),
+            has_subject: subject_waits,
             is_question: forms.get(end).is_some_and(|form| form.text == "?"),
         };
+        let is_first = !matches!(opener, Some((Conjunction, _) | (_, ",")));
+        let own = &tags[words.clone()];
+        let has_verb = |pair: &[Tag]| {
+            pair.contains(&Auxiliary) || matches!(pair, [Noun | Subject, Verb] | [_, Subject])
+        };
+        if is_first {
+            subject_waits = matches!(own, [Noun | Relative | Determiner, ..] if own.last() == Some(&Noun) && !own.windows(2).any(has_verb));
+        } else if matches!(own, [Auxiliary | Verb, ..]) {
+            subject_waits = false;
+        }
         was_verb_final = (2..=MAX_CLAUSE).contains(&words.len()) && {
             let mut clause = Clause {
                 forms: &mut forms[words.clone()],
@@ -77,6 +88,8 @@ struct Setting {
     follows_comma: bool,
     /// It follows `und` or the like, after a clause that ended in a verb.
     continues: bool,
+    /// The sentence began with its subject, and something was put between that and the verb.
+    has_subject: bool,
     is_question: bool,
 }
 
@@ -204,7 +217,7 @@ impl Clause<'_, '_> {
         setting: Setting,
     ) -> Option<()> {
         let is_inverted = self.tag(finite + 1) == Subject && self.tags[first] != Subject
-            || finite == first && !setting.continues
+            || finite == first && !setting.continues && !setting.has_subject
             || matches!(self.tags[first], Preposition | Adverb | Subordinator);
         let subject_end = self.subject_end(finite + 1).filter(|&end| is_inverted && end <= verbs);
         let place = subject_end.unwrap_or(finite + 1);
@@ -229,7 +242,7 @@ impl Clause<'_, '_> {
                 true
             }
             Preposition | Adverb => !self.forms[first].text.eq_ignore_ascii_case("bitte"),
-            _ => verb == first && setting.follows_comma,
+            _ => verb == first && setting.follows_comma && !setting.has_subject,
         };
         let mut end = (verb + 1 + usize::from(self.has_particle)).min(self.tags.len());
         if let Some(subject_end) = self.subject_end(end).filter(|_| {

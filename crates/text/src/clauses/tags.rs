@@ -92,9 +92,12 @@ const WORDS: [(Tag, &str); 12] = [
 
 /// The tag of each form.
 pub(super) fn of(forms: &[Form<'_>]) -> Vec<Tag> {
-    let (mut starts, mut lower) = (SentenceStarts::default(), String::new());
-    let mut tags: Vec<_> =
-        forms.iter().map(|form| tag(form, starts.next(&form.text), &mut lower)).collect();
+    let (mut starts, mut lower, mut tags) = (SentenceStarts::default(), String::new(), Vec::new());
+    for form in forms {
+        // A sentence may also start after a colon, a dash or a quotation mark.
+        let may_start = starts.next(&form.text) || tags.last() == Some(&Boundary);
+        tags.push(tag(form, may_start, &mut lower));
+    }
     refine(forms, &mut tags);
     tags
 }

@@ -212,6 +212,11 @@ impl TrainingText {
             || with_learnt_abbreviations(source, from),
             || with_learnt_abbreviations(target, to),
         );
+        let target = if preparation.conventions && to == Language::German {
+            respelt(&target)
+        } else {
+            target
+        };
         let source_side = || {
             let lexicon = Lexicon::learn(&source, &target, [from, to]);
             let splits = preparation.splits_compounds();
@@ -302,6 +307,19 @@ impl TrainingText {
 /// Whole chunks, so that word ids do not depend on the number of threads.
 fn round_len() -> usize {
     2 * rayon::current_num_threads() * CHUNK_PAIRS
+}
+
+/// German text in today's spelling: `daß` is `dass`, if the text itself mostly has that. Before a
+/// vowel the two spellings can be different words, as `Maße` and `Masse` are.
+fn respelt(corpus: &Corpus) -> Corpus {
+    let (counts, words) = (corpus.counts(), corpus.vocabulary());
+    rewritten(corpus, |id, vocabulary| {
+        let is_old = |rest: &str| !rest.starts_with(['a', 'e', 'i', 'o', 'u', 'ä', 'ö', 'ü']);
+        let parts = words.word(id).split_once('ß').filter(|(_, rest)| is_old(rest));
+        let new = parts.and_then(|(first, rest)| words.id(&[first, "ss", rest].concat()));
+        let usual = new.filter(|new| counts[new.index()] >= counts[id.index()]).unwrap_or(id);
+        vec![vocabulary.intern(words.word(usual))]
+    })
 }
 
 fn split_and_lowercased(corpus: &Corpus, lexicon: &Lexicon) -> Corpus {
