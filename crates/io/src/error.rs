@@ -136,11 +136,6 @@ impl Error {
     pub fn at(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
         move |error| Self::Io { path: path.to_owned(), error }
     }
-
-    /// Whether the reader of a pipe went away, which a command takes as the end of its work.
-    pub fn is_broken_pipe(&self) -> bool {
-        matches!(self, Self::Io { error, .. } if error.kind() == io::ErrorKind::BrokenPipe)
-    }
 }
 
 impl fmt::Display for Error {

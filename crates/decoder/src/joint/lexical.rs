@@ -22,7 +22,7 @@ const MEMBER_UNITS: usize = 96;
 pub(super) const UNITS: usize = 2 * MEMBER_UNITS;
 /// The target words before the one that is scored.
 pub(super) const HISTORY: usize = 3;
-const PASSES: usize = 4;
+const PASSES: usize = 5;
 const RATE: f32 = 1.5;
 /// The output's share of that rate.
 const OUTPUT_RATE: f32 = 0.6;
