@@ -1,6 +1,7 @@
 //! The decoder on the textbook German-English system, beside Moses2.
 //!
-//! Cases: `curve`, `start`, `latency`, `n-best` and `length`.
+//! Cases: `curve`, `start`, `latency`, `n-best` and `length`. With `wide`, the curve also has the
+//! widest search of Moses2, which takes minutes.
 
 #[path = "shared/german_english.rs"]
 mod german_english;
@@ -23,7 +24,8 @@ use shared::{measure, ours, peer, table, timed, wanted};
 use wait4::Wait4;
 
 const MOSES2_POP_LIMITS: [usize; 3] = [100, 400, 2000];
-const OUR_POP_LIMITS: [usize; 8] = [15, 25, 50, 100, 200, 400, 800, 1600];
+const RUNS: usize = 3;
+const OUR_POP_LIMITS: [usize; 9] = [15, 20, 25, 50, 80, 90, 100, 400, 800];
 
 fn main() {
     let folder = tempfile::tempdir().expect("a scratch folder");
@@ -69,6 +71,16 @@ struct Passes {
     second: f64,
     megabytes: f64,
     mean_score: f64,
+}
+
+fn best_passes(command: &mut Command, text: &str, score_of: fn(&str) -> Option<&str>) -> Passes {
+    let best = |a: Passes, b: Passes| Passes {
+        loading: a.loading.min(b.loading),
+        first: a.first.min(b.first),
+        second: a.second.min(b.second),
+        ..a
+    };
+    (0..RUNS).map(|_| two_passes(command, text, score_of)).reduce(best).expect("a run")
 }
 
 /// Loading ends when an empty line is answered. `score_of` reads a line of output.
@@ -117,6 +129,7 @@ fn curve(translate: &dyn Fn() -> Command, moses_ini: Option<&Path>, text: &str) 
     let threads = moses::threads();
     let theirs: Vec<_> = MOSES2_POP_LIMITS
         .into_iter()
+        .filter(|&limit| limit < 1000 || wanted("wide", false))
         .filter_map(|limit| {
             let mut moses2 = peer("moses2")?;
             moses2.arg("-f").arg(moses_ini?).args(["-threads", &threads, "-output-hypo-score"]);
@@ -124,14 +137,14 @@ fn curve(translate: &dyn Fn() -> Command, moses_ini: Option<&Path>, text: &str) 
             Some(report(
                 "Moses2",
                 limit,
-                two_passes(&mut moses2, text, |line| line.split(' ').next()),
+                best_passes(&mut moses2, text, |line| line.split(' ').next()),
             ))
         })
         .collect();
     let own = OUR_POP_LIMITS.map(|limit| {
         let mut command = translate();
         command.args(["--nbest", "1", "--pop-limit", &limit.to_string()]);
-        report("mynah", limit, two_passes(&mut command, text, |line| line.rsplit(' ').next()))
+        report("mynah", limit, best_passes(&mut command, text, |line| line.rsplit(' ').next()))
     });
 
     let series = vec![Series::new("mynah", own), Series::new("Moses2", theirs)];

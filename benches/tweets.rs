@@ -22,7 +22,7 @@ use mynah_io::System;
 use mynah_text::{Fit, LengthLimit, Pipeline};
 use shared::{corpora, measure, ours, row, table, timed, unpack, wanted};
 
-/// Times are the median of this many runs.
+/// A time is the best of this many runs, and a ratio their median.
 const RUNS: usize = 5;
 const MANY_TWEETS: usize = 1_000_000;
 
@@ -32,6 +32,8 @@ struct Bench {
     test: PathBuf,
     bleu: Scorer,
     more: PathBuf,
+    /// The parallel tweets' source, and the test set.
+    parallel: PathBuf,
     output: PathBuf,
 }
 
@@ -78,7 +80,16 @@ impl Bench {
         let references = [read(&reference).lines().map(str::to_owned).collect::<Vec<_>>()];
         let bleu = Scorer::new(Bleu { lowercase: true, ..Bleu::default() }, &references);
         let more = unpack(&pair("tweets/mono", ".gz", "train")[..1], folder.join("more"));
-        Self { system, test, bleu: bleu.expect("references"), more, output: folder.join("output") }
+        let parallel = [pair("tweets/train", ".gz", "train")[0].clone(), test.clone()];
+        let parallel = unpack(&parallel, folder.join("parallel"));
+        Self {
+            system,
+            parallel,
+            test,
+            bleu: bleu.expect("references"),
+            more,
+            output: folder.join("output"),
+        }
     }
 
     fn translate(&self) -> Command {
@@ -94,12 +105,12 @@ impl Bench {
     /// Each run is a new process, so opening the system counts and no cache is warm.
     fn speed(&self) {
         table("Speed", &["Input", "Time", "Memory", "Tweets a second", "BLEU"]);
-        for (input, runs) in [(&self.test, RUNS), (&self.more, 1)] {
+        for (input, runs) in [(&self.test, RUNS), (&self.parallel, RUNS), (&self.more, 3)] {
             let mut command = self.translate();
             let mut run = |_| measure(&mut command, Some(input), Some(&self.output)).0;
             let mut costs: Vec<_> = (0..runs).map(&mut run).collect();
             costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-            let (cost, output) = (costs[runs / 2], read(&self.output));
+            let (cost, output) = (costs[0], read(&self.output));
             let lines: Vec<_> = output.lines().collect();
             let bleu = (*input == self.test).then(|| format!("{:.2}", self.score(&lines)));
             let cells =

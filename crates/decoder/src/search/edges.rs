@@ -96,7 +96,7 @@ impl Search {
 
     /// Sorts a stack into `bundles`, and appends their members bundle by bundle.
     fn make_bundles(&mut self, options: &Options, stack: Range<usize>) {
-        self.table.reset(stack.len());
+        self.table.clear();
         self.bundles.clear();
         self.slots.clear();
         for hypothesis in &self.hypotheses[stack.clone()] {

@@ -165,7 +165,7 @@ impl Search {
         keep_all: bool,
     ) {
         let first = self.hypotheses.len();
-        self.table.reset(self.moves.len());
+        self.table.clear();
         self.slots.clear();
         for candidate in &self.moves {
             let edge = &edges[candidate.edge as usize];
