@@ -1,5 +1,5 @@
-//! The aligner beside fast_align. Cases: `de-en`, `hansards`, `saved`, and, off by default,
-//! `eflomal`, `textbook` and `scale`.
+//! The aligner beside fast_align. Cases: `de-en`, `hansards`, `long`, `saved`, and, off by
+//! default, `eflomal`, `textbook` and `scale`. Each time is the best of three runs.
 
 #[path = "shared/generated_pairs.rs"]
 mod generated_pairs;
@@ -13,7 +13,7 @@ use std::{
     process::Command,
 };
 
-use mynah_align::{Aligner, Gold, Scratch, read_links};
+use mynah_align::{Aligner, Gold, Link, Scratch, read_links, write_links};
 use mynah_io::{Stored, TextOptions, TextReader};
 use mynah_vocab::split_words;
 use shared::{Cost, corpora, measure, ours, peer, row, table, timed, unpack, wanted};
@@ -32,6 +32,10 @@ fn main() {
         && let Some(data) = corpora()
     {
         Text::hansards(&data, folder).compare(with_eflomal);
+    }
+    if wanted("long", true) {
+        Text::de_en(folder).compare_long_lines();
+        corpora().inspect(|data| Text::hansards(data, folder).compare_long_lines());
     }
     if wanted("textbook", false) {
         let text =
@@ -73,6 +77,10 @@ fn write_lines(path: PathBuf, mut lines: impl Iterator<Item = String>) -> PathBu
     path
 }
 
+fn best_of_three(mut run: impl FnMut() -> Option<Cost>) -> Option<Cost> {
+    [run()?, run()?, run()?].into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds))
+}
+
 impl Text {
     fn de_en(folder: &Path) -> Self {
         let Some(data) = corpora() else { return Self::generated(folder, 200_000) };
@@ -111,9 +119,9 @@ impl Text {
             self.run_ours(&format!("mynah-align {}", PRECISE.join(" ")), PRECISE);
         }
         if with_eflomal {
-            self.run_peer("eflomal", self.eflomal());
+            self.run_peer("eflomal", best_of_three(|| self.eflomal()));
         }
-        if let Some(theirs) = self.run_peer("fast_align", self.fast_align()) {
+        if let Some(theirs) = self.run_peer("fast_align", best_of_three(|| self.fast_align())) {
             println!(
                 "\nmynah-align is {:.1}x as fast as fast_align.",
                 theirs.seconds / own.seconds
@@ -127,10 +135,63 @@ impl Text {
         command
     }
 
+    /// Writes the scratch file `links`.
+    fn time_ours(&self, options: &[&str]) -> Cost {
+        let run = || measure(self.command().args(options), None, Some(&self.scratch("links"))).0;
+        best_of_three(|| Some(run())).expect("three runs")
+    }
+
     fn run_ours(&self, name: &str, options: &[&str]) -> Cost {
-        let (cost, _) = measure(self.command().args(options), None, Some(&self.scratch("links")));
+        let cost = self.time_ours(options);
         self.report(name, cost);
         cost
+    }
+
+    /// The same words in lines of ten sentences, whose links are then counted by sentence again.
+    fn compare_long_lines(&self) {
+        table(&format!("Lines of ten sentences: {}", self.name), COLUMNS);
+        let own = self.run_ours("sentences", &[]);
+        let usual = fs::rename(self.scratch("links"), self.scratch("usual"))
+            .map(|()| self.scratch("usual"));
+        let sides = self.sides.each_ref().map(|side| {
+            let mut lines = lines(side);
+            let ten = || lines.by_ref().take(10).reduce(|line, more| line + " " + &more);
+            write_lines(side.with_extension("long"), std::iter::from_fn(ten))
+        });
+        let long = Self { sides, gold: None, ..*self }.time_ours(&[]);
+
+        let links_of = |line: &str| Vec::from_iter(split_words(line).filter_map(Link::parse));
+        let mut found = lines(&self.scratch("links"));
+        let (mut row, mut start, mut same, mut all) = (Vec::new(), [0; 2], 0, 0);
+        let pairs =
+            lines(&self.sides[0]).zip(lines(&self.sides[1])).zip(lines(&usual.expect("links")));
+        let by_sentence = pairs.enumerate().map(|(number, ((source, target), usual))| {
+            if number % 10 == 0 {
+                (row, start) = (links_of(&found.next().expect("a line for ten")), [0; 2]);
+            }
+            let [i, j]: [u32; 2] = start;
+            start =
+                [i + split_words(&source).count() as u32, j + split_words(&target).count() as u32];
+            // A link into another sentence gets a target that is wrong in this one.
+            let moved = |link: &Link| {
+                Link::new(link.source - i, link.target.checked_sub(j).unwrap_or(link.target + 9999))
+            };
+            let links = Vec::from_iter(
+                row.iter().filter(|link| (i..start[0]).contains(&link.source)).map(moved),
+            );
+            let (usual, mut line) = (links_of(&usual), String::new());
+            same += 2 * links.iter().filter(|link| usual.contains(link)).count();
+            all += links.len() + usual.len();
+            write_links(&links, &mut line);
+            line.trim_end().to_owned()
+        });
+        fs::rename(write_lines(self.scratch("split"), by_sentence), self.scratch("links"))
+            .expect("links");
+        self.report("lines of ten sentences", long);
+        let (times, share) = (long.seconds / own.seconds, 100.0 * same as f64 / all as f64);
+        println!(
+            "\nLong lines take {times:.2} times as long, and {share:.1}% of the links are the same."
+        );
     }
 
     /// Writes the scratch files `forward` and `reverse`, if the peer is there.

@@ -69,8 +69,13 @@ fn train([source, target]: &[Corpus; 2]) -> Aligner {
     Aligner::train(source, target, &Default::default(), QUIET).expect("parallel text")
 }
 
+/// The fastest of three runs.
+fn best<T>(work: impl Fn() -> T) -> (T, f64) {
+    (0..3).map(|_| timed(&work)).min_by(|a, b| a.1.total_cmp(&b.1)).expect("three runs")
+}
+
 fn milliseconds(seconds: f64) -> String {
-    format!("{:.0} ms", seconds * 1e3)
+    format!("{:.1} ms", seconds * 1e3)
 }
 
 /// The chance that one of `good` is above one of `bad`: the area under the ROC curve.
@@ -197,17 +202,18 @@ impl Bench<'_> {
         }
     }
 
-    /// The new pairs are the 447 with gold links, and 553 more.
+    /// The new pairs are the 447 with gold links, and the last 553 of the corpus.
     fn further(&self) {
         table("1,000 new pairs", &["Old pairs", "Model", "Training", "AER"]);
         let gold = Gold::read(open(self.data.join("fr-en/gold.links"))).expect("gold links");
-        let all = self.text("fr", "train.tok", PAIRS + 553);
+        let all = self.text("fr", "train.tok", usize::MAX);
+        let most = all[0].len() - 553;
         let new = [(0, "fr"), (1, "en")].map(|(side, language)| {
-            [&lines(self.data.join(format!("fr-en/gold.tok.{language}"))), &all[side][PAIRS..]]
+            [&lines(self.data.join(format!("fr-en/gold.tok.{language}"))), &all[side][most..]]
                 .concat()
         });
         let corpora @ [source, target] = &encoded(&new);
-        for pairs in [3000, PAIRS] {
+        for pairs in [3000, PAIRS, most] {
             let report = |name: &str, links: Rows<Link>, seconds: f64| {
                 let rate = gold.accuracy(links.iter()).error_rate() * 100.0;
                 println!("| {pairs} | {name} | {} | {rate:.2} |", milliseconds(seconds));
@@ -218,25 +224,33 @@ impl Bench<'_> {
             let old = all.each_ref().map(|side| side[..pairs].to_vec());
             let both = [0, 1].map(|side| [&new[side][..], &old[side]].concat());
             let (saved, joined) = (train(&encoded(&old)), encoded(&both));
-            try_out("the new pairs alone", timed(|| train(corpora)));
+            try_out("the new pairs alone", best(|| train(corpora)));
             try_out("the old pairs alone", (saved.clone(), 0.0));
             try_out(
                 "trained further",
-                timed(|| saved.train_further(source, target, QUIET).expect("a model")),
+                best(|| saved.train_further(source, target, QUIET).expect("a model")),
             );
-            try_out("retrained", timed(|| train(&joined)));
+            try_out("retrained", best(|| train(&joined)));
 
             let links = || read_links(open(self.path("links"))).expect("links");
             self.write(&both);
-            let cost = self.align("--save retrained --unchecked", "links");
-            report("the command, retraining and saving", links(), cost.seconds);
+            let command = |options: &str| {
+                [(); 3]
+                    .map(|()| self.align(options, "links").seconds)
+                    .into_iter()
+                    .fold(f64::MAX, f64::min)
+            };
+            let seconds = command("--save retrained --unchecked");
+            report("the command, retraining and saving", links(), seconds);
             saved.save(self.path("model")).expect("room");
             self.write(&new);
             for options in ["--train-further", "--train-further --save further --unchecked"] {
-                let cost = self.align(&format!("--model model {options}"), "links");
-                report(&format!("the command, {options}"), links(), cost.seconds);
+                let seconds = command(&format!("--model model {options}"));
+                report(&format!("the command, {options}"), links(), seconds);
             }
-            if let Some(cost) = self.eflomal_with_priors(&old, &new) {
+            if pairs <= PAIRS
+                && let Some(cost) = self.eflomal_with_priors(&old, &new)
+            {
                 report("eflomal with priors", links(), cost.seconds);
             }
         }

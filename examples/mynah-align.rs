@@ -2,13 +2,14 @@
 
 mod shared;
 
-use std::io::{self, Write};
-use std::{path::PathBuf, process::ExitCode};
+use std::{io, path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, ensure};
 use clap::{ArgGroup, Parser};
 use mynah_align::{Aligner, Decoding, Exports, Gold, Linking, Symmetrization, TrainOptions};
-use mynah_align::{Corpus, Link, Rows, Scratch, Stored, write_links, write_probabilities};
+use mynah_align::{
+    Corpus, Link, Rows, Scratch, Stored, write_lines, write_links, write_probabilities,
+};
 use mynah_io::Unit;
 use mynah_text::CorpusError;
 use mynah_vocab::split_words;
@@ -42,7 +43,7 @@ struct Arguments {
     /// intersect, union, grow-diag, grow-diag-final, grow-diag-final-and [default], forward or reverse
     #[arg(long, value_name = "NAME", alias = "symmetrise")]
     symmetrize: Option<Symmetrization>,
-    /// The least probability of a link; lower gives more links [default: 0.3]
+    /// The least probability of a link; lower gives more links [default: 0.35]
     #[arg(long, value_name = "P")]
     threshold: Option<f32>,
     /// Link by each direction's best path, not by probability
@@ -82,16 +83,16 @@ struct Training {
     /// Plain Model 1 and HMM in each direction, with Viterbi links
     #[arg(long)]
     textbook: bool,
-    /// Iterations of Model 1 [default: 5, or 2 above a million words]
+    /// Iterations of Model 1 over the whole text [default: 5, but a large text is read once]
     #[arg(long, value_name = "N")]
     model1_iterations: Option<usize>,
-    /// Iterations of the HMM [default: 4, or 3 above a million words]
+    /// Iterations of the HMM over the whole text [default: 4, likewise]
     #[arg(long, value_name = "N")]
     hmm_iterations: Option<usize>,
     /// Back off from words to their first N characters; 0 for never [default: 4]
     #[arg(long, value_name = "N")]
     prefix_length: Option<usize>,
-    /// Do not train on pairs with more words on a side, and align them in windows [default: 256]
+    /// Cut a pair with more words on a side into pieces, even at a bad place [default: 256]
     #[arg(long, value_name = "N")]
     max_length: Option<usize>,
 }
@@ -142,10 +143,10 @@ impl Arguments {
         match scored {
             Some(scored) => {
                 report(gold, scored.iter().map(|pair| &pair.links[..]));
-                print(&scored, |pair, line| match probabilities {
-                    true => write_probabilities(pair, line),
-                    false => write_links(&pair.links, line),
-                })
+                Ok(write_lines(scored.len(), io::stdout(), |at, line| match probabilities {
+                    true => write_probabilities(&scored[at], line),
+                    false => write_links(&scored[at].links, line),
+                })?)
             }
             None => print_links(&model.align_corpus(&source, &target, &progress)?, gold),
         }
@@ -220,15 +221,5 @@ fn report<'a>(gold: Option<Gold>, links: impl Iterator<Item = &'a [Link]>) {
 
 fn print_links(links: &Rows<Link>, gold: Option<Gold>) -> Result<()> {
     report(gold, links.iter());
-    print(links.iter(), write_links)
-}
-
-fn print<T>(rows: impl IntoIterator<Item = T>, write: impl Fn(T, &mut String)) -> Result<()> {
-    let (mut output, mut line) = (io::BufWriter::new(io::stdout().lock()), String::new());
-    for row in rows {
-        line.clear();
-        write(row, &mut line);
-        output.write_all(line.as_bytes())?;
-    }
-    Ok(output.flush()?)
+    Ok(write_lines(links.len(), io::stdout(), |at, line| write_links(&links[at], line))?)
 }

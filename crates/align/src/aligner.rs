@@ -2,15 +2,15 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use mynah_vocab::{Corpus, Link, OnProgress, Progress, Rows, Vocabulary};
-use rayon::prelude::*;
+use mynah_vocab::{Corpus, Link, OnProgress, Progress, Rows, Vocabulary, workers};
 
 use crate::decode::Decoder;
 use crate::error::check_lengths;
 use crate::expect::RUN;
 use crate::lattice::Parameters;
-use crate::spelling::{Unit, Units};
-use crate::{Alignment, Error, Linking, SIDES, SOURCE, TARGET};
+use crate::spelling::Units;
+use crate::text::Text;
+use crate::{Alignment, Error, Linking, SOURCE, TARGET};
 
 /// A model of both directions between two languages. Cloning is cheap.
 ///
@@ -25,17 +25,8 @@ pub struct Aligner {
 /// Reusable memory for [`Aligner::align`]; keep one for each thread.
 #[derive(Clone, Debug, Default)]
 pub struct Scratch {
-    /// The pair, as each lexicon's units.
-    pub(crate) units: Vec<[Vec<Unit>; 2]>,
     prefix: String,
-    pub(crate) decoder: Decoder,
-}
-
-impl Scratch {
-    fn clear(&mut self, lexicons: usize) {
-        self.units.resize_with(lexicons, Default::default);
-        self.units.iter_mut().flatten().for_each(Vec::clear);
-    }
+    decoder: Decoder,
 }
 
 impl Aligner {
@@ -61,7 +52,7 @@ impl Aligner {
         scratch: &'s mut Scratch,
     ) -> &'s [Link] {
         self.load(source, target, scratch);
-        scratch.decoder.align(&self.model, &scratch.units)
+        scratch.decoder.align(&self.model)
     }
 
     /// The same links as [`align`](Self::align), with their probabilities and the pair's score.
@@ -72,7 +63,7 @@ impl Aligner {
         scratch: &mut Scratch,
     ) -> Alignment {
         self.load(source, target, scratch);
-        scratch.decoder.score(&self.model, &scratch.units)
+        scratch.decoder.score(&self.model)
     }
 
     /// The links of every pair, as [`align`](Self::align) gives them, on every thread. A pair with
@@ -86,8 +77,8 @@ impl Aligner {
         target: &Corpus,
         progress: OnProgress<'_>,
     ) -> Result<Rows<Link>, Error> {
-        let runs = self.map_runs(source, target, progress, |rows: &mut Rows<_>, scratch| {
-            rows.push(scratch.decoder.align(&self.model, &scratch.units).iter().copied());
+        let runs = self.map_runs(source, target, progress, |rows: &mut Rows<_>, decoder| {
+            rows.push(decoder.align(&self.model).iter().copied());
         })?;
         let mut links = Rows::new();
         runs.into_iter().for_each(|run| links.append(run));
@@ -104,8 +95,8 @@ impl Aligner {
         target: &Corpus,
         progress: OnProgress<'_>,
     ) -> Result<Vec<Alignment>, Error> {
-        let runs = self.map_runs(source, target, progress, |run: &mut Vec<_>, scratch| {
-            run.push(scratch.decoder.score(&self.model, &scratch.units));
+        let runs = self.map_runs(source, target, progress, |run: &mut Vec<_>, decoder| {
+            run.push(decoder.score(&self.model));
         })?;
         Ok(runs.into_iter().flatten().collect())
     }
@@ -120,22 +111,23 @@ impl Aligner {
         source: &Corpus,
         target: &Corpus,
         progress: OnProgress<'_>,
-        add: impl Fn(&mut T, &mut Scratch) + Sync,
+        add: impl Fn(&mut T, &mut Decoder) + Sync,
     ) -> Result<Vec<T>, Error> {
         check_lengths(source, target)?;
-        let (text, pairs) = (Encoded::new(self, [source, target]), source.len());
+        let (text, pairs) = (Text::new([source, target], &self.units), source.len());
         let done = AtomicU64::new(0);
-        let map_run = |scratch: &mut Scratch, first: usize| {
+        let map_run = |_, &first: &usize, decoder: &mut Decoder| {
             let (mut result, count) = (T::default(), RUN.min(pairs - first));
             for pair in first..first + count {
-                text.load([pair; 2], scratch);
-                add(&mut result, scratch);
+                text.load(&text.piece([pair; 2]), self.units.len(), &mut decoder.pair);
+                text.prefetch(&text.piece([(pair + 1).min(pairs - 1); 2]), self.units.len());
+                add(&mut result, decoder);
             }
             let done = done.fetch_add(count as u64, Relaxed) + count as u64;
             progress(Progress::Advance { stage: "aligning", done, total: pairs as u64 });
             result
         };
-        Ok((0..pairs).into_par_iter().step_by(RUN).map_init(Scratch::default, map_run).collect())
+        Ok(workers::map(&Vec::from_iter((0..pairs).step_by(RUN)), map_run))
     }
 
     fn load(
@@ -144,39 +136,17 @@ impl Aligner {
         target: impl IntoIterator<Item = impl AsRef<str>>,
         scratch: &mut Scratch,
     ) {
-        scratch.clear(self.units.len());
+        let Scratch { prefix, decoder } = scratch;
+        decoder.pair.resize_with(self.units.len(), Default::default);
+        decoder.pair.iter_mut().flatten().for_each(|sentence| sentence.set(std::iter::empty()));
         let mut push = |side: usize, word: &str| {
-            for (units, known) in scratch.units.iter_mut().zip(&self.units) {
-                units[side].push(known[side].unit(word, &mut scratch.prefix));
+            for (sentences, known) in decoder.pair.iter_mut().zip(&self.units) {
+                let unit = known[side].unit(word, prefix);
+                sentences[side].ids.push(unit.id);
+                sentences[side].spellings.push(unit.spelling);
             }
         };
         source.into_iter().for_each(|word| push(SOURCE, word.as_ref()));
         target.into_iter().for_each(|word| push(TARGET, word.as_ref()));
-    }
-}
-
-/// Parallel text with the units that one aligner has for its words.
-pub(crate) struct Encoded<'a> {
-    corpora: [&'a Corpus; 2],
-    /// For each lexicon.
-    by_id: Vec<[Vec<Unit>; 2]>,
-}
-
-impl<'a> Encoded<'a> {
-    pub(crate) fn new(aligner: &Aligner, corpora: [&'a Corpus; 2]) -> Self {
-        let by_id =
-            |units: &[Units; 2]| SIDES.map(|side| units[side].by_id(corpora[side].vocabulary()));
-        Self { corpora, by_id: aligner.units.par_iter().map(by_id).collect() }
-    }
-
-    /// Loads the source and the target sentence that have these numbers.
-    pub(crate) fn load(&self, sentences: [usize; 2], scratch: &mut Scratch) {
-        scratch.clear(self.by_id.len());
-        for (units, by_id) in scratch.units.iter_mut().zip(&self.by_id) {
-            for side in SIDES {
-                let words = self.corpora[side].sentences()[sentences[side]].iter();
-                units[side].extend(words.map(|word| by_id[side][word.index()]));
-            }
-        }
     }
 }

@@ -1,21 +1,19 @@
 //! From a trained model to the links of one pair.
 
-use std::ops::Range;
-
 use fearless_simd::dispatch;
 use mynah_vocab::{Link, Placeholder, WordId};
 
 use crate::lattice::{Lattice, LikelyLink, Parameters};
+use crate::pieces::{is_long, pieces};
 use crate::score::Tally;
-use crate::spelling::Unit;
 use crate::symmetrize::Symmetrizer;
+use crate::text::Sentence;
 use crate::{Alignment, Decoding, SIDES, SOURCE, TARGET};
-
-/// The least window, which leaves room for a quarter of it to be finished in each round.
-const MIN_WINDOW: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Decoder {
+    /// The input: the pair as each lexicon sees it.
+    pub(crate) pair: Vec<[Sentence; 2]>,
     lattice: Lattice,
     likely: Vec<LikelyLink>,
     /// Each predicted word's best score and link so far.
@@ -26,16 +24,16 @@ pub(crate) struct Decoder {
 }
 
 impl Decoder {
-    /// The links of a pair that is given as each lexicon's units.
-    pub(crate) fn align(&mut self, model: &Parameters, units: &[[Vec<Unit>; 2]]) -> &[Link] {
-        self.align_windows(model, units, |_, _, _| {});
+    /// The links of the pair.
+    pub(crate) fn align(&mut self, model: &Parameters) -> &[Link] {
+        self.align_pieces(model, |_, _, _| {});
         &self.links
     }
 
     /// The same links, with their probabilities and the pair's score.
-    pub(crate) fn score(&mut self, model: &Parameters, units: &[[Vec<Unit>; 2]]) -> Alignment {
+    pub(crate) fn score(&mut self, model: &Parameters) -> Alignment {
         let (mut tally, mut posteriors) = (Tally::default(), Vec::new());
-        self.align_windows(model, units, |lattice, start, links| {
+        self.align_pieces(model, |lattice, start, links| {
             if model.linking.decoding == Decoding::Viterbi {
                 lattice.hmm_posteriors(model);
             }
@@ -49,7 +47,7 @@ impl Decoder {
         });
         let probability = |link: &Link| match posteriors.binary_search_by_key(link, |entry| entry.0)
         {
-            Ok(at) if !is_placeholder(&units[0][SOURCE][link.source as usize]) => {
+            Ok(at) if !is_placeholder(self.pair[0][SOURCE].ids[link.source as usize]) => {
                 posteriors[at].1.min(1.0)
             }
             _ => 1.0,
@@ -57,55 +55,52 @@ impl Decoder {
         Alignment {
             probabilities: self.links.iter().map(probability).collect(),
             links: self.links.clone(),
-            score: tally.score(units[0].each_ref().map(Vec::len), model),
+            score: tally.score(self.lengths(), model),
         }
     }
 
-    /// A long pair is aligned through a window that follows the links found so far, in time that is
-    /// linear in its length. `observe` gets each window with its start and the links that it adds.
-    fn align_windows(
+    fn lengths(&self) -> [usize; 2] {
+        self.pair[0].each_ref().map(|sentence| sentence.ids.len())
+    }
+
+    /// `observe` gets the lattice of each piece, with its start and its links.
+    fn align_pieces(
         &mut self,
         model: &Parameters,
-        units: &[[Vec<Unit>; 2]],
         mut observe: impl FnMut(&mut Lattice, [usize; 2], &[Link]),
     ) {
         self.links.clear();
-        let (lengths, limit) =
-            (units[0].each_ref().map(Vec::len), model.max_length.max(MIN_WINDOW));
-        let mut start = [0; 2];
-        while SIDES.iter().all(|&side| start[side] < lengths[side]) {
-            let rest = SIDES.map(|side| lengths[side] - start[side]);
-            let longer = rest[SOURCE].max(rest[TARGET]);
-            let size = rest.map(|rest| (rest * limit).div_ceil(longer).min(rest));
-            self.load(units, SIDES.map(|side| start[side]..start[side] + size[side]));
-            self.decode(model, model.linking.decoding);
-            let [forward, reverse] = &self.directed;
-            let links = self.symmetrizer.join(model.linking.symmetrization, forward, reverse);
-            let cut = if longer <= limit { size } else { cut_point(links, size) };
-            let settled = links.iter().filter(|link| {
-                (link.source as usize) < cut[SOURCE] && (link.target as usize) < cut[TARGET]
-            });
-            let moved = |link: &Link| {
-                Link::new(link.source + start[SOURCE] as u32, link.target + start[TARGET] as u32)
-            };
-            let earlier = self.links.len();
-            self.links.extend(settled.map(moved));
-            observe(&mut self.lattice, start, &self.links[earlier..]);
-            start = SIDES.map(|side| start[side] + cut[side]);
-        }
-        link_placeholders(&units[0], &mut self.links);
-    }
-
-    fn load(&mut self, units: &[[Vec<Unit>; 2]], window: [Range<usize>; 2]) {
-        self.lattice.sentences.resize_with(units.len(), Default::default);
-        for (sentences, units) in self.lattice.sentences.iter_mut().zip(units) {
-            for side in SIDES {
-                sentences[side].set(units[side][window[side].clone()].iter().copied());
+        let (lengths, mut pair) = (self.lengths(), std::mem::take(&mut self.pair));
+        let mut add = |this: &mut Self, start: [usize; 2]| {
+            this.decode(model, model.linking.decoding);
+            let ([forward, reverse], earlier) = (&this.directed, this.links.len());
+            let links = this.symmetrizer.join(model.linking.symmetrization, forward, reverse);
+            let [source, target] = start.map(|start| start as u32);
+            this.links.extend(
+                links.iter().map(|link| Link::new(link.source + source, link.target + target)),
+            );
+            observe(&mut this.lattice, start, &this.links[earlier..]);
+        };
+        if is_long(lengths, model.max_length) {
+            self.lattice.sentences.resize_with(pair.len(), Default::default);
+            for piece in pieces(&pair[0], &model.lexicons[0], model.max_length, model.simd) {
+                for (part, whole) in self.lattice.sentences.iter_mut().zip(&pair) {
+                    SIDES
+                        .iter()
+                        .for_each(|&side| part[side].set(whole[side].units(piece[side].clone())));
+                }
+                add(self, piece.map(|range| range.start));
             }
+        } else if !lengths.contains(&0) {
+            std::mem::swap(&mut pair, &mut self.lattice.sentences);
+            add(self, [0; 2]);
+            std::mem::swap(&mut pair, &mut self.lattice.sentences);
         }
+        link_placeholders(pair[0].each_ref().map(|side| &side.ids[..]), &mut self.links);
+        self.pair = pair;
     }
 
-    /// Sets each direction's links in the loaded window.
+    /// Sets each direction's links in the loaded piece.
     fn decode(&mut self, model: &Parameters, decoding: Decoding) {
         let lattice = &mut self.lattice;
         self.directed.iter_mut().for_each(Vec::clear);
@@ -150,36 +145,22 @@ fn link_at([source, target]: [usize; 2]) -> Link {
     Link::new(source as u32, target as u32)
 }
 
-/// Where the next window starts: between two links in a diagonal row, as near to the middle of
-/// this window as there are any, or else at the middle.
-fn cut_point(links: &[Link], size: [usize; 2]) -> [usize; 2] {
-    let in_a_row =
-        links.windows(2).filter(|two| two[1] == Link::new(two[0].source + 1, two[0].target + 1));
-    in_a_row
-        .map(|two| [two[1].source as usize, two[1].target as usize])
-        .filter(|cut| {
-            SIDES.iter().all(|&side| (size[side] / 4..=size[side] * 3 / 4).contains(&cut[side]))
-        })
-        .min_by_key(|cut| cut[SOURCE].abs_diff(size[SOURCE] / 2))
-        .unwrap_or(size.map(|size| size / 2))
-}
-
-fn is_placeholder(unit: &Unit) -> bool {
-    Placeholder::from_id(WordId::new(unit.id)).is_some()
+fn is_placeholder(id: u32) -> bool {
+    Placeholder::from_id(WordId::new(id)).is_some()
 }
 
 /// Links each placeholder to the same one on the other side, in order, and to nothing else.
-fn link_placeholders(units: &[Vec<Unit>; 2], links: &mut Vec<Link>) {
-    if !units.iter().flatten().any(is_placeholder) {
+fn link_placeholders(ids: [&[u32]; 2], links: &mut Vec<Link>) {
+    if !ids.into_iter().flatten().any(|&id| is_placeholder(id)) {
         return;
     }
     links.retain(|link| {
-        !is_placeholder(&units[SOURCE][link.source as usize])
-            && !is_placeholder(&units[TARGET][link.target as usize])
+        !is_placeholder(ids[SOURCE][link.source as usize])
+            && !is_placeholder(ids[TARGET][link.target as usize])
     });
-    let [sources, targets] = units.each_ref().map(|units| {
-        let found = units.iter().enumerate().filter(|(_, unit)| is_placeholder(unit));
-        let mut found: Vec<_> = found.map(|(position, unit)| (unit.id, position)).collect();
+    let [sources, targets] = ids.map(|ids| {
+        let mut found =
+            Vec::from_iter(ids.iter().copied().zip(0..).filter(|unit| is_placeholder(unit.0)));
         found.sort_unstable();
         found
     });

@@ -3,73 +3,57 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fearless_simd::{dispatch, prelude::*};
-use mynah_vocab::{Rows, WordId, workers};
+use mynah_vocab::{prefetch, workers};
 
 use crate::counts::{Budget, PairCounter, PairCounts, to_fixed};
-use crate::jumps::JumpCounts;
+use crate::jumps::{JumpCounts, WIDTH};
 use crate::lattice::{Lattice, LikelyLink, Parameters};
 use crate::lexicon::Evidence;
-use crate::spelling::View;
+use crate::text::{Piece, Text};
 use crate::{SIDES, SOURCE, TARGET, model1};
 
-/// How many pairs a thread takes at once.
-pub(crate) const RUN: usize = 256;
+/// How many pairs a thread takes at once. Jumps are settled after each run, so theirs are longer.
+pub(crate) const RUN: usize = 32;
+const JUMP_RUN: usize = 256;
 /// A less probable link is not counted.
 const MIN_POSTERIOR: f32 = 0.002;
 /// Model 1 spreads its belief thinly, so it needs a lower bar for the product of two posteriors.
 const MIN_MODEL1_PRODUCT: f32 = 0.0002;
-
-/// The training corpus, and how each lexicon sees it.
-#[derive(Clone, Copy)]
-pub(crate) struct Text<'a> {
-    pub(crate) sentences: [&'a Rows<WordId>; 2],
-    pub(crate) views: &'a [View],
-}
-
-impl Text<'_> {
-    fn load(&self, pair: u32, lattice: &mut Lattice) {
-        lattice.sentences.resize_with(self.views.len(), Default::default);
-        for (view, sentences) in self.views.iter().zip(&mut lattice.sentences) {
-            for side in SIDES {
-                sentences[side].set(view.units(side, &self.sentences[side][pair as usize]));
-                if pair as usize + 1 < self.sentences[side].len() {
-                    view.prefetch(side, &self.sentences[side][pair as usize + 1]);
-                }
-            }
-        }
-    }
-}
 
 /// What kind of iteration to run.
 #[derive(Clone, Copy)]
 pub(crate) struct Step {
     pub(crate) is_hmm: bool,
     pub(crate) agreement: bool,
+    /// How many lexicons to count for.
+    pub(crate) lexicons: usize,
 }
 
-/// The evidence of `pairs` for each of the text's views. `advance` is told how many are done.
+/// The evidence of `pieces` for each lexicon. `advance` is told how many are done.
 pub(crate) fn count_links(
     model: &Parameters,
-    text: Text<'_>,
-    pairs: &[u32],
+    text: &Text<'_>,
+    pieces: &[Piece],
     step: Step,
     budget: &Budget,
     advance: &(dyn Fn(usize) + Sync),
 ) -> Vec<Evidence> {
-    let counts: Vec<_> = text.views.iter().map(|_| PairCounts::new(budget)).collect();
-    let done = AtomicUsize::new(0);
-    let new = || (LinkCounter::new(text.views, &counts), Lattice::default(), Vec::new());
-    let counters = share_runs(pairs, new, |(counter, lattice, links), run| {
-        for &pair in run.iter().take_while(|_| !budget.is_spent()) {
-            text.load(pair, lattice);
+    let counts: Vec<_> = (0..step.lexicons).map(|_| PairCounts::new(budget)).collect();
+    let (done, lexicons) = (AtomicUsize::new(0), step.lexicons.max(model.lexicons.len()));
+    let new = || (LinkCounter::new(&text.sizes, &counts), Lattice::default(), Vec::new());
+    let counters = share_runs(pieces.chunks(RUN), new, |(counter, lattice, links), run| {
+        for (at, piece) in run.iter().enumerate().take_while(|_| !budget.is_spent()) {
+            text.load(piece, lexicons, &mut lattice.sentences);
+            run.get(at + 1).inspect(|next| text.prefetch(next, lexicons));
+            counter.prefetch(lattice);
             dispatch!(model.simd, simd => expected_links(simd, model, step, budget.bar, lattice, links));
             counter.add(lattice, links);
         }
         advance(done.fetch_add(run.len(), Relaxed) + run.len());
     });
-    let unlinked = total(counters.map(|(counter, ..)| counter.unlinked));
-    let evidence = counts.into_iter().zip(unlinked);
-    evidence.map(|(counts, unlinked)| Evidence { pairs: counts.finish(), unlinked }).collect()
+    let units = total(counters.map(|(counter, ..)| counter.units));
+    let evidence = counts.into_iter().zip(units);
+    evidence.map(|(counts, units)| Evidence { pairs: counts.finish(), units }).collect()
 }
 
 #[inline(always)]
@@ -100,11 +84,15 @@ fn expected_links<S: Simd>(
 }
 
 /// The totals of each direction's [`JumpCounts`].
-pub(crate) fn count_jumps(model: &Parameters, text: Text<'_>, pairs: &[u32]) -> [Vec<u64>; 2] {
+pub(crate) fn count_jumps(
+    model: &Parameters,
+    text: &Text<'_>,
+    pieces: &[Piece],
+) -> [Vec<[u64; WIDTH]>; 2] {
     let new = || (Lattice::default(), SIDES.map(|_| JumpCounts::new()));
-    let workers = share_runs(pairs, new, |(lattice, counts), run| {
-        for &pair in run {
-            text.load(pair, lattice);
+    let workers = share_runs(pieces.chunks(JUMP_RUN), new, |(lattice, counts), run| {
+        for piece in run {
+            text.load(piece, model.lexicons.len(), &mut lattice.sentences);
             lattice.hmm_posteriors(model);
             for side in SIDES {
                 let (hmm, ids) = (&mut lattice.directions[side], &lattice.sentences[0][side].ids);
@@ -113,51 +101,64 @@ pub(crate) fn count_jumps(model: &Parameters, text: Text<'_>, pairs: &[u32]) -> 
         }
         counts.iter_mut().for_each(JumpCounts::settle);
     });
-    total(workers.map(|(_, counts)| vec![counts.map(|counts| counts.totals)])).remove(0)
+    let totals = workers.map(|(_, counts)| vec![counts.map(|counts| counts.totals)]);
+    total(totals).remove(0)
 }
 
 /// Arrays of fixed-point counts, in pairs.
-type Sums = Vec<[Vec<u64>; 2]>;
+type Sums<const N: usize> = Vec<[Vec<[u64; N]>; 2]>;
 
-/// Shares runs of `pairs` among workers, and gives those back.
+/// Shares runs among workers, and gives those back.
 fn share_runs<S: Send>(
-    pairs: &[u32],
+    runs: std::slice::Chunks<'_, Piece>,
     new: impl Fn() -> S,
-    work: impl Fn(&mut S, &[u32]) + Sync,
+    work: impl Fn(&mut S, &[Piece]) + Sync,
 ) -> std::vec::IntoIter<S> {
-    let threads = rayon::current_num_threads().min(pairs.len() / RUN + 1);
+    let threads = rayon::current_num_threads().min(runs.len() / 4 + 1);
     let mut workers = Vec::from_iter(std::iter::repeat_with(new).take(threads));
-    let Ok(()) = workers::share(&mut workers, pairs.chunks(RUN), |worker, run| {
+    let Ok(()) = workers::share(&mut workers, runs, |worker, run| {
         work(worker, run);
         Ok::<_, std::convert::Infallible>(())
     });
     workers.into_iter()
 }
 
-fn total(all: impl Iterator<Item = Sums>) -> Sums {
-    let add = |mut sums: Sums, more: Sums| {
-        let items = sums.iter_mut().flatten().flatten().zip(more.iter().flatten().flatten());
-        items.for_each(|(sum, more)| *sum += more);
+fn total<const N: usize>(all: impl Iterator<Item = Sums<N>>) -> Sums<N> {
+    let add = |mut sums: Sums<N>, more: Sums<N>| {
+        for (sums, more) in sums.iter_mut().flatten().zip(more.iter().flatten()) {
+            sums.as_flattened_mut()
+                .iter_mut()
+                .zip(more.as_flattened())
+                .for_each(|(sum, more)| *sum += more);
+        }
         sums
     };
     all.reduce(add).unwrap_or_default()
 }
 
-/// One thread's counts for each view.
+/// One thread's counts for each lexicon.
 struct LinkCounter<'a> {
     pairs: Vec<PairCounter<'a>>,
-    unlinked: Sums,
+    /// See [`Evidence`].
+    units: Sums<2>,
     /// The probability that each word of the pair has no link.
     free: [Vec<f32>; 2],
 }
 
 impl<'a> LinkCounter<'a> {
-    fn new(views: &[View], counts: &'a [PairCounts<'a>]) -> Self {
-        let zeros = |view: &View| view.frequencies.each_ref().map(|side| vec![0; side.len()]);
+    fn new(sizes: &[[usize; 2]], counts: &'a [PairCounts<'a>]) -> Self {
+        let zeros = |sizes: &[usize; 2]| sizes.map(|size| vec![[0; 2]; size]);
         Self {
             pairs: counts.iter().map(PairCounter::new).collect(),
-            unlinked: views.iter().map(zeros).collect(),
+            units: sizes[..counts.len()].iter().map(zeros).collect(),
             free: Default::default(),
+        }
+    }
+
+    fn prefetch(&self, lattice: &Lattice) {
+        for (sentence, units) in lattice.sentences.iter().flatten().zip(self.units.iter().flatten())
+        {
+            sentence.ids.iter().for_each(|&id| prefetch(units, id as usize));
         }
     }
 
@@ -170,14 +171,17 @@ impl<'a> LinkCounter<'a> {
             self.free[TARGET][positions[TARGET]] -= posteriors[SOURCE];
             self.free[SOURCE][positions[SOURCE]] -= posteriors[TARGET];
         }
-        for (level, sentences) in lattice.sentences.iter().enumerate() {
+        for ((sentences, pairs), units) in
+            lattice.sentences.iter().zip(&mut self.pairs).zip(&mut self.units)
+        {
             for link in links {
                 let ids = SIDES.map(|side| sentences[side].ids[link.positions[side]]);
-                self.pairs[level].add(ids, link.posteriors);
+                pairs.add(ids, link.posteriors);
             }
             for side in SIDES {
                 for (&id, &free) in sentences[side].ids.iter().zip(&self.free[side]) {
-                    self.unlinked[level][side][id as usize] += to_fixed(free);
+                    let [frequency, unlinked] = &mut units[side][id as usize];
+                    (*frequency, *unlinked) = (*frequency + 1, *unlinked + to_fixed(free));
                 }
             }
         }

@@ -1,9 +1,9 @@
 //! Other aligners' text formats: pairs on one line, and links.
 
-use std::fmt::Write;
+use std::{fmt::Write, io};
 
 use mynah_io::{Error, ParallelReader, TextReader, check_same_length};
-use mynah_vocab::{Corpus, Link, Rows};
+use mynah_vocab::{Corpus, Link, Rows, workers};
 
 use crate::Alignment;
 use crate::symmetrize::{Symmetrization, Symmetrizer};
@@ -61,4 +61,21 @@ pub fn write_probabilities(alignment: &Alignment, out: &mut String) {
         let _ = write!(out, "{}{link}:{p:.3}", if index > 0 { " " } else { "" });
     }
     out.push('\n');
+}
+
+/// Writes `count` lines in order, which `line` makes from their numbers on every thread.
+pub fn write_lines(
+    count: usize,
+    mut out: impl io::Write + Send,
+    line: impl Fn(usize, &mut String) + Sync,
+) -> io::Result<()> {
+    const LINES: usize = 2048;
+    let make = |text: &mut String, first: usize| {
+        text.clear();
+        (first..count.min(first + LINES)).for_each(|number| line(number, text));
+        Ok(())
+    };
+    let (mut texts, firsts) = (workers::one_per_thread(String::new), (0..count).step_by(LINES));
+    workers::share_in_order(&mut texts, firsts, make, |text| out.write_all(text.as_bytes()))?;
+    out.flush()
 }

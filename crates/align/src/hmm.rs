@@ -37,86 +37,116 @@ pub(crate) struct Hmm {
     pub(crate) posteriors: Matrix,
     /// It has one more row, before the last jump to the boundary.
     forward: Matrix,
-    /// Times the emission, and over p(f | e).
+    /// Row j + 1 is that of step j, and in the end it is over p(f | e).
     backward: Matrix,
-    /// The factor that kept each step's numbers in range.
-    scales: Vec<f32>,
-    /// p(f | e), times all the scales.
+    /// The factors that kept each step's numbers in range, forward and backward.
+    scales: [Vec<f32>; 2],
+    /// p(f | e), times all the forward scales.
     scaled_likelihood: f32,
     transposed: Matrix,
-    rows: [Matrix; 2],
+    row: Matrix,
 }
 
 impl Hmm {
     /// Sets the posteriors.
     #[inline(always)]
     pub(crate) fn forward_backward<S: Simd>(&mut self, simd: S) {
-        self.forward_pass(simd);
-        self.backward_pass(simd);
+        let (steps, states) = self.start();
+        self.posteriors.reshape(steps, states);
+        self.backward.reshape(steps + 1, states);
+        self.row.reshape(1, states);
+        self.scales.iter_mut().for_each(|scales| scales.resize(steps, 0.0));
+        self.transposed.transpose_from(simd, &self.transitions, states, states);
+        // The usual widths get code of their own.
+        match self.transitions.width() {
+            1 => self.recurse(simd, 1),
+            2 => self.recurse(simd, 2),
+            3 => self.recurse(simd, 3),
+            4 => self.recurse(simd, 4),
+            width => self.recurse(simd, width),
+        }
     }
 
     /// ln p(f | e), after [`forward_backward`](Self::forward_backward).
     pub(crate) fn log_likelihood(&self) -> f32 {
-        let steps = self.scales.iter().map(|scale| (scale * (1.0 + NULL_ODDS)).ln());
+        let steps = self.scales[0].iter().map(|scale| (scale * (1.0 + NULL_ODDS)).ln());
         self.scaled_likelihood.ln() - steps.sum::<f32>()
     }
 
+    /// A step must wait for the one before it, so the two recursions take turns. Any scales are
+    /// right, and these are known early.
     #[inline(always)]
-    fn forward_pass<S: Simd>(&mut self, simd: S) {
-        let (steps, states) = self.start();
-        self.posteriors.reshape(steps, states);
-        self.scales.clear();
-        for step in 0..steps {
-            let (linked, (forward, next)) =
-                (&mut self.posteriors[step], self.forward.row_and_next(step));
-            // Any scale is right. This one is known early, so the next step need not wait for it.
+    fn recurse<S: Simd>(&mut self, simd: S, width: usize) {
+        let (steps, nulls, emissions) = (self.null.len(), &self.null[..], self.emissions.blocks());
+        let (to_each, from_each) = (self.transitions.blocks(), self.transposed.blocks());
+        let [forward_scales, backward_scales] = self.scales.each_mut().map(|all| &mut all[..steps]);
+        let emitted = &mut self.row[0][..width];
+        let (mut forwards, mut backwards) =
+            (self.forward.each_row(width), self.backward.each_row(width));
+        let (Some(mut forward), Some(mut backward)) = (forwards.next(), backwards.next_back())
+        else {
+            return;
+        };
+        let ends = &from_each[from_each.len() - width..];
+        backward.copy_from_slice(ends);
+
+        let rows = self.posteriors.each_row(width).zip(forwards).zip(backwards.rev());
+        for (j, ((linked, next), earlier)) in rows.enumerate() {
+            let (t, null) = (&emissions[j * width..][..width], nulls[j] * NULL_ODDS);
             let scale = 1.0 / matrix::sum(simd, forward);
-            self.transitions.weigh_rows(simd, bytemuck::cast_slice(forward), linked);
-            let null = self.null[step] * NULL_ODDS;
-            let inputs = self.emissions[step].iter().zip(forward);
-            for ((linked, next), (emission, forward)) in linked.iter_mut().zip(next).zip(inputs) {
-                let mass = linked.load(simd) * emission.load(simd);
-                linked.store(mass);
-                next.store((mass + forward.load(simd) * null) * scale);
+            matrix::weigh_rows(simd, to_each, forward, linked);
+            for i in 0..width {
+                let mass = linked[i].load(simd) * t[i].load(simd);
+                linked[i].store(mass);
+                next[i].store((mass + forward[i].load(simd) * null) * scale);
             }
-            self.scales.push(scale);
+            (forward, forward_scales[j]) = (next, scale);
+
+            let j = steps - 1 - j;
+            let (t, null) = (&emissions[j * width..][..width], nulls[j] * NULL_ODDS);
+            let scale = 1.0 / matrix::sum(simd, backward);
+            for i in 0..width {
+                emitted[i].store(backward[i].load(simd) * t[i].load(simd));
+            }
+            matrix::weigh_rows(simd, from_each, emitted, earlier);
+            for i in 0..width {
+                earlier[i].store((earlier[i].load(simd) + backward[i].load(simd) * null) * scale);
+            }
+            (backward, backward_scales[j]) = (earlier, scale);
         }
-    }
 
-    #[inline(always)]
-    fn backward_pass<S: Simd>(&mut self, simd: S) {
-        let (steps, states) = (self.null.len(), self.transitions.rows());
-        self.transposed.transpose_from(simd, &self.transitions, states, states);
-        let ends = self.forward.values(steps).iter().zip(self.transposed.values(states - 1));
-        self.scaled_likelihood = ends.take(states).map(|(mass, jump)| mass * jump).sum();
-        self.backward.fill(steps + 1, states, 0.0);
-        self.backward.values_mut(steps)[states - 1] = 1.0 / self.scaled_likelihood;
-
-        let [by_jump, by_null] = &mut self.rows;
-        by_jump.reshape(1, states);
-        by_null.fill(1, states, 0.0);
-        for step in (0..steps).rev() {
-            self.transposed.weigh_rows(simd, self.backward.values(step + 1), &mut by_jump[0]);
-            let null = self.null[step] * NULL_ODDS;
-            let inputs = by_jump[0].iter().zip(&mut by_null[0]).zip(&self.emissions[step]);
-            let outputs = self.posteriors[step].iter_mut().zip(&mut self.backward[step]);
-            for (((by_jump, by_null), emission), (posterior, emitted)) in inputs.zip(outputs) {
-                let backward = (by_jump.load(simd) + by_null.load(simd)) * self.scales[step];
-                posterior.store(posterior.load(simd) * backward);
-                emitted.store(emission.load(simd) * backward);
-                by_null.store(backward * null);
+        for i in 0..width {
+            emitted[i].store(forward[i].load(simd) * ends[i].load(simd));
+        }
+        self.scaled_likelihood = matrix::sum(simd, emitted);
+        let mut factor = 1.0 / self.scaled_likelihood;
+        let rows = self.posteriors.each_row(width).rev().zip(self.backward.each_row(width).rev());
+        for (j, (posteriors, backward)) in (0..steps).rev().zip(rows) {
+            factor *= forward_scales[j];
+            for i in 0..width {
+                backward[i].store(backward[i].load(simd) * factor);
+                posteriors[i].store(posteriors[i].load(simd) * backward[i].load(simd));
             }
+            factor *= 1.0 / backward_scales[j];
         }
     }
 
     /// Adds the expected jumps, after [`forward_backward`](Self::forward_backward).
     #[inline(always)]
     pub(crate) fn count_jumps<S: Simd>(&mut self, simd: S, ids: &[u32], counts: &mut JumpCounts) {
-        let states = self.transitions.rows();
-        self.transposed.transpose_from(simd, &self.forward, states, self.forward.rows());
-        let jumps = &mut self.rows[0][0];
+        let (steps, states) = (self.null.len(), self.transitions.rows());
+        for j in 0..steps {
+            for i in 0..self.backward.width() {
+                let emitted = self.backward[j + 1][i].load(simd) * self.emissions[j][i].load(simd);
+                self.backward[j][i].store(emitted);
+            }
+        }
+        self.backward.values_mut(steps).fill(0.0);
+        self.backward.values_mut(steps)[states - 1] = 1.0 / self.scaled_likelihood;
+        self.transposed.transpose_from(simd, &self.forward, states, steps + 1);
+        let jumps = &mut self.row[0];
         for state in 0..states {
-            self.backward.weigh_rows(simd, self.transposed.values(state), jumps);
+            matrix::weigh_rows(simd, self.backward.blocks(), &self.transposed[state], jumps);
             for (jump, transition) in jumps.iter_mut().zip(&self.transitions[state]) {
                 jump.store(jump.load(simd) * transition.load(simd));
             }

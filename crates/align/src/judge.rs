@@ -8,9 +8,10 @@ use mynah_vocab::Corpus;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::aligner::Encoded;
+use crate::decode::Decoder;
+use crate::text::Text;
 use crate::train::train;
-use crate::{Aligner, SIDES, SOURCE, Scratch, TrainOptions};
+use crate::{Aligner, SIDES, SOURCE, TrainOptions};
 
 /// The numbers of a source and of a target sentence.
 pub(crate) type Pairing = [usize; 2];
@@ -18,7 +19,7 @@ pub(crate) type Pairing = [usize; 2];
 pub(crate) struct Judge<'a> {
     source: &'a Corpus,
     /// Each was trained without the fold that it stands for.
-    models: [(Aligner, Encoded<'a>); 2],
+    models: [(Aligner, Text<'a>); 2],
 }
 
 impl<'a> Judge<'a> {
@@ -33,19 +34,19 @@ impl<'a> Judge<'a> {
             let text =
                 SIDES.map(|side| corpora[side].subset(others.clone().map(|pair| pair[side])));
             let aligner = train(text.each_ref(), &options, Level::new(), &|_| {});
-            let encoded = Encoded::new(&aligner, corpora);
+            let encoded = Text::new(corpora, &aligner.units);
             (aligner, encoded)
         };
         Self { source: corpora[SOURCE], models: rayon::join(|| without(0), || without(1)).into() }
     }
 
     pub(crate) fn scores(&self, pairs: &[Pairing]) -> Vec<f32> {
-        let score = |scratch: &mut Scratch, pair: &Pairing| {
+        let score = |decoder: &mut Decoder, pair: &Pairing| {
             let (aligner, text) = &self.models[fold(self.source, pair)];
-            text.load(*pair, scratch);
-            scratch.decoder.score(&aligner.model, &scratch.units).score
+            text.load(&text.piece(*pair), aligner.units.len(), &mut decoder.pair);
+            decoder.score(&aligner.model).score
         };
-        pairs.par_iter().map_init(Scratch::default, score).collect()
+        pairs.par_iter().map_init(Decoder::default, score).collect()
     }
 }
 

@@ -13,7 +13,7 @@ use crate::matrix::{self, Block, LANES, Matrix};
 const REACH: usize = 10;
 /// A distribution has a block of far jumps at each end, so that any block of a sentence's row
 /// can be read from it in one piece.
-const WIDTH: usize = 2 * (LANES + REACH) + 1;
+pub(crate) const WIDTH: usize = 2 * (LANES + REACH) + 1;
 const STAY: usize = LANES + REACH;
 /// Ids below this, which are the most frequent, can have a distribution of their own.
 const CLASSES: usize = WordId::RESERVED + 256;
@@ -35,8 +35,7 @@ impl Jumps {
     }
 
     /// The M step, from the totals of [`JumpCounts`].
-    pub(crate) fn estimate(counts: &[u64], by_word: bool) -> Self {
-        let (counts, _) = counts.as_chunks::<WIDTH>();
+    pub(crate) fn estimate(counts: &[[u64; WIDTH]], by_word: bool) -> Self {
         let total = |at: usize| from_fixed(counts.iter().map(|class| class[at]).sum());
         let initial = Self::initial().0[0];
         let overall = smoothed(std::array::from_fn(total), &initial);
@@ -51,13 +50,13 @@ impl Jumps {
     pub(crate) fn transitions<S: Simd>(&self, simd: S, ids: &[u32], matrix: &mut Matrix) {
         let (states, zero) = (ids.len() + 1, f32x16::splat(simd, 0.0));
         matrix.reshape(states, states);
-        for state in 0..states {
-            let (class, from) = origin(ids, state, self.0.len());
-            let distribution = &self.0[class];
+        let (distributions, width) = (&*self.0, matrix.width());
+        for (state, row) in matrix.each_row(width).enumerate() {
+            let (class, from) = origin(ids, state, distributions.len());
+            let distribution = &distributions[class];
             let (first_near, last_near) = (from - REACH as isize, from + REACH as isize);
             let left = f32x16::splat(simd, 1.0 / first_near.max(1) as f32);
             let right = f32x16::splat(simd, 1.0 / (ids.len() as isize - last_near).max(1) as f32);
-            let row = &mut matrix[state];
             for (index, block) in row.iter_mut().enumerate() {
                 let to = matrix::columns(simd, index);
                 let share = to.simd_gt(last_near as f32).select(right, zero + 1.0);
@@ -75,12 +74,12 @@ impl Jumps {
 pub(crate) struct JumpCounts {
     recent: Vec<Distribution>,
     /// In fixed point.
-    pub(crate) totals: Vec<u64>,
+    pub(crate) totals: Vec<[u64; WIDTH]>,
 }
 
 impl JumpCounts {
     pub(crate) fn new() -> Self {
-        Self { recent: vec![[0.0; WIDTH]; CLASSES], totals: vec![0; CLASSES * WIDTH] }
+        Self { recent: vec![[0.0; WIDTH]; CLASSES], totals: vec![[0; WIDTH]; CLASSES] }
     }
 
     /// Adds the expected number of jumps from `state` to each state.
@@ -96,7 +95,9 @@ impl JumpCounts {
     /// Moves the recent sums to the totals. Calling it after fixed runs of sentences makes the
     /// totals independent of which thread had which run.
     pub(crate) fn settle(&mut self) {
-        for (total, recent) in self.totals.iter_mut().zip(self.recent.as_flattened_mut()) {
+        for (total, recent) in
+            self.totals.as_flattened_mut().iter_mut().zip(self.recent.as_flattened_mut())
+        {
             *total += to_fixed(std::mem::take(recent));
         }
     }

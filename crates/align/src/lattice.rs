@@ -6,8 +6,8 @@ use crate::hmm::Hmm;
 use crate::jumps::Jumps;
 use crate::lexicon::Lexicon;
 use crate::matrix::{self, LANES, Matrix};
-use crate::spelling::Unit;
 use crate::table::unpack;
+use crate::text::Sentence;
 use crate::{Linking, SIDES, SOURCE, TARGET};
 
 /// The numbers and settings of a model.
@@ -26,23 +26,6 @@ impl Parameters {
     /// The lexicon of whole words.
     pub(crate) fn words(&self) -> &Lexicon {
         &self.lexicons[self.lexicons.len() - 1]
-    }
-}
-
-/// A sentence as one lexicon's units.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Sentence {
-    pub(crate) ids: Vec<u32>,
-    pub(crate) spellings: Vec<u32>,
-}
-
-impl Sentence {
-    #[inline(always)]
-    pub(crate) fn set(&mut self, units: impl Iterator<Item = Unit> + Clone) {
-        self.ids.clear();
-        self.ids.extend(units.clone().map(|unit| unit.id));
-        self.spellings.clear();
-        self.spellings.extend(units.map(|unit| unit.spelling));
     }
 }
 
@@ -104,29 +87,35 @@ impl Lattice {
         lexicon.table.look_up(simd, &source.ids, &target.ids, &mut self.targets, &mut self.packed);
         // Zeros in the padding give the boundary state no emission.
         self.targets.fill(4, columns, 0.0);
+        let [source_stats, target_stats] = SIDES.map(|side| lexicon.stats(side));
+        let (values, stride) = self.targets.all_values();
         for (column, (&id, null)) in target.ids.iter().zip(&mut given_source.null).enumerate() {
-            let stats = lexicon.stats(TARGET, id);
+            let stats = target_stats(id);
             *null = stats.null + stats.null_backoff * *null;
             let spelling = f32::from_bits(target.spellings[column]);
             for (row, value) in
                 [stats.scale, stats.backoff, stats.rarity, spelling].into_iter().enumerate()
             {
-                self.targets.values_mut(row)[column] = value;
+                values[row * stride + column] = value;
             }
         }
 
         let (zero, bonus) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, lexicon.same_spelling));
         let [scales, backoffs, rarities, spellings] = [0, 1, 2, 3].map(|row| &self.targets[row]);
-        for (row, (&id, null)) in source.ids.iter().zip(&mut given_target.null).enumerate() {
-            let stats = lexicon.stats(SOURCE, id);
+        let (width, words) = (scales.len(), target.ids.len() as f32);
+        let outputs = self.forward.each_row(width).zip(given_target.emissions.each_row(width));
+        let units = source.ids.iter().zip(&source.spellings).zip(&mut given_target.null);
+        for ((packed, (forward, reverse)), ((&id, &spelling), null)) in
+            self.packed.each_row(width).zip(outputs).zip(units)
+        {
+            let stats = source_stats(id);
             *null = stats.null + stats.null_backoff * *null;
-            let outputs = self.forward[row].iter_mut().zip(&mut given_target.emissions[row]);
-            for (index, (packed, (forward, reverse))) in
-                self.packed[row].iter().zip(outputs).enumerate()
-            {
+            for index in 0..width {
+                let (packed, forward, reverse) =
+                    (&packed[index], &mut forward[index], &mut reverse[index]);
                 let spellings: u32x16<S> = spellings[index].load(simd).bitcast();
-                let prior = spellings.simd_eq(source.spellings[row]).select(bonus, zero);
-                let is_word = matrix::columns(simd, index).simd_lt(target.ids.len() as f32);
+                let prior = spellings.simd_eq(spelling).select(bonus, zero);
+                let is_word = matrix::columns(simd, index).simd_lt(words);
                 let counts = unpack(is_word.select(packed.load(simd), zero));
                 let own = (counts[SOURCE] + prior) * rarities[index].load(simd) * stats.scale;
                 forward.store(own + forward.load(simd) * stats.backoff);
@@ -163,10 +152,10 @@ impl Lattice {
             targets + 1,
         );
         links.clear();
-        for source in 0..sources {
-            for (index, (forward, reverse)) in
-                self.forward[source].iter().zip(&reverse[source]).enumerate()
-            {
+        let width = reverse.width();
+        let rows = self.forward.each_row(width).zip(reverse.blocks().chunks_exact(width));
+        for (source, (forward, reverse)) in rows.enumerate() {
+            for (index, (forward, reverse)) in forward.iter().zip(reverse).enumerate() {
                 let (a, b) = (forward.load(simd), reverse.load(simd));
                 let is_likely = if agree { a * b } else { a + b }.simd_gt(least);
                 let is_word = matrix::columns(simd, index).simd_lt(targets as f32);

@@ -3,6 +3,8 @@
 //! A probability is kept as its ratio to the predicted word's frequency. That changes no
 //! posterior, and lets a lexicon of words back off to one of prefixes by plain addition.
 
+use std::sync::{Arc, OnceLock};
+
 use bytemuck::{Pod, Zeroable};
 use mynah_vocab::{Shared, WordId, prefetch};
 use rayon::prelude::*;
@@ -12,7 +14,7 @@ use crate::table::{PairTable, TablePart};
 use crate::{SIDES, SOURCE, TARGET};
 
 /// Pairs whose probability is below this in both directions are dropped.
-const MIN_PROBABILITY: f32 = 0.001;
+const MIN_PROBABILITY: f32 = 0.0002;
 /// How many occurrences of a word weigh as much as the back-off, in its rate of being unlinked.
 const NULL_STRENGTH: f32 = 5.0;
 
@@ -59,28 +61,28 @@ pub(crate) struct Lexicon {
     pub(crate) table: PairTable,
     pub(crate) stats: [Shared<UnitStats>; 2],
     pub(crate) same_spelling: f32,
+    /// By source id. Only long pairs ask for it.
+    likeliest: Arc<OnceLock<Vec<OnceLock<u32>>>>,
 }
 
 /// What an iteration found for one lexicon.
 pub(crate) struct Evidence {
     /// Sorted shards, each with all the pairs of its source ids.
     pub(crate) pairs: Vec<Vec<PairCount>>,
-    /// How often each unit was unlinked, in fixed point.
-    pub(crate) unlinked: [Vec<u64>; 2],
+    /// How often each unit occurred, and in fixed point how often it was unlinked.
+    pub(crate) units: [Vec<[u64; 2]>; 2],
 }
 
 impl Lexicon {
     /// The M step: this lexicon's counts, which may be none, plus those of `evidence`.
-    /// `frequencies` says how often each unit occurs in the text that gave the evidence.
     pub(crate) fn plus(
         &self,
-        evidence: Evidence,
-        frequencies: &[Vec<u64>; 2],
+        Evidence { mut pairs, units }: Evidence,
         smoothing: Smoothing,
     ) -> Self {
-        let Evidence { mut pairs, unlinked } = evidence;
+        let sizes = units.each_ref().map(Vec::len);
         let prior = |side: usize, id: usize| self.unit_counts(side, id, smoothing.strength);
-        let totals = sum_by_unit(&pairs, frequencies);
+        let totals = sum_by_unit(&pairs, sizes);
         pairs.par_iter_mut().for_each(|shard| {
             shard.retain_mut(|pair| {
                 let old = self.table.counts(pair.ids)[SOURCE];
@@ -94,13 +96,14 @@ impl Lexicon {
                 old > 0.0 || SIDES.into_iter().any(is_likely)
             });
         });
-        let kept = sum_by_unit(&pairs, frequencies);
+        let kept = sum_by_unit(&pairs, sizes);
 
-        let stats = SIDES.map(|side| {
-            let tokens = frequencies[side].iter().sum::<u64>().max(1) as f32;
-            let null_rate = (from_fixed(unlinked[side].iter().sum()) + 1.0) / (tokens + 1.0);
+        let stats = |side: usize| {
+            let [tokens, unlinked] = [0, 1].map(|at| units[side].iter().map(|unit| unit[at]).sum());
+            let tokens = u64::max(tokens, 1) as f32;
+            let null_rate = (from_fixed(unlinked) + 1.0) / (tokens + 1.0);
             let tokens = tokens + self.tokens(side);
-            let stats = frequencies[side].iter().enumerate().map(|(id, &frequency)| {
+            let stats = units[side].iter().enumerate().map(|(id, &[frequency, unlinked])| {
                 let prior = prior(side, id);
                 let scale = 1.0 / (totals[side][id] as f32 + prior.total);
                 let freed = (totals[side][id] - kept[side][id]) as f32;
@@ -110,22 +113,38 @@ impl Lexicon {
                     scale,
                     backoff: (freed * smoothing.leave_out + prior.backoff) * scale,
                     rarity: tokens / frequency.max(1.0),
-                    null: (from_fixed(unlinked[side][id]) / null_rate + prior.unlinked)
-                        * null_scale,
+                    null: (from_fixed(unlinked) / null_rate + prior.unlinked) * null_scale,
                     null_backoff: NULL_STRENGTH * null_scale,
                 }
             });
             stats.collect::<Vec<_>>().into()
-        });
-        let parts = pairs.into_par_iter().map(|shard| self.table_part(&shard)).collect();
-        let table = self.table.with_rows(frequencies[SOURCE].len(), parts);
-        Self { table, stats, same_spelling: smoothing.same_spelling }
+        };
+        let table = || {
+            let parts = pairs.into_par_iter().map(|shard| self.table_part(&shard)).collect();
+            self.table.with_rows(sizes[SOURCE], parts)
+        };
+        let (table, stats) = rayon::join(table, || rayon::join(|| stats(SOURCE), || stats(TARGET)));
+        Self::new(table, stats.into(), smoothing.same_spelling)
+    }
+
+    pub(crate) fn new(table: PairTable, stats: [Shared<UnitStats>; 2], same_spelling: f32) -> Self {
+        Self { table, stats, same_spelling, likeliest: Arc::default() }
+    }
+
+    /// The target unit that has the highest count with a source unit, or else a number that is no id.
+    pub(crate) fn likeliest(&self, source: u32) -> u32 {
+        let known = self.likeliest.get_or_init(|| vec![OnceLock::new(); self.table.rows.len()]);
+        let find = || {
+            let best = self.table.row(source).max_by(|a, b| a.1[SOURCE].total_cmp(&b.1[SOURCE]));
+            best.map_or(u32::MAX, |entry| entry.0)
+        };
+        known.get(source as usize).map_or(u32::MAX, |known| *known.get_or_init(find))
     }
 
     /// The number of words on one side of its training text.
     pub(crate) fn tokens(&self, side: usize) -> f32 {
         // The unknown word is taken to occur once.
-        self.stats(side, WordId::UNKNOWN.get()).rarity
+        self.stats(side)(WordId::UNKNOWN.get()).rarity
     }
 
     fn unit_counts(&self, side: usize, id: usize, strength: f32) -> UnitCounts {
@@ -148,17 +167,10 @@ impl Lexicon {
 
     /// The rows of the source ids of `pairs`, with those pairs added.
     fn table_part(&self, pairs: &[PairCount]) -> TablePart {
-        let (mut part, mut entries) = (TablePart::default(), Vec::new());
+        let mut part = TablePart::default();
         for row in pairs.chunk_by(|a, b| a.ids[SOURCE] == b.ids[SOURCE]) {
-            entries.clear();
-            entries.extend(row.iter().map(|pair| (pair.ids[TARGET], pair.counts)));
-            for (target, counts) in self.table.row(row[0].ids[SOURCE]) {
-                match row.binary_search_by_key(&target, |pair| pair.ids[TARGET]) {
-                    Ok(at) => entries[at].1 = SIDES.map(|side| entries[at].1[side] + counts[side]),
-                    Err(_) => entries.push((target, counts)),
-                }
-            }
-            part.push(row[0].ids[SOURCE], &entries);
+            let more = row.iter().map(|pair| (pair.ids[TARGET], pair.counts));
+            part.push(&self.table, row[0].ids[SOURCE], more);
         }
         part
     }
@@ -174,9 +186,9 @@ impl Lexicon {
 
     /// A unit that is newer than the lexicon is the unknown one, which comes first.
     #[inline(always)]
-    pub(crate) fn stats(&self, side: usize, id: u32) -> UnitStats {
+    pub(crate) fn stats(&self, side: usize) -> impl Fn(u32) -> UnitStats {
         let stats = &*self.stats[side];
-        stats.get(id as usize).or(stats.first()).copied().unwrap_or_default()
+        move |id| stats.get(id as usize).or(stats.first()).copied().unwrap_or_default()
     }
 }
 
@@ -192,9 +204,9 @@ fn left_out(pair: &PairCount, old: f32, leave_out: f32) -> f32 {
 }
 
 /// Each unit's count in the direction in which it is given.
-fn sum_by_unit(pairs: &[Vec<PairCount>], frequencies: &[Vec<u64>; 2]) -> [Vec<f64>; 2] {
+fn sum_by_unit(pairs: &[Vec<PairCount>], sizes: [usize; 2]) -> [Vec<f64>; 2] {
     let sum = |side: usize| {
-        let mut totals = vec![0.0; frequencies[side].len()];
+        let mut totals = vec![0.0; sizes[side]];
         for pair in pairs.iter().flatten() {
             totals[pair.ids[side] as usize] += f64::from(pair.counts[side]);
         }

@@ -22,19 +22,23 @@ mod options;
 #[cfg(test)]
 mod oracles;
 mod parallel;
+mod pieces;
 mod score;
 mod seed;
 mod spelling;
 mod stored;
 mod symmetrize;
 mod table;
+mod text;
 mod train;
 
 pub use aligner::{Aligner, Scratch};
 pub use error::Error;
 #[cfg(feature = "write")]
 pub use exports::Exports;
-pub use formats::{read_and_join, read_links, read_pairs, write_links, write_probabilities};
+pub use formats::{
+    read_and_join, read_links, read_pairs, write_lines, write_links, write_probabilities,
+};
 pub use gold::{Accuracy, Gold};
 pub use mynah_io::{Error as FileError, Line, Stored, TextOptions, TextReader, split_pair};
 pub use mynah_vocab::{Corpus, Link, OnProgress, Progress, Rows, Span, project_spans};

@@ -5,6 +5,7 @@
 //! plain arrays under `multiversion` takes 1.5 times as long to train and to align.
 
 use std::ops::{Index, IndexMut};
+use std::slice::ChunksExactMut;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x16, prelude::*};
@@ -73,11 +74,17 @@ impl Matrix {
         self.width
     }
 
-    /// A row, and the next one to write to.
+    /// Its rows, end to end.
     #[inline(always)]
-    pub(crate) fn row_and_next(&mut self, row: usize) -> (&[Block], &mut [Block]) {
-        let (row, later) = self.blocks[row * self.width..].split_at_mut(self.width);
-        (row, &mut later[..self.width])
+    pub(crate) fn blocks(&self) -> &[Block] {
+        &self.blocks[..self.rows * self.width]
+    }
+
+    /// Its rows. A loop over them keeps in registers what indexing would fetch each time, and with
+    /// a `width` that is a constant, the loops over their blocks are unrolled.
+    #[inline(always)]
+    pub(crate) fn each_row(&mut self, width: usize) -> ChunksExactMut<'_, Block> {
+        self.blocks[..self.rows * width].chunks_exact_mut(width)
     }
 
     /// A row as numbers, with its padding.
@@ -91,6 +98,12 @@ impl Matrix {
         bytemuck::cast_slice_mut(&mut self[row])
     }
 
+    /// Its numbers, and how many of them a row has.
+    #[inline(always)]
+    pub(crate) fn all_values(&mut self) -> (&mut [f32], usize) {
+        (bytemuck::cast_slice_mut(&mut self.blocks), self.width * LANES)
+    }
+
     /// Becomes the first `rows` columns of `other`, as rows. Its padding is zero.
     #[inline(always)]
     pub(crate) fn transpose_from<S: Simd>(
@@ -102,64 +115,63 @@ impl Matrix {
     ) {
         self.reshape(rows, columns);
         let zero = f32x16::splat(simd, 0.0);
-        for own_block in 0..self.width {
+        let (blocks, width, others, other_width) =
+            (&mut self.blocks[..], self.width, &other.blocks[..], other.width);
+        for own_block in 0..width {
             let is_inside = self::columns(simd, own_block).simd_lt(other.rows as f32);
             for other_block in 0..rows.div_ceil(LANES) {
-                let from = &other.blocks[own_block * LANES * other.width + other_block..];
-                let tile = each_lane!(lane => from[lane * other.width].load(simd));
+                let from = &others[own_block * LANES * other_width + other_block..];
+                let tile = each_lane!(lane => from[lane * other_width].load(simd));
                 let tile = shuffled(shuffled(shuffled(shuffled(tile))));
-                let to = &mut self.blocks[other_block * LANES * self.width + own_block..];
-                each_lane!(lane => to[lane * self.width].store(is_inside.select(tile[lane], zero)));
+                let to = &mut blocks[other_block * LANES * width + own_block..];
+                each_lane!(lane => to[lane * width].store(is_inside.select(tile[lane], zero)));
             }
         }
     }
+}
 
-    /// Sets `sum` to the sum of the rows, each times its weight.
-    #[inline(always)]
-    pub(crate) fn weigh_rows<S: Simd>(&self, simd: S, weights: &[f32], sum: &mut [Block]) {
-        for (group, sum) in sum.chunks_mut(4).enumerate() {
-            match sum.len() {
-                1 => self.weigh_blocks::<S, 1, 4>(simd, weights, group * 4, sum),
-                2 => self.weigh_blocks::<S, 2, 2>(simd, weights, group * 4, sum),
-                3 => self.weigh_blocks::<S, 3, 1>(simd, weights, group * 4, sum),
-                _ => self.weigh_blocks::<S, 4, 1>(simd, weights, group * 4, sum),
-            }
+/// Sets `sum` to the sum of `rows`, which are as wide as it is, each times its weight.
+#[inline(always)]
+pub(crate) fn weigh_rows<S: Simd>(simd: S, rows: &[Block], weights: &[Block], sum: &mut [Block]) {
+    let (width, weights) = (sum.len(), bytemuck::cast_slice(weights));
+    for (group, sum) in sum.chunks_mut(4).enumerate() {
+        let columns = (group * 4, width);
+        match sum.len() {
+            1 => weigh_blocks::<S, 1, 4>(simd, rows, columns, weights, sum),
+            2 => weigh_blocks::<S, 2, 2>(simd, rows, columns, weights, sum),
+            3 => weigh_blocks::<S, 3, 1>(simd, rows, columns, weights, sum),
+            _ => weigh_blocks::<S, 4, 1>(simd, rows, columns, weights, sum),
         }
     }
+}
 
-    /// [`weigh_rows`](Self::weigh_rows) for as many blocks as fit in registers. Rows go into
-    /// `SUMS` separate sums in turn, so that an addition need not wait for the last.
-    #[inline(always)]
-    fn weigh_blocks<S: Simd, const N: usize, const SUMS: usize>(
-        &self,
-        simd: S,
-        weights: &[f32],
-        first: usize,
-        sum: &mut [Block],
-    ) {
-        let (mut totals, width) = ([[f32x16::splat(simd, 0.0); N]; SUMS], self.width.max(N));
-        let (groups, last_weights) = weights[..self.rows].as_chunks::<SUMS>();
-        // A spare row follows the last, so splitting never fails.
-        let mut rest = &self.blocks[first..];
-        for group in groups {
-            for (totals, &weight) in totals.iter_mut().zip(group) {
-                let Some((row, later)) = rest.split_at_checked(width) else { return };
-                add_weighted(simd, totals, row, weight);
-                rest = later;
-            }
+/// [`weigh_rows`] for as many blocks as fit in registers. Rows go into `SUMS` separate sums in
+/// turn, so that an addition need not wait for the last.
+#[inline(always)]
+fn weigh_blocks<S: Simd, const N: usize, const SUMS: usize>(
+    simd: S,
+    rows: &[Block],
+    (first, width): (usize, usize),
+    weights: &[f32],
+    sum: &mut [Block],
+) {
+    let mut totals = [[f32x16::splat(simd, 0.0); N]; SUMS];
+    let (groups, last_weights) = weights[..rows.len() / width].as_chunks::<SUMS>();
+    for (weights, rows) in groups.iter().zip(rows.chunks_exact(SUMS * width)) {
+        for (row, totals) in totals.iter_mut().enumerate() {
+            add_weighted(simd, totals, &rows[row * width + first..], weights[row]);
         }
-        for &weight in last_weights {
-            let Some((row, later)) = rest.split_at_checked(width) else { return };
-            add_weighted(simd, &mut totals[0], row, weight);
-            rest = later;
+    }
+    for (&weight, row) in last_weights.iter().zip(rows[groups.len() * SUMS * width..].chunks(width))
+    {
+        add_weighted(simd, &mut totals[0], &row[first..], weight);
+    }
+    for (index, block) in sum[..N].iter_mut().enumerate() {
+        let mut total = totals[SUMS - 1][index];
+        for totals in totals[..SUMS - 1].iter().rev() {
+            total += totals[index];
         }
-        for (index, block) in sum[..N].iter_mut().enumerate() {
-            let mut total = totals[SUMS - 1][index];
-            for totals in totals[..SUMS - 1].iter().rev() {
-                total += totals[index];
-            }
-            block.store(total);
-        }
+        block.store(total);
     }
 }
 

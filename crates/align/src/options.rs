@@ -8,9 +8,10 @@ pub(crate) const LONGEST: usize = 2048;
 /// How to train an [`Aligner`](crate::Aligner).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TrainOptions {
-    /// Iterations of IBM Model 1, at least 1. `None` means 5, or 2 above a million source words.
+    /// Iterations of IBM Model 1 over the whole text, at least 1. `None` means 5. If both numbers
+    /// are `None`, a text of over a million source words is read just once, by incremental EM.
     pub model1_iterations: Option<usize>,
-    /// Iterations of the HMM. `None` means 4, or 3 above a million source words.
+    /// Iterations of the HMM over the whole text. `None` means 4.
     pub hmm_iterations: Option<usize>,
     /// Whether the HMM counts a link only as far as both directions believe in it.
     pub agreement: bool,
@@ -20,8 +21,8 @@ pub struct TrainOptions {
     pub priors: bool,
     /// Whether frequent words have jump distributions of their own.
     pub word_jumps: bool,
-    /// A pair with more words on a side is left out of training, and aligned in windows of this
-    /// size. At most 2048.
+    /// The most words on a side that are aligned at once, up to 2048. A longer pair is cut into
+    /// pieces even if it has no good place for a cut.
     pub max_length: usize,
     /// How the trained model makes links.
     pub linking: Linking,
@@ -86,7 +87,7 @@ pub struct Linking {
 impl Default for Linking {
     fn default() -> Self {
         Self {
-            decoding: Decoding::Posterior { threshold: 0.3 },
+            decoding: Decoding::Posterior { threshold: 0.35 },
             symmetrization: Symmetrization::GrowDiagFinalAnd,
         }
     }

@@ -74,7 +74,7 @@ fn inference_matches_a_list_of_all_paths() {
         counts.settle();
         let links = |path: &[usize]| path.iter().filter(|&&to| to < words).count() as f64;
         let expected: f64 = paths.iter().map(|(path, weight)| (links(path) + 1.0) * weight).sum();
-        let found = crate::counts::from_fixed(counts.totals.iter().sum());
+        let found = crate::counts::from_fixed(counts.totals.iter().flatten().sum());
         assert!((f64::from(found) - expected).abs() < 1e-3);
 
         let mut best = vec![words; steps];
@@ -93,7 +93,18 @@ fn the_table_finds_its_pairs_and_no_others() {
         let row: Vec<_> =
             present.map(|&target| (target, [(target % 200 + 1) as f32, 2.0])).collect();
         expected.extend(row.iter().map(|&(target, counts)| ((source, target), counts)));
-        part.push(source, &row);
+        // In two halves, of which the second adds to the first or overflows it.
+        let mut half = TablePart::default();
+        half.push(
+            &PairTable::default(),
+            source,
+            row.iter().step_by(2).map(|&(id, [a, _])| (id, [a, 1.0])),
+        );
+        let rest = row
+            .iter()
+            .enumerate()
+            .map(|(at, &entry)| if at % 2 == 0 { (entry.0, [0.0, 1.0]) } else { entry });
+        part.push(&PairTable::default().with_rows(8, vec![half]), source, rest);
     }
     let table = PairTable::default().with_rows(8, vec![part]);
     let (mut places, mut packed) = (Matrix::default(), Matrix::default());
@@ -159,7 +170,7 @@ fn textbook_model1_is_plain_em() {
             sentence.set([unit].into_iter());
         }
         lattice.set_emissions(&aligner.model);
-        let rarity = aligner.model.lexicons[0].stats(TARGET, units[TARGET].id).rarity;
+        let rarity = aligner.model.lexicons[0].stats(TARGET)(units[TARGET].id).rarity;
         let found = lattice.directions[SOURCE].emissions.values(0)[0] / rarity;
         // Not closer, since counts are rounded and the empty word is smoothed.
         assert!((found / expected - 1.0).abs() < 0.04, "{given} {word}: {found}, not {expected}");
@@ -183,4 +194,20 @@ fn every_instruction_set_gives_the_same_model_and_links() {
         let results: Vec<_> = results.collect();
         assert!(results.iter().all(|result| *result == results[0]));
     }
+}
+
+#[test]
+fn batches_learn_what_iterations_over_the_whole_text_do_on_any_threads() {
+    let [source, target] = noisy_corpora(3000, 400, 14);
+    let links = |options: TrainOptions, threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let aligner = pool.install(|| train([&source, &target], &options, Level::new(), &|_| {}));
+        assert_eq!(aligner.model.words().tokens(SOURCE), source.sentences().items().len() as f32);
+        aligner.score_corpus(&source, &target, &|_| {}).unwrap()
+    };
+    let batched = links(TrainOptions::default(), 1);
+    assert_eq!(batched, links(TrainOptions::default(), 3));
+    let whole = links(TrainOptions { hmm_iterations: Some(4), ..TrainOptions::default() }, 2);
+    let same = batched.iter().zip(&whole).filter(|(a, b)| a.links == b.links).count();
+    assert!(same > 2800 && batched != whole, "{same}");
 }

@@ -34,7 +34,7 @@ pub struct Alignment {
     pub score: f32,
 }
 
-/// The sums behind a score, over the windows of one pair.
+/// The sums behind a score, over the pieces of one pair.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Tally {
     words: [f32; 2],
@@ -55,7 +55,7 @@ impl Tally {
         let [source, target] = &lattice.sentences[lattice.sentences.len() - 1];
         for (spelling, &id) in target.spellings.iter().zip(&target.ids) {
             if let Some(at) = source.spellings.iter().position(|other| other == spelling) {
-                let rarity = |side, id| model.words().stats(side, id).rarity;
+                let rarity = |side, id| model.words().stats(side)(id).rarity;
                 let ratio = rarity(SOURCE, source.ids[at]) / rarity(TARGET, id);
                 self.copied += 1.0;
                 self.foreign += f32::from(ratio.max(1.0 / ratio) > FOREIGN);

@@ -5,12 +5,12 @@
 
 use std::ops::Range;
 
-use mynah_vocab::{Rows, WordId, prefetch_far};
+use mynah_vocab::prefetch_far;
 use rayon::prelude::*;
 
 use crate::counts::{Budget, PairCount, SHARDS, from_fixed, to_fixed};
 use crate::lexicon::Evidence;
-use crate::spelling::View;
+use crate::text::{Piece, Text};
 use crate::{SIDES, SOURCE, TARGET};
 
 /// A pair is kept if one word is met in about this share of the other's sentences.
@@ -18,15 +18,10 @@ const MIN_SHARE: f32 = 0.05;
 /// A pair is also kept if its count reaches this.
 const MIN_COUNT: f32 = 1.0;
 
-/// Counts the sentence pairs that have these numbers.
-pub(crate) fn seed(
-    sentences: [&Rows<WordId>; 2],
-    pairs: &[u32],
-    view: &View,
-    budget: &Budget,
-) -> Evidence {
-    let index = Index::new(sentences, pairs, view);
-    let scratch = || (vec![[0; 2]; view.frequencies[TARGET].len()], Vec::new());
+/// Counts these pieces for the lexicon at `level`.
+pub(crate) fn seed(text: &Text<'_>, pieces: &[Piece], level: usize, budget: &Budget) -> Evidence {
+    let index = Index::new(text, pieces, level);
+    let scratch = || (vec![[0; 2]; text.sizes[level][TARGET]], Vec::new());
     let shards = (0..SHARDS).into_par_iter().map_init(scratch, |(sums, met), shard| {
         let mut kept = Vec::new();
         for source in
@@ -47,8 +42,9 @@ pub(crate) fn seed(
         kept
     });
     // The empty word meets every word alike.
-    let unlinked = |side: &Vec<u64>| side.iter().map(|&count| to_fixed(count as f32)).collect();
-    Evidence { pairs: shards.collect(), unlinked: view.frequencies.each_ref().map(unlinked) }
+    let units =
+        |side: &Vec<u64>| side.iter().map(|&count| [count, to_fixed(count as f32)]).collect();
+    Evidence { pairs: shards.collect(), units: index.frequencies.each_ref().map(units) }
 }
 
 struct Pair {
@@ -65,24 +61,30 @@ struct Index {
     occurrences: Vec<Vec<u32>>,
     /// The count from which a pair with each id is kept.
     least: [Vec<f32>; 2],
+    frequencies: [Vec<u64>; 2],
 }
 
 impl Index {
-    fn new(sentences: [&Rows<WordId>; 2], numbers: &[u32], view: &View) -> Self {
+    fn new(text: &Text<'_>, pieces: &[Piece], level: usize) -> Self {
+        let frequencies = SIDES.map(|side| {
+            let mut counts = vec![0; text.sizes[level][side]];
+            let units = pieces.iter().flat_map(|piece| text.units(level, side, piece));
+            units.for_each(|unit| counts[unit.id as usize] += 1);
+            counts
+        });
         let room = |&count: &u64| Vec::with_capacity(count as usize);
-        let mut occurrences: Vec<_> = view.frequencies[SOURCE].iter().map(room).collect();
-        let mut targets = Vec::with_capacity(sentences[TARGET].items().len());
+        let mut occurrences: Vec<_> = frequencies[SOURCE].iter().map(room).collect();
+        let mut targets = Vec::with_capacity(pieces.iter().map(|piece| piece[TARGET].len()).sum());
         // The count that each id would have with a word that stands in all its sentences.
-        let mut fullest = view.frequencies.each_ref().map(|side| vec![0; side.len()]);
-        let pairs = numbers.iter().zip(0..).map(|(&number, pair)| {
-            let words = sentences.map(|side| &side[number as usize]);
-            let shares = words.map(|words| to_fixed(1.0 / (words.len() + 1) as f32));
+        let mut fullest = text.sizes[level].map(|size| vec![0; size]);
+        let pairs = pieces.iter().zip(0..).map(|(piece, pair)| {
+            let shares = piece.each_ref().map(|words| to_fixed(1.0 / (words.len() + 1) as f32));
             let start = targets.len();
-            for unit in view.units(SOURCE, words[SOURCE]) {
+            for unit in text.units(level, SOURCE, piece) {
                 fullest[SOURCE][unit.id as usize] += shares[SOURCE];
                 occurrences[unit.id as usize].push(pair);
             }
-            for unit in view.units(TARGET, words[TARGET]) {
+            for unit in text.units(level, TARGET, piece) {
                 fullest[TARGET][unit.id as usize] += shares[TARGET];
                 targets.push(unit.id);
             }
@@ -91,7 +93,7 @@ impl Index {
         let pairs = pairs.collect();
         let least = |count| (MIN_SHARE * from_fixed(count)).min(MIN_COUNT);
         let least = fullest.map(|side| side.into_iter().map(least).collect());
-        Self { pairs, targets, occurrences, least }
+        Self { pairs, targets, occurrences, least, frequencies }
     }
 
     /// Adds the counts of `source` to `sums`, by target id, and lists those ids in `met`.

@@ -2,17 +2,19 @@
 
 use std::cmp::Reverse;
 
-use mynah_vocab::{Corpus, Vocabulary, VocabularyBuilder, WordId, is_reserved, prefetch};
+use mynah_vocab::{Corpus, Vocabulary, VocabularyBuilder, WordId, is_reserved};
 use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::SIDES;
+/// What sentences end with.
+const STOPS: &str = ".!?…。！？؟।॥။።";
 
 /// A word or a prefix.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Unit {
     pub(crate) id: u32,
-    /// A hash of its text, which is the same in both languages and for unknown words too.
+    /// A hash of its text, which is the same in both languages and for unknown words too. It is
+    /// odd if the unit can end a sentence.
     pub(crate) spelling: u32,
 }
 
@@ -51,14 +53,18 @@ impl Units {
     /// The same units with the same ids, and after them those that are new in `corpus`.
     pub(crate) fn extended(&self, corpus: &Corpus) -> Self {
         let more = Self::of(corpus, self.prefix_length);
-        let all = self.vocabulary.words().chain(more.vocabulary.words());
-        Self { vocabulary: all.map(|(_, unit)| unit).collect(), ..more }
+        let mut all = VocabularyBuilder::from(&self.vocabulary);
+        more.vocabulary.words().for_each(|(_, unit)| _ = all.intern(unit));
+        Self { vocabulary: all.finish(), ..more }
     }
 
     pub(crate) fn unit(&self, word: &str, buffer: &mut String) -> Unit {
         let text = cut(word, self.prefix_length, buffer);
         let id = self.vocabulary.id(text).unwrap_or(WordId::UNKNOWN).get();
-        Unit { id, spelling: xxh3_64(text.as_bytes()) as u32 }
+        let is_stop = text
+            .chars()
+            .all(|character| !character.is_ascii_alphanumeric() && STOPS.contains(character));
+        Unit { id, spelling: (xxh3_64(text.as_bytes()) as u32) << 1 | u32::from(is_stop) }
     }
 
     /// The unit of each of `words`, by its id.
@@ -66,41 +72,6 @@ impl Units {
         let mut buffer = String::new();
         let ids = (0..words.len() as u32).map(WordId::new);
         ids.map(|id| self.unit(words.word(id), &mut buffer)).collect()
-    }
-}
-
-/// A training corpus as one lexicon sees it.
-pub(crate) struct View {
-    /// By word id.
-    units: [Vec<Unit>; 2],
-    /// By unit id, in the pairs that are trained on.
-    pub(crate) frequencies: [Vec<u64>; 2],
-}
-
-impl View {
-    pub(crate) fn new(corpora: [&Corpus; 2], pairs: &[u32], units: &[Units; 2]) -> Self {
-        let by_id = SIDES.map(|side| units[side].by_id(corpora[side].vocabulary()));
-        let frequencies = SIDES.map(|side| {
-            let mut counts = vec![0; units[side].vocabulary.len()];
-            let words = pairs.iter().flat_map(|&pair| &corpora[side].sentences()[pair as usize]);
-            words.for_each(|word| counts[by_id[side][word.index()].id as usize] += 1);
-            counts
-        });
-        Self { units: by_id, frequencies }
-    }
-
-    /// Asks for the units of `words` to be brought into the cache.
-    pub(crate) fn prefetch(&self, side: usize, words: &[WordId]) {
-        words.iter().for_each(|word| prefetch(&self.units[side], word.index()));
-    }
-
-    #[inline(always)]
-    pub(crate) fn units(
-        &self,
-        side: usize,
-        words: &[WordId],
-    ) -> impl Iterator<Item = Unit> + Clone {
-        words.iter().map(move |word| self.units[side][word.index()])
     }
 }
 

@@ -50,14 +50,10 @@ impl Stored for Aligner {
             };
             let stats = |side: usize| file.array(&format!("{name}.{}.stats", SIDE_NAMES[side]));
             units.push([side_units(SOURCE)?, side_units(TARGET)?]);
-            lexicons.push(Lexicon {
-                table: PairTable {
-                    rows: file.array(&format!("{name}.rows"))?,
-                    buckets: file.array(&format!("{name}.buckets"))?,
-                },
-                stats: [stats(SOURCE)?, stats(TARGET)?],
-                same_spelling: file.value(&format!("{name}.same-spelling"))?,
-            });
+            let rows = file.array(&format!("{name}.rows"))?;
+            let table = PairTable { rows, buckets: file.array(&format!("{name}.buckets"))? };
+            let same_spelling = file.value(&format!("{name}.same-spelling"))?;
+            lexicons.push(Lexicon::new(table, [stats(SOURCE)?, stats(TARGET)?], same_spelling));
         }
         let jumps = |side: usize| match file.array(&format!("jumps.{}", SIDE_NAMES[side]))? {
             classes if classes.len() > WordId::START.index() => Ok(Jumps(classes)),

@@ -88,6 +88,11 @@ const REVERSE: u8 = 2;
 const NEIGHBOURS: [(i32, i32); 8] =
     [(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)];
 
+/// Compares as the pair does, without a branch.
+fn key(first: u32, second: u32) -> u64 {
+    u64::from(first) << 32 | u64::from(second)
+}
+
 /// A link of the union.
 #[derive(Clone, Copy, Debug)]
 struct Candidate {
@@ -149,12 +154,12 @@ impl Symmetrizer {
                 link,
                 directions,
                 is_chosen: false,
-                is_grown: false,
+                is_grown: true,
                 words: [0; 2],
             };
             self.union.extend(links.iter().map(candidate));
         }
-        self.union.sort_unstable_by_key(|c| (c.link.target, c.link.source));
+        self.union.sort_unstable_by_key(|c| key(c.link.target, c.link.source));
         self.union.dedup_by(|later, first| {
             let is_same = later.link == first.link;
             first.directions |= if is_same { later.directions } else { 0 };
@@ -162,7 +167,9 @@ impl Symmetrizer {
         });
         self.by_source.clear();
         self.by_source.extend(0..self.union.len());
-        self.by_source.sort_unstable_by_key(|&index| self.union[index].link);
+        self.by_source.sort_unstable_by_key(|&index| {
+            key(self.union[index].link.source, self.union[index].link.target)
+        });
 
         self.is_linked.clear();
         for same in self.union.chunk_by_mut(|a, b| a.link.target == b.link.target) {
@@ -189,13 +196,21 @@ impl Symmetrizer {
     }
 
     fn grow(&mut self) {
-        let mut waiting = self.union.iter().filter(|c| !c.is_chosen).count();
+        // Most links have no neighbour to add, and are done from the start.
+        for index in 0..self.union.len() {
+            let Candidate { link, is_chosen, .. } = self.union[index];
+            for offset in if is_chosen { &[][..] } else { &NEIGHBOURS } {
+                if let Some(found) = self.neighbour(link, *offset) {
+                    self.union[found].is_grown = false;
+                }
+            }
+        }
         // A sweep starts at the first link that was added behind the last one's back.
         let mut restart = Some(0);
         while let Some(first) = restart.take() {
             for index in first..self.union.len() {
                 let Candidate { link, is_chosen, is_grown, .. } = self.union[index];
-                if waiting == 0 || !is_chosen || is_grown {
+                if !is_chosen || is_grown {
                     continue;
                 }
                 self.union[index].is_grown = true;
@@ -204,7 +219,6 @@ impl Symmetrizer {
                         && self.unlinked_words(found) > 0
                     {
                         self.choose(found);
-                        waiting -= 1;
                         if found < index {
                             restart = Some(found.min(restart.unwrap_or(found)));
                         }
@@ -216,8 +230,8 @@ impl Symmetrizer {
 
     fn neighbour(&self, link: Link, (down, right): (i32, i32)) -> Option<usize> {
         let wanted =
-            (link.target.checked_add_signed(down)?, link.source.checked_add_signed(right)?);
-        self.union.binary_search_by_key(&wanted, |c| (c.link.target, c.link.source)).ok()
+            key(link.target.checked_add_signed(down)?, link.source.checked_add_signed(right)?);
+        self.union.binary_search_by_key(&wanted, |c| key(c.link.target, c.link.source)).ok()
     }
 
     fn finish(&mut self, unlinked_words: usize) {

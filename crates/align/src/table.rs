@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bytemuck::{cast_slice, cast_slice_mut};
 use fearless_simd::{f32x16, i32x16, prelude::*, u32x8, u32x16};
 use mynah_vocab::{LargeArray, Shared, WordId, hash::GOLDEN, prefetch_far};
 
@@ -13,6 +14,9 @@ const FREE: Bucket = [[0; SLOTS]; 2];
 /// Eight target ids, then their packed counts. Free slots come last and are zero. The last
 /// is always free, so that a look-up that finds nothing can read it.
 pub(crate) type Bucket = [[u32; SLOTS]; 2];
+
+/// A target id, and its counts in the two directions.
+type Entry = (u32, [f32; 2]);
 
 /// One small hash table for each source id.
 #[derive(Clone, Debug, Default)]
@@ -51,7 +55,7 @@ impl PairTable {
     }
 
     /// The target ids that have counts with `source`, and those counts.
-    pub(crate) fn row(&self, source: u32) -> impl Iterator<Item = (u32, [f32; 2])> {
+    pub(crate) fn row(&self, source: u32) -> impl Iterator<Item = Entry> {
         self.buckets_of(source).iter().flat_map(entries)
     }
 
@@ -79,17 +83,17 @@ impl PairTable {
         packed: &mut Matrix,
     ) {
         places.reshape(2, packed.width() * LANES);
+        let (values, stride) = places.all_values();
         for (column, &target) in targets.iter().enumerate() {
-            [places.values_mut(0)[column], places.values_mut(1)[column]] = place_of(target);
+            [values[column], values[stride + column]] = place_of(target);
         }
         // All buckets are asked for before any is read, so that their cache misses overlap.
         let (rows, buckets) = (&*self.rows, &*self.buckets);
-        for (row, &source) in sources.iter().enumerate() {
+        let (width, in_order, fractions) = (packed.width(), &places[0], &places[1]);
+        for (cells, &source) in packed.each_row(width).zip(sources) {
             let [first, count] = rows.get(source as usize).copied().unwrap_or_default();
             let (ordered, hashed) = split(count as usize);
-            for ((out, in_order), fraction) in
-                packed[row].iter_mut().zip(&places[0]).zip(&places[1])
-            {
+            for ((out, in_order), fraction) in cells.iter_mut().zip(in_order).zip(fractions) {
                 let (in_order, spread) =
                     (in_order.load(simd), fraction.load(simd) * hashed + ordered);
                 let bucket: u32x16<S> = in_order
@@ -99,16 +103,15 @@ impl PairTable {
                     .bitcast();
                 out.store((bucket + first).bitcast());
             }
-            for bucket in &packed.values(row)[..targets.len()] {
-                prefetch_far(buckets, bucket.to_bits() as usize);
+            for &bucket in &cast_slice::<_, u32>(cells)[..targets.len()] {
+                prefetch_far(buckets, bucket as usize);
             }
         }
-        for row in 0..sources.len() {
-            for (cell, &target) in packed.values_mut(row).iter_mut().zip(targets) {
-                let [ids, counts] = buckets.get(cell.to_bits() as usize).unwrap_or(&FREE);
+        for cells in packed.each_row(width) {
+            for (cell, &target) in cast_slice_mut::<_, u32>(cells).iter_mut().zip(targets) {
+                let [ids, counts] = buckets.get(*cell as usize).unwrap_or(&FREE);
                 let found = u32x8::load_array_ref(simd, ids).simd_eq(target).to_bitmask();
-                *cell =
-                    f32::from_bits(counts[(found | 1 << (SLOTS - 1)).trailing_zeros() as usize]);
+                *cell = counts[(found | 1 << (SLOTS - 1)).trailing_zeros() as usize];
             }
         }
     }
@@ -123,25 +126,32 @@ pub(crate) struct TablePart {
 }
 
 impl TablePart {
-    /// Adds a row of distinct target ids with their counts in the two directions.
-    pub(crate) fn push(&mut self, source: u32, entries: &[(u32, [f32; 2])]) {
-        let first = self.buckets.len();
-        let mut count = entries.len().div_ceil(SLOTS - 1);
-        while !self.fits(entries, count) {
-            count += count.div_ceil(3);
+    /// Adds the row that `source` has in `old`, plus these counts of distinct target ids.
+    pub(crate) fn push(&mut self, old: &PairTable, source: u32, more: impl Iterator<Item = Entry>) {
+        let (first, old) = (self.buckets.len(), old.buckets_of(source));
+        self.buckets.extend_from_slice(old);
+        let row = &mut self.buckets[first..];
+        let mut all = Vec::from_iter(more.filter(|&entry| !add(row, entry)));
+        // Only a row that overflows is laid out anew.
+        if !all.is_empty() {
+            all.extend(row.iter().flat_map(entries));
+            let mut count = all.len().div_ceil(SLOTS - 1).max(old.len() + old.len().div_ceil(3));
+            while !self.fits(&all, count) {
+                count += count.div_ceil(3);
+            }
+            self.buckets.truncate(first);
+            self.buckets.resize(first + count, FREE);
+            for (target, counts) in all {
+                let bucket = bucket_of(target, count);
+                self.loads[bucket] -= 1;
+                let [ids, packed] = &mut self.buckets[first + bucket];
+                (ids[self.loads[bucket]], packed[self.loads[bucket]]) = (target, pack(counts));
+            }
         }
-        self.buckets.resize(first + count, FREE);
-        // Backwards, since the loads are counted down to find the slots.
-        for &(target, counts) in entries.iter().rev() {
-            let bucket = bucket_of(target, count);
-            self.loads[bucket] -= 1;
-            let [ids, packed] = &mut self.buckets[first + bucket];
-            (ids[self.loads[bucket]], packed[self.loads[bucket]]) = (target, pack(counts));
-        }
-        self.rows.push((source, first..first + count));
+        self.rows.push((source, first..self.buckets.len()));
     }
 
-    fn fits(&mut self, entries: &[(u32, [f32; 2])], buckets: usize) -> bool {
+    fn fits(&mut self, entries: &[Entry], buckets: usize) -> bool {
         self.loads.clear();
         self.loads.resize(buckets, 0);
         entries.iter().all(|&(target, _)| {
@@ -173,9 +183,24 @@ fn bucket_of(target: u32, buckets: usize) -> usize {
     (if in_order < ordered { in_order } else { fraction * hashed + ordered }) as usize
 }
 
-fn entries([ids, packed]: &Bucket) -> impl Iterator<Item = (u32, [f32; 2])> {
+fn entries([ids, packed]: &Bucket) -> impl Iterator<Item = Entry> {
     let used = ids.iter().zip(packed).filter(|slot| *slot.1 != 0);
-    used.map(|(&id, bits)| (id, [bits << 16, bits & 0xffff_0000].map(f32::from_bits)))
+    used.map(|(&id, &bits)| (id, counts_of(bits)))
+}
+
+/// Adds to a row in place, if the target's bucket has it or has room.
+fn add(row: &mut [Bucket], (target, more): Entry) -> bool {
+    let Some([ids, packed]) = row.get_mut(bucket_of(target, row.len())) else { return false };
+    let Some(at) = (0..SLOTS - 1).find(|&at| ids[at] == target || packed[at] == 0) else {
+        return false;
+    };
+    let old = counts_of(packed[at]);
+    (ids[at], packed[at]) = (target, pack([old[0] + more[0], old[1] + more[1]]));
+    true
+}
+
+fn counts_of(bits: u32) -> [f32; 2] {
+    [bits << 16, bits & 0xffff_0000].map(f32::from_bits)
 }
 
 /// The upper halves of two floats, rounded.

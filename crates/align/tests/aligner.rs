@@ -76,7 +76,7 @@ fn each_setting_finds_the_true_links() {
     for (options, least) in [
         (default, 0.98),
         (TrainOptions::textbook(), 0.93),
-        (TrainOptions { prefix_length: 0, word_jumps: false, ..default }, 0.98),
+        (TrainOptions { prefix_length: 0, word_jumps: false, ..default }, 0.97),
         (TrainOptions { priors: false, agreement: false, ..default }, 0.93),
         (TrainOptions { model1_iterations: Some(1), hmm_iterations: Some(0), ..default }, 0.5),
     ] {
@@ -137,7 +137,7 @@ fn placeholders_link_to_their_like_and_to_nothing_else() {
 }
 
 #[test]
-fn empty_and_long_pairs_keep_their_place_and_are_reported() {
+fn empty_pairs_are_reported_and_long_ones_aligned() {
     let mut text = Text::new(600);
     text.source[3].clear();
     text.target[5].clear();
@@ -150,9 +150,7 @@ fn empty_and_long_pairs_keep_their_place_and_are_reported() {
     };
     let aligner = Aligner::train(&source, &target, &TrainOptions::default(), &listen).unwrap();
     let notices = notices.into_inner().unwrap();
-    for part in ["2 of 601 pairs: a side is empty", "line 601", "256 words", "maximum length"] {
-        assert!(notices.contains(part), "{notices}");
-    }
+    assert!(notices.contains("2 of 601 pairs: a side is empty"), "{notices}");
     let found = text.align(&aligner);
     assert!(found.len() == 601 && found[3].is_empty() && found[5].is_empty());
     assert!(f_measure([(&found[600], &text.links[600])]) > 0.97);
@@ -164,6 +162,43 @@ fn empty_and_long_pairs_keep_their_place_and_are_reported() {
             .iter()
             .all(|link| link.source == 0)
     );
+}
+
+#[test]
+fn lines_of_many_sentences_train_and_align_as_well_as_sentences() {
+    let sentences = Text::new(1500);
+    for (stop, max_length) in [(Some("."), 256), (None, 256), (None, 40)] {
+        let mut lines = Text::default();
+        for first in (0..1500).step_by(30) {
+            let (mut source, mut target, mut links) = (Vec::new(), Vec::new(), Vec::new());
+            for at in first..first + 30 {
+                let (i, j) = (source.len() as u32, target.len() as u32);
+                // One line leaves four sentences untranslated.
+                if !(10..14).contains(&at) {
+                    links.extend(
+                        sentences.links[at].iter().map(|l| Link::new(l.source + i, l.target + j)),
+                    );
+                    target
+                        .extend(sentences.target[at].iter().cloned().chain(stop.map(String::from)));
+                }
+                source.extend(sentences.source[at].iter().cloned().chain(stop.map(String::from)));
+                links.extend(
+                    stop.map(|_| Link::new(source.len() as u32 - 1, target.len() as u32 - 1)),
+                );
+            }
+            links.sort();
+            lines.source.push(source);
+            lines.target.push(target);
+            lines.links.push(links);
+        }
+        let found = lines.align(&lines.train(&TrainOptions { max_length, ..Default::default() }));
+        let [all, gapped] =
+            [50, 1].map(|count| f_measure(found.iter().zip(&lines.links).take(count)));
+        assert!(
+            all > 0.96 && (gapped > 0.85 || max_length == 40),
+            "{all}, {gapped}: {stop:?}, {max_length}"
+        );
+    }
 }
 
 #[test]

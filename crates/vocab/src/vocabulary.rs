@@ -103,6 +103,17 @@ impl Default for VocabularyBuilder {
     }
 }
 
+impl From<&Vocabulary> for VocabularyBuilder {
+    /// Continues from a copy, in which every word keeps its id.
+    fn from(Vocabulary(parts): &Vocabulary) -> Self {
+        let VocabularyParts { text, bounds, slots } = parts;
+        // Adding to a damaged table that has no free slot would never end.
+        let mut slots = slots.to_vec();
+        slots.iter_mut().filter(|slot| **slot != 0).skip(bounds.len() - 1).for_each(|slot| *slot = 0);
+        Self { text: text.to_vec(), bounds: bounds.to_vec(), slots }
+    }
+}
+
 impl VocabularyBuilder {
     /// Only the reserved words.
     pub fn new() -> Self {
