@@ -6,7 +6,8 @@ use std::mem::{replace, take};
 use mynah_io::{Block, Error, Line, TextReader};
 use mynah_vocab::{Link, Rows, VocabularyBuilder, WordId, workers};
 
-use super::line::{Fields, blocks, lines, words};
+use super::line::{Fields, blocks, lines};
+use super::recent_words::RecentWords;
 use crate::table::{MAX_SCORES, MAX_STORED_LEN, ShardBuilder, TableBuilder, put_translation};
 use crate::train::conservation::{has_placeholder, placeholders_agree};
 use crate::{PhraseTable, fingerprint, train::extract::is_inside};
@@ -78,6 +79,7 @@ struct Parser {
 struct Side {
     phrases: Rows<WordId>,
     vocabulary: VocabularyBuilder,
+    recent: RecentWords,
     /// The table's id for each of its own, and the words that have none yet.
     ids: Vec<WordId>,
     new_words: Vec<String>,
@@ -108,15 +110,17 @@ impl Default for Parser {
 }
 
 impl Side {
+    /// Only ASCII white space separates words, as in Moses.
     fn push(&mut self, phrase: &str) {
-        self.phrases.push(words(phrase).map(|word| {
+        let mut intern = |word: &str| {
             let known = self.vocabulary.len();
-            let id = self.vocabulary.intern(&word);
-            if id.index() == known {
-                self.new_words.push(word.into_owned());
-            }
-            id
-        }));
+            let id = self.vocabulary.intern(word);
+            self.new_words.extend((id.index() == known).then(|| word.to_owned()));
+            Some(id)
+        };
+        let fields = phrase.split_ascii_whitespace();
+        self.phrases
+            .push(fields.map(|field| self.recent.id(field, &mut intern).unwrap_or_default()));
     }
 
     /// Words get the table's ids in the order of the file, on any number of threads.

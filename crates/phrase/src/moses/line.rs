@@ -1,9 +1,6 @@
 //! Reading one line of a table.
 
-use std::borrow::Cow;
-
 use mynah_io::{Block, Error, Line, TextReader};
-use mynah_vocab::unescape;
 
 use super::SEPARATOR;
 use crate::table::{MAX_PROBABILITY, MIN_SCORE};
@@ -26,11 +23,6 @@ pub(super) fn blocks(
 /// The lines of a block that are not blank.
 pub(super) fn lines(block: &Block) -> impl Iterator<Item = Result<Fields<'_>, Error>> {
     block.lines().filter(|line| !line.text.trim_ascii().is_empty()).map(Fields::parse)
-}
-
-/// The words of a phrase. Only ASCII white space separates them, as in Moses.
-pub(super) fn words(phrase: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    phrase.split_ascii_whitespace().map(unescape)
 }
 
 impl<'a> Fields<'a> {

@@ -5,5 +5,6 @@ mod import;
 mod line;
 mod numbers;
 mod pair_scores;
+mod recent_words;
 
 const SEPARATOR: &str = "|||";

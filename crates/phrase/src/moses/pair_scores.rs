@@ -6,7 +6,8 @@ use hashbrown::HashMap;
 use mynah_io::{Block, Error, TextReader};
 use mynah_vocab::{PhraseSource, Vocabulary, workers};
 
-use super::line::{blocks, lines, words};
+use super::line::{blocks, lines};
+use super::recent_words::RecentWords;
 use crate::{PhraseTable, fingerprint};
 
 /// One thread's lines whose words are all known.
@@ -15,6 +16,7 @@ struct Found<const N: usize> {
     /// By shard: the pair's fingerprint, the line's number, and the place of its scores.
     lines: Vec<Vec<(u64, u64, usize)>>,
     scores: Vec<[f32; N]>,
+    recent: [RecentWords; 2],
 }
 
 impl PhraseTable {
@@ -31,7 +33,11 @@ impl PhraseTable {
         mut reader: TextReader<'_>,
     ) -> Result<Vec<[f32; N]>, Error> {
         let shards = self.shards.len().max(1);
-        let new = || Found { lines: vec![Vec::new(); shards], scores: Vec::new() };
+        let new = || Found {
+            lines: vec![Vec::new(); shards],
+            scores: Vec::new(),
+            recent: Default::default(),
+        };
         let mut found = workers::one_per_thread(new);
         workers::share(&mut found, blocks(&mut reader), |own, block| {
             self.find_pairs(&block?, own)
@@ -89,10 +95,12 @@ impl PhraseTable {
                 })?);
             }
             if replace(&mut last_source, fields.source) != fields.source {
-                source = fingerprint_in(self.source_vocabulary(), fields.source);
+                source =
+                    fingerprint_in(&mut found.recent[0], self.source_vocabulary(), fields.source);
             }
             if let Some(source) = source
-                && let Some(target) = fingerprint_in(self.target_vocabulary(), fields.target)
+                && let Some(target) =
+                    fingerprint_in(&mut found.recent[1], self.target_vocabulary(), fields.target)
             {
                 let shard = fingerprint::split(source, found.lines.len()).0;
                 let pair = fingerprint::of_pair(source, target);
@@ -103,8 +111,8 @@ impl PhraseTable {
     }
 }
 
-fn fingerprint_in(vocabulary: &Vocabulary, phrase: &str) -> Option<u64> {
-    words(phrase).try_fold(fingerprint::EMPTY, |so_far, word| {
-        Some(fingerprint::extended(so_far, vocabulary.id(&word)?))
+fn fingerprint_in(recent: &mut RecentWords, vocabulary: &Vocabulary, phrase: &str) -> Option<u64> {
+    phrase.split_ascii_whitespace().try_fold(fingerprint::EMPTY, |so_far, field| {
+        Some(fingerprint::extended(so_far, recent.id(field, |word| vocabulary.id(word))?))
     })
 }
