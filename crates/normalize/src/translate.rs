@@ -71,6 +71,13 @@ fn follow(
         if !is_harmless(lexicon, old.iter().map(|&at| &pieces[at]), new, register) {
             continue;
         }
+        // A clause that has a pronoun for its subject needs no second one.
+        let is_pronoun = |word: &str| lexicon.get(word).classes.meets(Classes::PRONOUN);
+        let last = || pieces[..place].iter().rev().take(8).find(|piece| piece.is_live());
+        let adds_pronoun = old.is_empty() && new.first().is_some_and(|word| is_pronoun(word));
+        if adds_pronoun && last().is_some_and(|last| is_pronoun(&last.key)) {
+            continue;
+        }
         for (&at, &word) in old.iter().zip(new) {
             if pieces[at].key != word {
                 pieces[at].respell(word, Reason::Translation);
