@@ -190,7 +190,10 @@ fn a_stream_answers_each_line_before_the_next_arrives() {
     drop(answers);
     writeln!(feed, "unread").unwrap();
     drop(feed);
-    assert!(mapper.join().unwrap().unwrap_err().is_broken_pipe());
+    let closed = mapper.join().unwrap().unwrap_err();
+    assert!(
+        matches!(closed, Error::Io { error, .. } if error.kind() == std::io::ErrorKind::BrokenPipe)
+    );
 }
 
 #[test]

@@ -165,7 +165,10 @@ fn damaged_content_never_panics() {
 
 #[test]
 fn old_german_spelling_is_learnt_as_the_usual_one() {
-    let mut text = TrainingText::raw(Preparation::new(Language::English, Language::German));
+    let mut text = TrainingText::raw(Preparation::new(
+        mynah_text::Language::English,
+        mynah_text::Language::German,
+    ));
     text.add_pairs(["daß Maße groß", "dass Masse", "dass Masse"].map(|line| ("a b", line)));
     assert!(text.finish(&|_| {}).target.words(0).eq(["dass", "maße", "groß"]));
 }

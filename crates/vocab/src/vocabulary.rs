@@ -109,7 +109,11 @@ impl From<&Vocabulary> for VocabularyBuilder {
         let VocabularyParts { text, bounds, slots } = parts;
         // Adding to a damaged table that has no free slot would never end.
         let mut slots = slots.to_vec();
-        slots.iter_mut().filter(|slot| **slot != 0).skip(bounds.len() - 1).for_each(|slot| *slot = 0);
+        slots
+            .iter_mut()
+            .filter(|slot| **slot != 0)
+            .skip(bounds.len() - 1)
+            .for_each(|slot| *slot = 0);
         Self { text: text.to_vec(), bounds: bounds.to_vec(), slots }
     }
 }
