@@ -83,7 +83,7 @@ impl Recipe {
         })?;
         let (source, target) = (text.source(), text.target());
         let options = if self.has(Extra::Agreement) {
-            TrainOptions::default()
+            TrainOptions::recommended()
         } else {
             TrainOptions::textbook()
         };

@@ -26,7 +26,7 @@ pub enum Extra {
     Smoothing,
     /// Scores that mark rare phrase pairs
     Rarity,
-    /// Leaving out long phrase pairs that occur once
+    /// Leaving out phrase pairs that are seldom of use, and quantising scores
     Pruning,
     /// A language model over word classes
     WordClasses,

@@ -8,7 +8,7 @@ fn main() -> anyhow::Result<()> {
     let mut text = Reading::new(["de", "en"], check_parallel, quiet).read(pairs, None)?;
     text.add_to(&mut folder, |cased, to| Trainer::of([cased], &Options::for_casing())?.save(to, quiet))?;
     let (source, target, all) = (text.source(), text.target(), &text.monolingual()[0]);
-    let aligner = Aligner::train(source, target, &TrainOptions::default(), quiet)?;
+    let aligner = Aligner::train(source, target, &TrainOptions::recommended(), quiet)?;
     let links = aligner.align_corpus(source, target, quiet)?;
 
     let words = text.meanings().expect("the recommended preparation has them");
