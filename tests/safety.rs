@@ -83,10 +83,10 @@ fn a_useless_text_replaces_no_language_model() {
     let backwards = |line: &String| line.rsplit(' ').collect::<Vec<_>>().join(" ");
     sample.write("backwards", &Vec::from_iter(sample.lines("train.en").iter().map(backwards)));
     for (options, cause) in [
-        ("--replace-lm word", "word is far worse"),
-        ("--replace-lm word --out other", "word is far worse"),
-        ("--replace-lm few", "few is far worse"),
-        ("--replace-lm backwards", "backwards is far worse"),
+        ("--replace-lm word", "word: its model is far worse"),
+        ("--replace-lm word --out other", "word: its model is far worse"),
+        ("--replace-lm few", "few: its model is far worse"),
+        ("--replace-lm backwards", "backwards: its model is far worse"),
         ("--replace-lm train.de", "train.de is in the source language"),
         ("--add-lm train.de", "train.de is in the source language"),
         ("--replace-lm dev.en", "of the tuning set's 200 references"),
@@ -117,7 +117,7 @@ fn one_file_of_pairs_tunes_as_two_files_do_and_the_method_is_a_choice() {
     assert_ne!(second_pass("och"), second_pass("expected"));
     let message = error_of(&mut sample.run(&TUNE.replace("dev.de", "pairs")));
     assert!(
-        sample.log(&format!("{TUNE} --tokenized --iterations 1")).contains("looks like raw text")
+        sample.log(&format!("{TUNE} --tokenized --iterations 1")).contains("leave out --tokenized")
     );
     assert!(message.contains("pairs holds") && message.contains("--input"), "{message}");
 }

@@ -78,6 +78,13 @@ fn any_number_of_threads_gives_the_same_bytes() {
 #[test]
 fn the_saved_weights_give_the_score_that_tuning_reports() {
     let folder = trained(1500);
+    // With this many sentences, tuning trusts any gain.
+    let [german, english] = ["de", "en"].map(|side| folder.path().join(format!("dev.{side}")));
+    for pair in include_str!("../examples/sample/train.tsv").lines().skip(1500).take(300) {
+        let (source, target) = pair.split_once('\t').unwrap();
+        append(&german, &format!("{source}\n"));
+        append(&english, &format!("{target}\n"));
+    }
     let before = contents(&folder.path().join("system"));
     let log = run(&folder, &format!("{TUNE} --add-lm test.en --mix-lm train.en --out tuned"))
         .assert()
@@ -150,7 +157,7 @@ fn bad_input_is_named_and_leaves_the_system_alone() {
         ("mynah-tune --system system --source train.en --reference train.de", "set is English"),
         (&format!("{TRAIN} --tune-source train.de --tune-target train.de"), "set is German"),
         ("mynah-train --source - --target - --out system", "only once"),
-        (&format!("{TRAIN} --in-domain empty empty"), "in-domain corpus has no pair"),
+        (&format!("{TRAIN} --in-domain empty empty"), "empty has no sentence pair"),
         (&format!("{TRAIN} --lm-text blank"), "blank has no words"),
         (&format!("{TRAIN} --lm-text arpa"), "arpa: an ARPA model"),
         (&format!("{TUNE} --add-lm arpa"), "arpa: an ARPA model"),
@@ -160,7 +167,7 @@ fn bad_input_is_named_and_leaves_the_system_alone() {
         ("mynah-translate --system system/system.toml", "system.toml: a file; name a folder"),
         ("mynah-normalize --model system", "another kind of model, with system.toml"),
         ("mynah-train --source empty --target empty --out system", "no sentence pair"),
-        (&format!("{TRAIN} --tokenized --links blank"), "no words are linked"),
+        (&format!("{TRAIN} --tokenized --links blank"), "blank has no links"),
         (&format!("{TRAIN} --lm-text absent"), "absent"),
         (&format!("{TUNE} --add-lm test.en latin"), "latin, line 2"),
         ("mynah-tune --system system --source long --reference long", "limit of 131072 bytes"),

@@ -382,7 +382,7 @@ fn spoiled(folder: &Folder, name: &Path) -> Vec<(Vec<u8>, &'static str)> {
         return vec![
             (manifest[..manifest.find(".mynah").unwrap()].into(), "TOML"),
             ("my notes".into(), "TOML"),
-            (manifest.replace("format = 1", "format = 99").into(), "upgrade"),
+            (manifest.replace("format = ", "format = 9").into(), "upgrade"),
         ];
     }
     let (kind, later) = (ModelFile::open(folder.path(name)).unwrap().kind(), Folder::new());

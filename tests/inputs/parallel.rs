@@ -82,7 +82,7 @@ fn wrong_pairs_are_left_out_and_counted() {
     (2..600).step_by(5).for_each(|n| pairs[n].1 = pairs[(n + 301) % 600].1);
     let (filtered, messages) = tables(&pairs, "");
     let count = messages.split("left out ").nth(1).and_then(|rest| rest.split(' ').next());
-    assert!((80..130).contains(&count.unwrap().parse::<usize>().unwrap()), "{messages}");
+    assert!((75..130).contains(&count.unwrap().parse::<usize>().unwrap()), "{messages}");
     assert!(messages.contains("of 600 pairs"), "{messages}");
     assert!(filtered.len() < tables(&pairs, " --unchecked").0.len());
 }

@@ -61,7 +61,10 @@ fn every_way_of_saving_gives_the_same_lines() {
 fn other_bytes_need_their_encoding_named() {
     let latin = b"ok\ngr\xfc\xdf\n";
     let message = lines(latin, TextOptions::default()).unwrap_err();
-    assert!(message.starts_with("in.txt, line 2:") && message.contains("--encoding"), "{message}");
+    assert!(
+        message.starts_with("in.txt, line 2:") && message.contains("name the file's encoding"),
+        "{message}"
+    );
     let named =
         |name: &str| TextOptions { encoding: name.parse().unwrap(), ..TextOptions::default() };
     assert_eq!(lines(latin, named("latin-1")).unwrap(), ["ok", "grüß"]);
