@@ -9,7 +9,7 @@ use super::{extract::is_inside, options::PhraseOptions, prune::Pruner};
 
 /// Trains a phrase table from a word-aligned corpus.
 ///
-/// Every method takes a [`PairObserver`], which trains a second table in the same pass; pass
+/// Every method takes a [`PairObserver`](mynah_vocab::PairObserver), which trains a second table in the same pass; pass
 /// `&mut ()` for none. The result does not depend on the number of threads or the memory budget.
 /// The [crate's page](crate) has an example.
 pub struct PhraseTrainer<'a> {
