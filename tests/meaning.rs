@@ -33,7 +33,7 @@ const FROM_GERMAN: &[Case] = &[
     ("\"Der Bus ist spät.\"", &["\"The bus is late.\""]),
     ("Wie geht&#39;s dir?", &["How are you", "!39"]),
     ("Er hat ein <n translation=\"car\">Auto</n> gekauft.", &["bought a car"]),
-    ("Frau Fischer kennt die Kund*innen.", &["Ms Fischer", "customers|clients"]),
+    ("Frau Fischer kennt viele Kund*innen.", &["Ms Fischer", "customers|clients"]),
     ("Guten Morgen ☀️ Habt einen schönen Tag!", &["☀️ Have"]),
     ("Ich mag die Staffel von \"Dark\".", &["\"Dark\""]),
 ];
