@@ -97,8 +97,6 @@ impl Recipe {
             if self.has(extra) { PhraseOptions::recommended() } else { PhraseOptions::textbook() }
         };
         let options = PhraseOptions {
-            smoothing: preset(Extra::Smoothing).smoothing,
-            rarity: preset(Extra::Rarity).rarity,
             keep_numbers: preset(Extra::Conventions).keep_numbers,
             in_domain: text.in_domain().map(InDomain::new),
             memory,

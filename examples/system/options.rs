@@ -22,10 +22,6 @@ pub enum Extra {
     Meaning,
     /// The aligner's agreement training and priors
     Agreement,
-    /// Kneser-Ney smoothing of phrase probabilities
-    Smoothing,
-    /// Scores that mark rare phrase pairs
-    Rarity,
     /// Leaving out phrase pairs that are seldom of use, and quantising scores
     Pruning,
     /// A language model over word classes

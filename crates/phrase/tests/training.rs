@@ -76,15 +76,13 @@ fn numbers_can_be_made_to_keep_their_digits() {
 }
 
 #[test]
-fn rare_pairs_are_marked_and_useless_ones_left_out() {
+fn useless_pairs_are_left_out() {
     let twice = ["a b", "x y", "0-0 1-1"];
     let corpus = Aligned::new(&[twice, twice, ["a c", "z w", "0-0 1-1"]]);
     let pruning = Some(Pruning { threshold: f64::INFINITY, ..Pruning::default() });
-    let options = PhraseOptions { rarity: true, pruning, ..Default::default() };
+    let options = PhraseOptions { pruning, ..Default::default() };
     let pairs = pairs_of(&corpus.table(options));
     assert_eq!(names(&pairs), ["a = x", "a = z", "a b = x y", "b = y", "c = w"]);
-    let marks: Vec<_> = pairs.values().map(|pair| &pair.0[4..]).collect();
-    assert_eq!(marks, [[0., 1., 0.], [1., 1., 0.], [0., 1., 0.], [0., 1., 0.], [1., 1., 1.]]);
 }
 
 /// Long phrases over 12 words are mostly unique, and short ones repeat.

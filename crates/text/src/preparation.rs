@@ -5,7 +5,7 @@ use std::{borrow::Cow, ops::Range};
 use mynah_vocab::{Markup, Placeholder};
 
 use crate::chars::JOINER;
-use crate::chars::{is_apostrophe, is_double_quote, is_hyphen};
+use crate::chars::{is_apostrophe, is_double_quote, is_hyphen, run_len};
 use crate::form::Form;
 use crate::source::{EditedText, Lifted};
 use crate::{Case, Language, TokenKind, Tokenizer, meaning, numbers};
@@ -71,6 +71,13 @@ impl Preparation {
     /// Whether numbers and the like are carried over, which needs rules for both languages.
     pub(crate) fn has_conventions(self) -> bool {
         self.conventions && self.source.has_lists() && self.target.has_lists()
+    }
+
+    pub(crate) fn reorders_clauses(self) -> bool {
+        self.clauses
+            && self.source != self.target
+            && self.source.has_lists()
+            && self.target.has_lists()
     }
 
     pub(crate) fn builds_compounds(self) -> bool {
@@ -147,6 +154,23 @@ impl Preparation {
                 {
                     push_parts(text, start..start + raw.len(), forms);
                 }
+                // `44jährig` is `44-jährig`.
+                TokenKind::Word
+                    if self.hyphens
+                        && language == Language::German
+                        && language != self.target
+                        && let digits @ 1.. = run_len(raw, |c: char| c.is_ascii_digit())
+                        && raw[digits..].chars().take_while(|c| c.is_lowercase()).count() >= 4 =>
+                {
+                    let middle = start + digits;
+                    push_parts(text, start..middle, forms);
+                    forms.push(Form {
+                        text: JOINER.into(),
+                        range: middle..middle,
+                        kind: TokenKind::Punctuation,
+                    });
+                    push_parts(text, middle..start + raw.len(), forms);
+                }
                 TokenKind::Word => forms.push(form(plain_word(raw))),
                 TokenKind::Punctuation => forms.push(form(plain_mark(raw, has_conventions).into())),
                 // A date or a fraction: `12/25/2025`.
@@ -172,16 +196,10 @@ impl Preparation {
         }
     }
 
-    /// The second half: verbs and numbers as the target language has them.
+    /// The second half: contractions spelled out, and numbers as the target language has them.
     pub(crate) fn adapt(self, language: Language, forms: &mut [Form<'_>]) {
-        if self.clauses && (language, self.target) == (Language::German, Language::English) {
-            crate::clauses::reorder(forms);
-        }
         if self.meaning && language == Language::English && language != self.target {
             expand_contractions(forms);
-        }
-        if self.clauses && (language, self.target) == (Language::English, Language::German) {
-            crate::clauses::english::reorder(forms);
         }
         if self.has_conventions() && language != self.target {
             for form in forms.iter_mut().filter(|form| form.kind == TokenKind::Number) {

@@ -68,7 +68,7 @@ impl Text {
         order.sort_unstable_by_key(|&word| &spellings[0][word]);
         let mut ranks = vec![0; order.len()];
         order.iter().zip(0..).for_each(|(&word, rank)| ranks[word] = rank);
-        let indicators = trainer.options.indicator_count();
+        let indicators = usize::from(trainer.options.has_provenance());
         let mut text = Self { spellings, ranks, splitters: Vec::new(), indicators };
 
         // Phrases start about equally often at every word of the corpus.

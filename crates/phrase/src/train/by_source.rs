@@ -68,7 +68,7 @@ impl PhraseTrainer<'_> {
                     target: places.target(&pair[0].tally),
                     links,
                     scores,
-                    indicators: self.indicators(count, marginal),
+                    indicators: u8::from(count.in_domain > 0 && self.options.has_provenance()),
                     counts: [pair[0].target.count, marginal.count, count.weighted],
                 };
                 labels.clear();
@@ -81,15 +81,6 @@ impl PhraseTrainer<'_> {
             output.end_phrase(&mut draft, phrase[0].tally.source, source);
         }
         Ok((output.finish(draft), observed))
-    }
-
-    #[inline]
-    fn indicators(&self, count: PairCount, source: Marginal) -> u8 {
-        let has_provenance = count.in_domain > 0 && self.options.has_provenance();
-        let is_rare = [count.weighted == 1, count.weighted <= 3, source.count == 1];
-        let rarity =
-            is_rare.iter().rfold(0, |bits, &bit| bits << 1 | u8::from(bit && self.options.rarity));
-        u8::from(has_provenance) | rarity << u8::from(self.options.has_provenance())
     }
 }
 

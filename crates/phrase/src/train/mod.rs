@@ -58,7 +58,8 @@ impl PhraseTrainer<'_> {
         path: Option<&Path>,
         observer: &mut O,
     ) -> Result<PhraseTable, TrainError> {
-        let (indicators, is_quantized) = (self.options.indicator_count(), self.options.quantize);
+        let (indicators, is_quantized) =
+            (usize::from(self.options.has_provenance()), self.options.quantize);
         let mut table = TableBuilder::new(TEXTBOOK_SCORES, indicators, is_quantized, path)?;
         let shards =
             Shards { count: self.partitions(), has_indicators: indicators > 0, is_quantized };

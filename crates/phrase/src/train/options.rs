@@ -7,7 +7,7 @@ use super::{error::TrainError, extract::MAX_PHRASE_LEN};
 /// How to train a phrase table. The default is the textbook model, as Moses trains it.
 ///
 /// A pair's scores are p(f|e), lex(f|e), p(e|f) and lex(e|f), for source f and target e; then
-/// provenance and rarity, if they are asked for.
+/// provenance, if it is asked for.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PhraseOptions {
     /// The most words on either side of a pair: 7 by default, and at most [`MAX_PHRASE_LEN`].
@@ -19,9 +19,6 @@ pub struct PhraseOptions {
     /// Leaves out the pairs that change or lose a source number, such as `14` and `2`, learnt from
     /// times of day. Only digits are compared, so `2:1` may become `2-1`.
     pub keep_numbers: bool,
-    /// Adds three scores that are 1 for a pair that occurs once, for one that occurs up to three
-    /// times, and for a source phrase that occurs once. Tuning then learns how far to trust those.
-    pub rarity: bool,
     /// Leaves out the pairs that new text is unlikely to need. The others' scores do not change.
     pub pruning: Option<Pruning>,
     /// Keeps only this many of each source phrase's translations, the most frequent; 0 keeps all.
@@ -86,7 +83,6 @@ impl Default for PhraseOptions {
             smoothing: Smoothing::None,
             in_domain: None,
             keep_numbers: false,
-            rarity: false,
             pruning: None,
             max_translations: 0,
             quantize: false,
@@ -104,12 +100,9 @@ impl InDomain {
 }
 
 impl PhraseOptions {
-    /// Those of the default system: smoothed, marked by rarity, pruned and quantised.
+    /// Those of the default system: pruned and quantised.
     pub fn recommended() -> Self {
-        let smoothing = Smoothing::KneserNey;
         Self {
-            smoothing,
-            rarity: true,
             pruning: Some(Pruning::default()),
             keep_numbers: true,
             quantize: true,
@@ -150,10 +143,6 @@ impl PhraseOptions {
 
     pub(crate) fn has_provenance(&self) -> bool {
         self.in_domain.as_ref().is_some_and(|part| part.provenance)
-    }
-
-    pub(crate) fn indicator_count(&self) -> usize {
-        usize::from(self.has_provenance()) + 3 * usize::from(self.rarity)
     }
 
     pub(crate) fn is_in_domain(&self, sentence: usize) -> bool {

@@ -3,6 +3,7 @@
 use mynah_io::{Error, ModelFile, ModelWriter};
 use mynah_vocab::{Corpus, Shared, Vocabulary, VocabularyBuilder, WordId};
 
+use crate::clauses::Usage;
 use crate::{Case, Language, SentenceStarts};
 
 const CAPITALIZED: u32 = 1;
@@ -12,9 +13,16 @@ const COPIED: u32 = 8;
 const GIVEN_NAME: u32 = 16;
 /// For the source, and one bit higher for the target.
 const FREQUENT: u32 = 32;
+/// Two bits from this one up have the place in [`USAGES`].
+const USAGE_BIT: u32 = 7;
+const USAGES: [Usage; 4] = [Usage::Unknown, Usage::Verb, Usage::Nominal, Usage::Other];
+const NAME_ENDING: u32 = 512;
+const TWO_CASES: u32 = 1024;
 
 /// A word is frequent if it makes up one in this many words of its side, as about a hundred do.
 const FREQUENT_ONE_IN: usize = 800;
+/// Words that occur at most this often show what new ones are like.
+const RARE_NAME: u32 = 8;
 
 /// The lower-cased words of both sides, before compounds are split.
 #[derive(Clone, Debug)]
@@ -55,6 +63,20 @@ impl Entry {
         self.flags & COPIED != 0
     }
 
+    pub(crate) fn usage(self) -> Usage {
+        USAGES[(self.flags >> USAGE_BIT) as usize % USAGES.len()]
+    }
+
+    /// It is common with a capital and without, as `Essen` and `essen` are.
+    pub(crate) fn has_two_cases(self) -> bool {
+        self.flags & TWO_CASES != 0
+    }
+
+    /// The rare words that end in it are mostly names, as with `dorf`.
+    pub(crate) fn is_name_ending(self) -> bool {
+        self.flags & NAME_ENDING != 0
+    }
+
     /// It is a name, and another often follows it.
     pub(crate) fn is_given_name(self) -> bool {
         self.flags & GIVEN_NAME != 0
@@ -75,6 +97,8 @@ struct Tally {
     before_name: u32,
     /// By [`Case`], leaving out capitals that start a sentence.
     cases: [u32; 4],
+    /// How many rare words with a capital end in it that are translated, and that are copied.
+    ends: [u32; 2],
     /// The last pair, from 1, whose target had the word.
     last_pair: usize,
 }
@@ -116,8 +140,33 @@ impl Lexicon {
         }
         let frequent =
             [source, target].map(|side| side.sentences().items().len() / FREQUENT_ONE_IN);
+        let words = words.finish();
+        for (id, word) in words.words() {
+            let Tally { source: count @ 1..=RARE_NAME, copied, cases: [0, ..], .. } =
+                tallies[id.index()]
+            else {
+                continue;
+            };
+            let starts = word.char_indices().skip(3).map(|(start, _)| start);
+            for ending in starts.filter_map(|start| words.id(&word[start..])) {
+                tallies[ending.index()].ends[usize::from(2 * copied > count)] += 1;
+            }
+        }
         let entries: Vec<_> = tallies.iter().map(|tally| tally.entry(frequent)).collect();
-        Self { words: words.finish(), entries: entries.into() }
+        Self { words, entries: entries.into() }
+    }
+
+    /// Takes one for each word. That of a word with capitals counts only if it often has none.
+    pub(super) fn set_usages(&mut self, usages: impl Iterator<Item = Usage>) {
+        let with_usage = |(&[count, target_count, flags], usage): (&[u32; 3], Usage)| {
+            let is_known = flags & (LOWER_CASE | TWO_CASES) != 0;
+            [count, target_count, flags | (usage as u32 * u32::from(is_known)) << USAGE_BIT]
+        };
+        self.entries = Vec::from_iter(self.entries.iter().zip(usages).map(with_usage)).into();
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.entries.len()
     }
 
     #[inline]
@@ -163,6 +212,8 @@ impl Tally {
         let flags = [
             (CAPITALIZED, 5 * (all - lower) > all || (all == 0 && self.source > 0)),
             (LOWER_CASE, 2 * lower > all),
+            (TWO_CASES, lower.min(title + upper) >= 4 && 20 * lower.min(title + upper) > all),
+            (NAME_ENDING, self.ends[1] >= 3 && self.ends[1] > self.ends[0]),
             (ACRONYM, 2 * upper > all),
             (COPIED, self.copied > self.source / 2),
             (GIVEN_NAME, self.before_name > (self.source / 3).max(1)),

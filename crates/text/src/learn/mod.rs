@@ -1,6 +1,7 @@
 //! Preparing training text, and what is learnt from it.
 
 mod abbreviations;
+mod clauses;
 mod encode;
 mod lexicon;
 mod model;

@@ -48,7 +48,7 @@ impl TextModel {
 
     /// What a phrase pair must conserve of a word of the prepared source text.
     pub fn source_meaning(&self, word: &str) -> Meaning {
-        self.meaning(0, word)
+        self.meaning(0, &word.to_lowercase())
     }
 
     /// The same for a word of the prepared target text.

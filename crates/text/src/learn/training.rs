@@ -9,6 +9,7 @@ use mynah_vocab::{
 use rayon::prelude::*;
 
 use super::abbreviations::with_learnt_abbreviations;
+use super::clauses::reordered;
 use super::encode::{lowercased, put_placeholders, rewritten, with_compounds_split};
 use super::{Lexicon, TextModel, lexicon::lower_ids};
 use crate::source::split_seen;
@@ -218,16 +219,15 @@ impl TrainingText {
             target
         };
         let source_side = || {
-            let lexicon = Lexicon::learn(&source, &target, [from, to]);
-            let splits = preparation.splits_compounds();
-            (
-                if splits {
-                    split_and_lowercased(&source, &lexicon)
-                } else {
-                    lowercased(&source, from)
-                },
-                lexicon,
-            )
+            let mut lexicon = Lexicon::learn(&source, &target, [from, to]);
+            let reordered =
+                preparation.reorders_clauses().then(|| reordered(&source, from, &mut lexicon));
+            let source = reordered.as_ref().unwrap_or(&source);
+            let source = match preparation.splits_compounds() {
+                true => split_and_lowercased(source, &lexicon),
+                false => lowercased(source, from),
+            };
+            (source, lexicon)
         };
         let target_side = || {
             let lexicon = preparation
@@ -322,10 +322,17 @@ fn respelt(corpus: &Corpus) -> Corpus {
     })
 }
 
+/// German source text. A noun keeps its capital only if it would be another word without it.
 fn split_and_lowercased(corpus: &Corpus, lexicon: &Lexicon) -> Corpus {
-    rewritten(corpus, |id, vocabulary| {
-        let word = Case::Lower.apply(corpus.vocabulary().word(id));
-        match split_seen(lexicon, &word, lexicon.get(&word)) {
+    let corpus = truecased(corpus, Language::German);
+    rewritten(&corpus, |id, vocabulary| {
+        let cased = corpus.vocabulary().word(id);
+        let word = Case::Lower.apply(cased);
+        let entry = lexicon.get(&word);
+        if entry.has_two_cases() && !entry.is_copied() && Case::of(cased) == Case::Title {
+            return vec![vocabulary.intern(cased)];
+        }
+        match split_seen(lexicon, &word, entry) {
             Some(parts) => {
                 parts.iter().map(|&part| vocabulary.intern(lexicon.word(part))).collect()
             }

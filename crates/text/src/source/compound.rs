@@ -6,6 +6,7 @@ use hashbrown::HashSet;
 
 use super::MAX_WORD_BYTES;
 use crate::chars::without_ending;
+use crate::clauses::Usage;
 use crate::learn::{Entry, Lexicon, log2};
 use crate::{Language, meaning};
 use mynah_vocab::WordClass;
@@ -21,8 +22,8 @@ const FREQUENT: u32 = 64;
 const PART_COST: i32 = 256;
 
 /// What a part ends in inside a compound, and what it ends in alone.
-const JOINTS: [(&str, &str); 6] =
-    [("", ""), ("s", ""), ("n", ""), ("es", ""), ("en", ""), ("", "e")];
+const JOINTS: [(&str, &str); 7] =
+    [("", ""), ("s", ""), ("n", ""), ("es", ""), ("en", ""), ("", "e"), ("", "en")];
 
 const ENDINGS: [&str; 6] = ["e", "n", "s", "en", "er", "es"];
 
@@ -168,8 +169,8 @@ impl Splitter<'_> {
             return (self.is_lenient && is_first).then(|| self.lexicon.get(text));
         }
         let forms = JOINTS.iter().filter_map(|&(inside, alone)| {
-            let stem =
-                without_ending(text, inside).filter(|stem| stem.len() >= MIN_PART + alone.len())?;
+            let shortest = MIN_PART + usize::from(!alone.is_empty());
+            let stem = without_ending(text, inside).filter(|stem| stem.len() >= shortest)?;
             let word = match alone {
                 "" => stem,
                 _ => {
@@ -179,10 +180,13 @@ impl Splitter<'_> {
                 }
             };
             let entry = self.lexicon.get(word);
-            // Only nouns take joints.
-            let is_plain = inside.is_empty() && alone.is_empty();
-            (self.is_part(word, entry) && (is_plain || entry.is_capitalized()))
-                .then_some((alone.is_empty(), entry))
+            // Only nouns take joints, and a verb gives its stem: `Rennbeginn`.
+            let fits = match (inside, alone) {
+                ("", "") => true,
+                ("", "en") => self.is_lenient && entry.usage() == Usage::Verb,
+                _ => entry.is_capitalized(),
+            };
+            (fits && self.is_part(word, entry)).then_some((alone.is_empty(), entry))
         });
         // An `e` is put back only if that gives a far more frequent word.
         forms

@@ -111,7 +111,7 @@ pub(super) fn find(
 }
 
 /// Whether a number with a point is the version of something, as in `Python 3.11`.
-fn is_version(language: Language, Place { lower, units, at, forms }: Place<'_>) -> bool {
+fn is_version(language: Language, Place { lower, units, at, forms, .. }: Place<'_>) -> bool {
     let Some(before) = at.checked_sub(1) else { return false };
     let is_quantity = |at: usize| at < lower.len() && meaning::is_quantity(language, &lower[at]);
     let name = &units[before];

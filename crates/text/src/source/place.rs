@@ -4,6 +4,7 @@ use mynah_vocab::Words;
 
 use super::Unit;
 use crate::chars::JOINER;
+use crate::clauses::{Usage, opens_noun_phrase};
 use crate::form::Form;
 use crate::{Case, TokenKind};
 
@@ -13,6 +14,8 @@ pub(super) struct Place<'a> {
     pub(super) forms: &'a [Form<'a>],
     pub(super) lower: &'a Words,
     pub(super) units: &'a [Unit],
+    /// Whether its writer uses capitals at all.
+    pub(super) has_capitals: bool,
     pub(super) at: usize,
 }
 
@@ -26,6 +29,18 @@ impl Place<'_> {
             entry.is_copied() && !entry.is_lower_case() && entry.target_count < 8 * entry.count;
         self.units[self.at].case == Case::Title
             && (is_title || (kind == TokenKind::Word && case == Case::Title && is_name))
+    }
+
+    /// Whether a German word that has two cases is the one with a capital: `Essen`, not `essen`.
+    pub(super) fn is_noun(self) -> bool {
+        let unit @ Unit { entry, case, .. } = &self.units[self.at];
+        let before = self.at.checked_sub(1).map_or("", |before| &self.lower[before]);
+        match case {
+            _ if unit.has_capital() => true,
+            Case::Lower if self.has_capitals => false,
+            _ if entry.usage() == Usage::Verb && !unit.starts_sentence => opens_noun_phrase(before),
+            _ => !entry.is_lower_case(),
+        }
     }
 
     /// Whether a neighbour is in lower case and new to the source language: both may be foreign.

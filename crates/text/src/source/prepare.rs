@@ -10,6 +10,7 @@ use super::reading::Reading;
 use super::terms::Given;
 use super::{Input, Prepared, Preparer, Role, Settings, Unit, typed};
 use crate::chars::run_len;
+use crate::clauses::{self, Token};
 use crate::form::Form;
 use crate::{Case, Language, SentenceStarts, TokenKind, Tokenizer};
 
@@ -126,15 +127,29 @@ impl<'a> Preparer<'a> {
         let Settings { preparation, is_tokenized, .. } = *self.settings;
         if !is_tokenized {
             preparation.adapt(preparation.source, forms);
+            self.reorder_clauses(forms);
         }
         let (lower, units) = self.describe(forms);
-        let place = |at| Place { forms, lower: &lower, units: &units, at };
+        let has_capitals = units.iter().any(|unit| unit.case == Case::Title);
+        let place = |at| Place { forms, lower: &lower, units: &units, has_capitals, at };
         let senses = self.senses(place(0));
         let mut at = 0;
         while at < units.len() {
             at += self.add_form(text, place(at), &senses[at]);
         }
         forms.clear();
+    }
+
+    fn reorder_clauses(&self, forms: &mut Vec<Form<'_>>) {
+        let Settings { preparation, model, .. } = self.settings;
+        let Some(model) = model.as_ref().filter(|_| preparation.reorders_clauses()) else { return };
+        let lower: Words = forms.iter().map(|form| Case::Lower.apply(&form.text)).collect();
+        let tokens = forms.iter().zip(lower.iter()).map(|(form, lower)| {
+            let usage = model.lexicon.get(lower).usage();
+            Token { text: &form.text, lower, kind: form.kind, usage }
+        });
+        let order = clauses::order(preparation.source, &Vec::from_iter(tokens));
+        *forms = order.iter().map(|&at| forms[at].clone()).collect();
     }
 
     /// The lower-case word and the unit of each form.

@@ -66,7 +66,10 @@ impl Preparer<'_> {
             for (sense, part) in
                 senses.iter_mut().zip(names::find(preparation.source, place.lower, place.units))
             {
-                *sense = part.map_or(std::mem::replace(sense, Sense::Itself), Sense::Name);
+                // An office is translated as any other word.
+                if let Some(part) = part.filter(|&part| part != NamePart::Title(&[])) {
+                    *sense = Sense::Name(part);
+                }
             }
         }
         senses
@@ -161,9 +164,7 @@ impl Preparer<'_> {
                 let at = self.prepared.push(word, Unit { is_joined, ..unit });
                 self.prepared.force_copy(at);
             }
-            Sense::Name(NamePart::Title(titles))
-                if !titles.is_empty() && self.settings.preparation.has_conventions() =>
-            {
+            Sense::Name(NamePart::Title(titles)) if self.settings.preparation.has_conventions() => {
                 let translations = titles.iter().map(|&title| title.to_owned()).collect();
                 self.add_given(text, unit, Given { translations, is_exact: false });
             }
@@ -214,7 +215,10 @@ impl Preparer<'_> {
         let (text, unit) = (&place.lower[place.at], place.units[place.at].clone());
         let Unit { entry, kind, .. } = unit;
         let is_kept = place.passes_through();
-        let at = self.prepared.push(text, unit);
+        let noun = (entry.has_two_cases() && place.is_noun()).then(|| Case::Title.apply(text));
+        let at = self
+            .prepared
+            .push(noun.as_deref().filter(|noun| (self.knows)(noun)).unwrap_or(text), unit);
         if is_kept && place.follows_unseen() {
             self.prepared.request.walls.push(at as u32);
         }

@@ -188,7 +188,8 @@ impl Reader<'_> {
         // `Fairfield` is made of the target language's words, so it is a name.
         let is_foreign = parts.iter().all(|part| part.is_copied())
             && parts.iter().any(|part| part.target_count / 16 > part.count);
-        (!is_foreign).then_some(parts)
+        let is_name = word.has_capital && parts.last().is_some_and(|head| head.is_name_ending());
+        (!is_foreign && !is_name).then_some(parts)
     }
 
     /// The last part of a compound, in any form.
