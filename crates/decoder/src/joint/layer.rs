@@ -3,7 +3,7 @@
 //! Sums have a fixed order and lane width, so every processor gives the same bits.
 
 use mynah_io::{Error, ModelFile, ModelWriter};
-use mynah_vocab::{Shared, prefetch};
+use mynah_vocab::{LargeArray, Shared, prefetch};
 
 const LANES: usize = 16;
 /// The energy that every row starts with, which keeps a rare word's steps short.
@@ -54,6 +54,13 @@ pub(super) fn gate<const N: usize>(gradient: &mut [f32; N], rectified: &[f32; N]
         .for_each(|(value, &unit)| *value = if unit > 0.0 { *value } else { 0.0 });
 }
 
+/// About the exponential, to a thousandth near 0, in arithmetic that vectorises.
+#[inline(always)]
+pub(super) fn rough_exp(value: f32) -> f32 {
+    let small = within(value, 16.0) / 32.0;
+    (0..5).fold(1.0 + small * (1.0 + small * (0.5 + small / 6.0)), |power, _| power * power)
+}
+
 /// Turns scores into probabilities, and returns the logarithm of what their exponentials add up to.
 #[inline(always)]
 pub(super) fn softmax(scores: &mut [f32]) -> f32 {
@@ -72,20 +79,21 @@ pub(super) struct Vector<const N: usize>(pub(super) [f32; N]);
 
 /// A layer in training, by AdaGrad with one rate for each row.
 pub(super) struct Learner<const N: usize> {
-    rows: Vec<Vector<N>>,
+    weights: LargeArray<f32>,
     /// By row, the sum of its gradients' squared lengths.
     energy: Vec<f32>,
 }
 
 impl<const N: usize> Learner<N> {
     pub(super) fn new(rows: u32, random: &mut fastrand::Rng) -> Self {
-        let mut row = |_| Vector(std::array::from_fn(|_| SPREAD * (2.0 * random.f32() - 1.0)));
-        Self { rows: (0..rows).map(&mut row).collect(), energy: vec![INERTIA; rows as usize] }
+        let mut weights = LargeArray::zeroed(rows as usize * N);
+        weights.fill_with(|| SPREAD * (2.0 * random.f32() - 1.0));
+        Self { weights, energy: vec![INERTIA; rows as usize] }
     }
 
     #[inline(always)]
     pub(super) fn row(&self, row: u32) -> &[f32; N] {
-        &self.rows[row as usize].0
+        &self.weights.as_chunks().0[row as usize]
     }
 
     #[inline(always)]
@@ -115,10 +123,18 @@ impl<const N: usize> Learner<N> {
         scale: f32,
         rate: f32,
     ) {
-        for &row in rows {
-            self.energy[row as usize] += scale * scale * energy;
-            let step = rate * scale / self.energy[row as usize].sqrt();
-            add_scaled(&mut self.rows[row as usize].0, direction, step);
+        let weights = self.weights.as_chunks_mut().0;
+        for rows in rows.chunks(8) {
+            // The roots are taken together, so that no row waits for its own.
+            let mut steps = [1.0; 8];
+            for (step, &row) in steps.iter_mut().zip(rows) {
+                self.energy[row as usize] += scale * scale * energy;
+                *step = self.energy[row as usize];
+            }
+            steps.iter_mut().for_each(|step| *step = rate * scale / step.sqrt());
+            for (&step, &row) in steps.iter().zip(rows) {
+                add_scaled(&mut weights[row as usize], direction, step);
+            }
         }
     }
 }
@@ -133,12 +149,12 @@ impl<const N: usize> Layer<N> {
     /// The trained `members` side by side, with each weight times `factor`.
     pub(super) fn of<const M: usize>(members: &[&Learner<M>], factor: f32) -> Self {
         let quantize = |row: usize| {
-            let row: [f32; N] = std::array::from_fn(|at| members[at / M].rows[row].0[at % M]);
+            let row: [f32; N] = std::array::from_fn(|at| members[at / M].row(row as u32)[at % M]);
             let largest = row.iter().fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
             let scale = largest / f32::from(i8::MAX);
             (row.map(|value| (value / scale + 0.5f32.copysign(value)) as i8), scale * factor)
         };
-        let (rows, scales): (Vec<_>, Vec<_>) = (0..members[0].rows.len()).map(quantize).unzip();
+        let (rows, scales): (Vec<_>, Vec<_>) = (0..members[0].energy.len()).map(quantize).unzip();
         Self { rows: rows.into(), scales: scales.into() }
     }
 

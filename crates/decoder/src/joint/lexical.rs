@@ -15,18 +15,19 @@ use mynah_io::{Error, ModelFile, ModelWriter};
 use mynah_vocab::{Link, Rows};
 
 use super::Examples;
-use super::layer::{Layer, Learner, Vector, add_scaled, dot, gate, rectify};
+use super::layer::{Layer, Learner, Vector, add_scaled, dot, gate, rectify, rough_exp};
 use super::words::{Factor::*, KIND, Layout, Lexicon, Slot, Token, Window};
 
 const MEMBER_UNITS: usize = 96;
 pub(super) const UNITS: usize = 2 * MEMBER_UNITS;
 /// The target words before the one that is scored.
 pub(super) const HISTORY: usize = 3;
-const PASSES: usize = 5;
+const PASSES: usize = 4;
 const RATE: f32 = 1.5;
 /// The output's share of that rate.
-const OUTPUT_RATE: f32 = 0.6;
+const OUTPUT_RATE: f32 = 0.3;
 const NOISE_WORDS: usize = 8;
+const NEGLIGIBLE_ERROR: f32 = 0.01;
 /// Jumps are told apart up to this length.
 const LONGEST_JUMP: i32 = 4;
 const LENGTHS: u32 = 11;
@@ -192,7 +193,8 @@ impl LexicalNetwork {
     }
 }
 
-/// By source word id, the output row of every target word that is affiliated with it.
+/// By source word id, the output row of every target word that is affiliated with it. They are
+/// shuffled, so a few neighbours are a sample that takes one read of memory.
 fn translations(examples: &Examples<'_>, output: Slot) -> Rows<u16> {
     let (mut rows, mut sources) = (vec![Vec::new(); examples.tokens[0].len()], Vec::new());
     for number in (0..examples.len()).filter(|&number| examples.is_usable(number)) {
@@ -204,6 +206,8 @@ fn translations(examples: &Examples<'_>, output: Slot) -> Rows<u16> {
                 .push(output.row(examples.tokens[1][word.index()]) as u16);
         }
     }
+    let mut random = fastrand::Rng::with_seed(0);
+    rows.iter_mut().for_each(|rows| random.shuffle(rows));
     rows.into_iter().collect()
 }
 
@@ -242,12 +246,14 @@ fn learn(trainer: &mut Trainer<'_>, examples: &Examples<'_>, number: usize, rate
     let mut previous = -1;
     for (before, &at) in sources.iter().enumerate() {
         let choices = &noise[sentence.source[at as usize].index()];
+        let (mut drawn, mut next) = ([0; NOISE_WORDS], random.usize(..choices.len()));
+        for sample in &mut drawn[1..] {
+            *sample = choices[next].into();
+            next = if next + 1 == choices.len() { 0 } else { next + 1 };
+        }
         // One is any word, so that what never translates this one is learnt too.
-        let mut draw = |sample| {
-            let words = if sample == 0 { noise.items() } else { choices };
-            u32::from(words[random.usize(..words.len())])
-        };
-        samples.push(std::array::from_fn(&mut draw));
+        drawn[0] = noise.items()[random.usize(..noise.items().len())].into();
+        samples.push(drawn);
         inputs.push((
             shape.window.rows(source, at as isize),
             shape.history_rows(&target[..before], at as i32 - previous),
@@ -269,20 +275,31 @@ fn learn(trainer: &mut Trainer<'_>, examples: &Examples<'_>, number: usize, rate
         input.add_to(&mut hidden, window, 1.0);
         input.add_to(&mut hidden, history, 1.0);
         rectify(&mut hidden);
-        let (truth, energy, mut gradient) =
-            (shape.output.row(target[at]), dot(&hidden, &hidden), [0.0; MEMBER_UNITS]);
-        let samples = &samples[at];
-        for (index, &row) in std::iter::once(&truth).chain(samples).enumerate() {
-            if index > 0 && (row == truth || samples[..index - 1].contains(&row)) {
-                continue;
+
+        // The true word, then each other one once, with the times that it was drawn.
+        let (mut rows, mut times, mut count) = ([shape.output.row(target[at]); 16], [0.0; 16], 1);
+        times[0] = 1.0;
+        for &row in &samples[at] {
+            rows[count] = row;
+            let first = rows.iter().position(|&other| other == row).unwrap_or(0);
+            times[first] += 1.0;
+            count += usize::from(first == count);
+        }
+        let (rows, mut errors) = (&rows[..count], [0.0; 16]);
+        for (score, &row) in errors.iter_mut().zip(rows) {
+            *score = dot(output.row(row), &hidden);
+        }
+        for (error, times) in errors.iter_mut().zip(times) {
+            *error = -times / (1.0 + NOISE_WORDS as f32 * rough_exp(-*error));
+        }
+        errors[0] += 1.0;
+
+        let (energy, mut gradient) = (dot(&hidden, &hidden), [0.0; MEMBER_UNITS]);
+        for (&row, error) in rows.iter().zip(errors) {
+            if error.abs() > NEGLIGIBLE_ERROR {
+                add_scaled(&mut gradient, output.row(row), error);
+                output.climb(&[row], &hidden, energy, error, OUTPUT_RATE * rate);
             }
-            let is_true = f32::from(u8::from(index == 0));
-            let times = is_true + samples.iter().filter(|&&other| other == row).count() as f32;
-            let belief =
-                1.0 / (1.0 + NOISE_WORDS as f32 * libm::expf(-dot(output.row(row), &hidden)));
-            let error = is_true - times * belief;
-            add_scaled(&mut gradient, output.row(row), error);
-            output.climb(&[row], &hidden, energy, error, OUTPUT_RATE * rate);
         }
         gate(&mut gradient, &hidden);
         let energy = dot(&gradient, &gradient);

@@ -7,7 +7,7 @@ use mynah_vocab::PairObserver;
 
 use super::output::{Output, ScoredPair};
 use super::records::{self, Counted, LEXICAL_STEPS, Tally, take_in_order};
-use super::score::{Estimator, Marginal, PairCount};
+use super::score::{Estimator, Marginal};
 use super::{places::Places, prune::Evidence, trainer::PhraseTrainer};
 
 /// The words of this many records are fetched together, well before they are read.

@@ -16,7 +16,7 @@ const MAX_CLAUSE: usize = 64;
 /// How the training text uses a word that is in no list.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Usage {
-    /// It is too rare to tell, or mostly has a capital.
+    /// It is too rare to tell.
     #[default]
     Unknown,
     Verb,
@@ -24,6 +24,8 @@ pub(crate) enum Usage {
     Nominal,
     /// In German an adverb or a predicate, and in English a word that is both noun and verb.
     Other,
+    /// It nearly always has a capital, so it is a noun or a name even where its writer gave it none.
+    Noun,
 }
 
 /// A word of the text.

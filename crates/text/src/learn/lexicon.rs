@@ -64,6 +64,9 @@ impl Entry {
     }
 
     pub(crate) fn usage(self) -> Usage {
+        if self.count > 1 && self.flags & (LOWER_CASE | TWO_CASES) == 0 {
+            return Usage::Noun;
+        }
         USAGES[(self.flags >> USAGE_BIT) as usize % USAGES.len()]
     }
 

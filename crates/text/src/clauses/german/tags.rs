@@ -177,6 +177,7 @@ fn alone(&Token { text, lower, kind, usage }: &Token<'_>, may_start: bool) -> Ta
     match kind {
         TokenKind::Word if has_capital && !may_start && !is_polite => Noun,
         TokenKind::Word => TAGS.get(lower).copied().unwrap_or_else(|| match usage {
+            Usage::Noun => Noun,
             Usage::Unknown if has_capital => Noun,
             Usage::Unknown if ends_as_verb(text) => Verb,
             Usage::Verb => Verb,
