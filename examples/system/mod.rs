@@ -206,6 +206,7 @@ pub fn tune(
         true => Objective::textbook(&set.references, set.tokenized)?,
         false => Objective::recommended(&set.references)?,
     };
+    let options = &mynah_mert::Options { guess: system.guess_weights(), ..options.clone() };
     let source = pipeline.prepare_all(&set.source, &decoder);
     let text = |at: usize, entry: &_| pipeline.finish_uncased(&source[at], entry);
     let mut tune = |metric: &dyn mynah_vocab::Metric| {

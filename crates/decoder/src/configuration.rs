@@ -8,6 +8,7 @@ use crate::{JointModel, SearchSettings};
 /// Each language model makes a hypothesis dearer, and with an in-domain one a narrower search
 /// scores as well.
 const ADDED_LM_POP_LIMIT: usize = 30;
+const IN_DOMAIN_LM_WEIGHT: f32 = 0.2;
 
 /// The decoder's part of a folder's manifest. [`Decoder::open`](crate::Decoder::open) reads it,
 /// and a folder's writer takes it as settings. New features get Moses' starting weights.
@@ -68,7 +69,7 @@ impl Configuration {
         }
         let weight = match role {
             LmRole::Main => 0.5,
-            LmRole::InDomain => 0.2,
+            LmRole::InDomain => IN_DOMAIN_LM_WEIGHT,
             LmRole::Classes => 0.1,
             LmRole::Normalizing => 0.05,
             LmRole::Added => {
@@ -95,6 +96,18 @@ impl Configuration {
     pub fn main_language_model(&mut self) -> Option<&mut String> {
         let is_model = |feature: &&mut FeatureEntry| feature.kind == FeatureKind::LanguageModel;
         self.features.iter_mut().find(is_model)?.file.as_mut()
+    }
+
+    /// If a language model has no weight yet, all weights with a likely one for it. Tuning that
+    /// tries those ends higher than tuning that only climbs from nothing.
+    pub fn guess_weights(&self) -> Option<Vec<f32>> {
+        let is_new = |feature: &FeatureEntry| {
+            feature.kind == FeatureKind::LanguageModel && feature.weights == [0.0]
+        };
+        let guess = |feature: &FeatureEntry| {
+            if is_new(feature) { vec![IN_DOMAIN_LM_WEIGHT] } else { feature.weights.clone() }
+        };
+        self.features.iter().any(is_new).then(|| self.features.iter().flat_map(guess).collect())
     }
 
     /// Replaces the weights of all features, in order.

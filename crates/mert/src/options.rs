@@ -17,6 +17,10 @@ pub struct Options {
     pub random_directions: usize,
     /// What is made of the searches.
     pub strategy: Strategy,
+    /// Other weights that may be good. [`tune`](crate::tune) decodes with them second, and goes on
+    /// from there, which reaches peaks that are far from the initial weights. They are passed over
+    /// unless there is a finite one for each feature.
+    pub guess: Option<Vec<f32>>,
     #[doc(hidden)]
     pub _non_exhaustive: (),
 }
@@ -30,6 +34,7 @@ impl Default for Options {
             restarts: 16,
             random_directions: 10,
             strategy: Strategy::default(),
+            guess: None,
             _non_exhaustive: (),
         }
     }

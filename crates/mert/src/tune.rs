@@ -103,6 +103,10 @@ pub fn tune(
     progress: OnProgress<'_>,
 ) -> Result<Tuned, Error> {
     let mut tuner = Tuner::new(initial, metric, options)?;
+    let is_usable = |guess: &&Vec<f32>| {
+        guess.len() == initial.len() && guess.iter().all(|weight| weight.is_finite())
+    };
+    let guess = options.guess.as_ref().filter(is_usable);
     let (mut history, mut best) = (Vec::<Iteration>::new(), 0);
     let (mut weights, mut is_final) = (initial.to_vec(), false);
     let total = options.max_iterations.max(1) as u64;
@@ -137,9 +141,10 @@ pub fn tune(
             break Stop::IterationLimit;
         }
         let next;
-        (next, is_final) = match is_complete {
-            true => (tuner.optimum(&weights), true),
-            false => tuner.step(&weights, error, history.len() + 1 == options.max_iterations),
+        (next, is_final) = match guess {
+            Some(guess) if history.len() == 1 => (tuner.rescaled(guess), false),
+            _ if is_complete => (tuner.optimum(&weights), true),
+            _ => tuner.step(&weights, error, history.len() + 1 == options.max_iterations),
         };
         if next == weights {
             break Stop::WeightsSettled;

@@ -57,6 +57,11 @@ impl<'a> Tuner<'a> {
         Ok(self.pool.sums_of_first(lists))
     }
 
+    /// `weights` on the scale of the initial ones.
+    pub(crate) fn rescaled(&self, weights: &[f32]) -> Vec<f32> {
+        self.space.weights(&self.space.point(weights))
+    }
+
     pub(crate) fn standard_error(&self, weights: &[f32]) -> f64 {
         halves::standard_error(self.pool.metric, &self.halves, &self.pool.winners(weights))
     }

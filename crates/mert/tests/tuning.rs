@@ -199,3 +199,13 @@ fn extreme_values_give_finite_weights() {
         assert!(optimum.unwrap().weights.iter().all(|weight| weight.is_finite()));
     }
 }
+
+#[test]
+fn a_guess_is_tried_second_and_the_initial_weights_stay_the_baseline() {
+    let decoder = Decoder::new(100, 1);
+    let options = Options { guess: Some(TRUTH.into()), max_iterations: 2, ..Options::default() };
+    let decode = |weights: &[f32]| decoder.decode(weights);
+    let tuned = tune(&INITIAL, &Quality(100), &options, decode, &|_| {}).unwrap();
+    assert_eq!(tuned.history[0].weights, INITIAL);
+    assert!((tuned.history[1].score - decoder.score(&TRUTH)).abs() < 1e-6);
+}

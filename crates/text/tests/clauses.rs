@@ -2,7 +2,7 @@
 
 mod shared;
 
-use mynah_text::{Language, Preparation, TrainingText};
+use mynah_text::{Language, Pipeline, Preparation, TrainingText};
 use mynah_vocab::Words;
 
 fn prepared(preparation: Preparation, lines: &[String]) -> Vec<Words> {
@@ -37,6 +37,7 @@ fn verbs_move_to_their_subject() {
             "Berlin - Der neue Trainer kehrt bald zurück",
             "berlin - der neue trainer kehrt zurück bald",
         ),
+        ("Das von ihm gebaute Haus ist alt", "das haus gebaute von ihm ist alt"),
         ("Wir sind die besten", "wir sind die besten"),
     ] {
         assert_eq!(
@@ -55,6 +56,8 @@ fn english_verbs_move_to_the_end_of_their_clause() {
         ("I know that she will find the ball, too", "i know that she the ball find will , too"),
         ("He came to fetch the ball and left", "he came the ball to fetch and left"),
         ("We will buy bread and milk", "we will bread and milk buy"),
+        ("Yesterday we have sold it", "yesterday have we it sold"),
+        ("In May, the club will sell it", "in may , will the club it sell"),
         ("We have a ball", "we have a ball"),
     ] {
         assert_eq!(prepared(into_german, &[english.into()])[0].to_string(), expected);
@@ -62,6 +65,31 @@ fn english_verbs_move_to_the_end_of_their_clause() {
     let words: Vec<_> =
         "will have be to that if who and we the not sold find Kim #a ,".split(' ').collect();
     keeps_its_words(into_german, &words);
+}
+
+#[test]
+fn a_noun_keeps_its_capital_only_if_it_is_another_word_without() {
+    let mut text = TrainingText::raw(shared::german_to_english());
+    let pairs = [
+        ("Das Essen ist im Haus.", "The food is in the house."),
+        ("Wir essen gern.", "We like to eat."),
+    ];
+    text.add_pairs(pairs.repeat(10));
+    let corpora = text.finish(&|_| {});
+    let words = |line| corpora.source.words(line).collect::<Words>().to_string();
+    assert_eq!([0, 1].map(words), ["das Essen ist im haus .", "wir essen gern ."]);
+
+    let pipeline = Pipeline::<shared::Bigrams>::new(corpora.model.unwrap(), None);
+    for (input, expected) in [
+        ("Ich will Essen", "ich will Essen"),
+        ("Ich will essen", "ich will essen"),
+        ("das essen ist gut", "das Essen ist gut"),
+        ("wir essen gern", "wir essen gern"),
+        // `haus` is known for a noun, so it is the subject.
+        ("heute ist das haus gut", "heute das haus ist gut"),
+    ] {
+        assert_eq!(pipeline.prepare(input, |_| true).request().words.to_string(), expected);
+    }
 }
 
 #[test]
