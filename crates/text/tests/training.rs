@@ -129,7 +129,7 @@ fn a_model_of_the_first_format_opens() {
     let model = TextModel::open(stored_path()).unwrap();
     assert_eq!(model.preparation(), german_to_english());
     let output = translate(&Pipeline::new(model, None), SAMPLE);
-    assert_eq!(output.text, "The football game is greeeat, the phone team coach beautiful");
+    assert_eq!(output.text, "The football game is greeeat, beautiful the phone team coach");
 }
 
 /// Checksums catch accidents in a small file, so these files get valid ones.

@@ -264,6 +264,14 @@ fn by_neighbours(words: &[Word<'_>], at: usize) -> Tag {
     };
     match own {
         Other if is_digits(text) => Noun,
+        // A unit: `12 km`.
+        Other
+            if at > 0
+                && is_digits(words[at - 1].text)
+                && (text.len() <= 2 || usage == Usage::Unknown) =>
+        {
+            Noun
+        }
         // `das richtige`, `am besten`
         Verb | Other if matches!(before, Relative | Determiner | Preposition) && is_adjective() => {
             Noun
