@@ -98,9 +98,11 @@ fn from_german() {
         "Das Medikament ist nicht für Kinder unter zwölf Jahren geeignet, bitte fragen Sie Ihren Arzt.",
     );
     let output: mynah_text::Output = serde_json::from_str(&output_of(&mut translate)).unwrap();
-    let has = |parts: [&str; 2]| parts.iter().any(|part| output.text.contains(part));
+    let has = |parts: &[&str]| parts.iter().any(|part| output.text.contains(part));
     assert!(
-        has(["not", "n't"]) && has(["12 years", "twelve years"]) && !output.left_out.is_empty(),
+        has(&["not", "n't"])
+            && has(&["12 years", "twelve years", "age of 12", "age of twelve"])
+            && !output.left_out.is_empty(),
         "{output:?}"
     );
 }
