@@ -38,6 +38,7 @@ fn verbs_move_to_their_subject() {
             "berlin - der neue trainer kehrt zurück bald",
         ),
         ("Das von ihm gebaute Haus ist alt", "das haus gebaute von ihm ist alt"),
+        ("Der 44jährige Mann hat gewonnen", "der 44 @-@ jährige mann hat gewonnen"),
         ("Wir sind die besten", "wir sind die besten"),
     ] {
         assert_eq!(

@@ -23,6 +23,8 @@ const TWO_CASES: u32 = 1024;
 const FREQUENT_ONE_IN: usize = 800;
 /// Words that occur at most this often show what new ones are like.
 const RARE_NAME: u32 = 8;
+/// In bytes. It keeps the time for a word linear in its length.
+const LONGEST_ENDING: usize = 64;
 
 /// The lower-cased words of both sides, before compounds are split.
 #[derive(Clone, Debug)]
@@ -151,6 +153,7 @@ impl Lexicon {
                 continue;
             };
             let starts = word.char_indices().skip(3).map(|(start, _)| start);
+            let starts = starts.filter(|start| word.len() - start <= LONGEST_ENDING);
             for ending in starts.filter_map(|start| words.id(&word[start..])) {
                 tallies[ending.index()].ends[usize::from(2 * copied > count)] += 1;
             }
