@@ -39,19 +39,16 @@ pub(super) fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
     sum_lanes(sums)
 }
 
-/// The rectified linear unit.
+/// The rectified linear unit. Here and in [`gate`], an `if` would compile to slow masked stores.
 #[inline(always)]
 pub(super) fn rectify<const N: usize>(vector: &mut [f32; N]) {
-    vector.iter_mut().for_each(|value| *value = if *value > 0.0 { *value } else { 0.0 });
+    vector.iter_mut().for_each(|value| *value = value.max(0.0));
 }
 
 /// Takes a gradient back through [`rectify`], given what that gave.
 #[inline(always)]
 pub(super) fn gate<const N: usize>(gradient: &mut [f32; N], rectified: &[f32; N]) {
-    gradient
-        .iter_mut()
-        .zip(rectified)
-        .for_each(|(value, &unit)| *value = if unit > 0.0 { *value } else { 0.0 });
+    gradient.iter_mut().zip(rectified).for_each(|(value, &unit)| *value *= f32::from(unit > 0.0));
 }
 
 /// About the exponential, to a thousandth near 0, in arithmetic that vectorises.

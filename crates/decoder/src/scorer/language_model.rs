@@ -5,7 +5,9 @@
 //! A batch advances a word at a time, so that the questions not yet answered in this sentence go to
 //! the model together.
 
-use std::{f32::consts::LN_10, hash::BuildHasher, ops::Range, sync::Arc};
+use std::{
+    f32::consts::LN_10, hash::BuildHasher, hint::select_unpredictable, ops::Range, sync::Arc,
+};
 
 use mynah_vocab::{LanguageModel, Query, Rows, Sentence, Step, WordId};
 
@@ -13,7 +15,7 @@ use super::{Batch, Context, NewScorer, Scorer};
 use crate::{model::mix, options::Forecast};
 
 /// Small enough to stay in the second-level cache beside the answers that it points to.
-const RECENT_BITS: u32 = 14;
+const RECENT_BITS: u32 = 13;
 /// The greatest size of a word's log10 probability, far past the -99 that stands for "never".
 const MAX_LOG10: f32 = 1e4;
 
@@ -37,7 +39,6 @@ struct StateRef {
 /// What the search needs of a query, apart from the bulky state.
 #[derive(Clone, Copy, Default)]
 struct Answer {
-    question: u64,
     state: u64,
     log10: f32,
 }
@@ -67,8 +68,9 @@ struct LanguageModelScorer<L: LanguageModel> {
     option_count: usize,
     /// By this sentence's queries.
     answers: Vec<Answer>,
-    /// Places in `answers`, by the hash of the question. Stale entries fail the comparison.
-    recent: Vec<u32>,
+    /// The latest questions, hashed with the sentence's number, and their places in `answers`.
+    recent: Box<[(u64, u32); 1 << RECENT_BITS]>,
+    sentence: u64,
     /// By hypothesis.
     states: Vec<StateRef>,
     /// By slot.
@@ -98,7 +100,8 @@ impl<L: LanguageModel> LanguageModelScorer<L> {
             queries: Vec::new(),
             option_count: 0,
             answers: Vec::new(),
-            recent: vec![0; 1 << RECENT_BITS],
+            recent: Box::new([(0, 0); 1 << RECENT_BITS]),
+            sentence: 0,
             states: Vec::new(),
             pending: Vec::new(),
             walks: Vec::new(),
@@ -170,40 +173,31 @@ impl<L: LanguageModel> LanguageModelScorer<L> {
 
     /// Advances each walk by one word.
     fn advance(&mut self) {
-        let first_new = self.answers.len();
-        let mut count = first_new;
-        self.answers.resize(first_new + self.walks.len(), Answer::default());
-        self.asked.resize(self.walks.len(), (0, WordId::UNKNOWN));
+        let (first_new, mut count) = (self.answers.len(), 0);
+        self.asked.resize(self.asked.len().max(self.walks.len()), (0, WordId::UNKNOWN));
+        let (words, asked, sentence) = (&self.words[..], &mut self.asked[..], self.sentence << 32);
         // Hits and misses alternate at random, so every walk writes a question and only a miss
         // keeps it.
         for walk in &mut self.walks {
-            let word = self.words[walk.word as usize].id;
-            let question = mix(walk.state.hash, word.get().into());
-            self.answers[count].question = question;
-            self.asked[count - first_new] = (walk.state.index, word);
+            let word = words[walk.word as usize].id;
+            let question = mix(walk.state.hash, sentence | u64::from(word.get()));
+            asked[count] = (walk.state.index, word);
             let recent = &mut self.recent[(question >> (64 - RECENT_BITS)) as usize];
-            let seen = (*recent as usize).min(count);
-            let answer = std::hint::select_unpredictable(
-                self.answers[seen].question == question,
-                seen,
-                count,
-            );
-            count += usize::from(answer == count);
-            *recent = answer as u32;
-            walk.state.index = answer as u32;
+            let is_new = recent.0 != question;
+            walk.state.index = select_unpredictable(is_new, (first_new + count) as u32, recent.1);
+            *recent = (question, walk.state.index);
+            count += usize::from(is_new);
         }
-        self.answers.truncate(count);
 
         let first_query = self.queries.len();
-        for &(state, word) in &self.asked[..count - first_new] {
+        for &(state, word) in &asked[..count] {
             self.queries.push(Query { word, ..self.queries[state as usize] });
         }
-        self.model.score_batch(&mut self.queries[first_query..]);
-        for (answer, query) in
-            self.answers[first_new..].iter_mut().zip(&self.queries[first_query..])
-        {
-            (answer.state, answer.log10) = (hash(&query.state), bounded(query.log10));
-        }
+        let new = &mut self.queries[first_query..];
+        self.model.score_batch(new);
+        let answer =
+            |query: &Query<_>| Answer { state: hash(&query.state), log10: bounded(query.log10) };
+        self.answers.extend(new.iter().map(answer));
     }
 
     /// Walks to the end of every phrase, leaving each move's total in `totals` and its state in
@@ -211,11 +205,13 @@ impl<L: LanguageModel> LanguageModelScorer<L> {
     fn finish_walks(&mut self, finals: &mut [StateRef]) {
         while !self.walks.is_empty() {
             self.advance();
-            let mut open = 0;
-            for index in 0..self.walks.len() {
-                let mut walk = self.walks[index];
+            let (answers, words, totals) =
+                (&self.answers[..], &self.words[..], &mut self.totals[..]);
+            let (walks, mut open) = (&mut self.walks[..], 0);
+            for index in 0..walks.len() {
+                let mut walk = walks[index];
                 let (answer, word) =
-                    (self.answers[walk.state.index as usize], self.words[walk.word as usize]);
+                    (answers[walk.state.index as usize], words[walk.word as usize]);
                 walk.state = StateRef {
                     hash: answer.state,
                     index: walk.state.index + self.option_count as u32,
@@ -224,12 +220,11 @@ impl<L: LanguageModel> LanguageModelScorer<L> {
                 walk.word += 1;
                 let has_converged = answer.state == word.state;
                 let alone =
-                    StateRef { hash: self.words[walk.end as usize - 1].state, index: walk.option };
-                finals[walk.at as usize] =
-                    std::hint::select_unpredictable(has_converged, alone, walk.state);
+                    StateRef { hash: words[walk.end as usize - 1].state, index: walk.option };
+                finals[walk.at as usize] = select_unpredictable(has_converged, alone, walk.state);
                 // If it has not converged, a later word overwrites this, or `rest` is 0.
-                self.totals[walk.at as usize] = walk.log10 + word.rest;
-                self.walks[open] = walk;
+                totals[walk.at as usize] = walk.log10 + word.rest;
+                walks[open] = walk;
                 open += usize::from(!has_converged & (walk.word < walk.end));
             }
             self.walks.truncate(open);
@@ -268,6 +263,7 @@ impl<L: LanguageModel> Scorer for LanguageModelScorer<L> {
         self.states.clear();
         self.states.push(StateRef { hash: hash(&state), index: self.option_count as u32 });
         self.queries.push(Query { state, word: WordId::START, log10: 0.0 });
+        self.sentence += 1;
         self.answers.clear();
         self.answers.push(Answer::default());
     }

@@ -20,6 +20,8 @@ use crate::{chart::Chart, moves::Move, options::Options};
 const SURPLUS_MOVES: usize = 2;
 /// Under a length budget, hypotheses of different widths do not recombine, so more are needed.
 const BUDGET_WIDENING: usize = 4;
+/// The cells of a row that are tried at once. Most rows have fewer in the band.
+const ROW_STEP: usize = 4;
 
 /// A hypothesis of an edge, with one of its span's options.
 #[derive(Clone, Copy, Default)]
@@ -55,7 +57,13 @@ impl Search {
                 context,
                 Batch { moves: &mut self.moves, edges: &incoming.edges, slots, is_last },
             );
-            keep_best(&mut self.moves, |own| own.estimate, wanted(index + 1), &mut self.keys);
+            move_best_to_front(
+                &mut self.moves,
+                |own| own.estimate,
+                wanted(index + 1),
+                &mut self.keys,
+            );
+            self.moves.truncate(wanted(index + 1));
         }
     }
 
@@ -75,25 +83,26 @@ impl Search {
         let best = tops.iter().chain(rest).copied().fold(f32::MIN, greater);
         // Neighbouring stacks need much the same beam, so one band of estimates is mostly enough.
         let (mut floor, mut ceiling) = (best - self.beam, f32::INFINITY);
-        self.cells.clear();
+        self.cell_count = 0;
         loop {
             let is_all = self.gather_band(options, incoming, has_budget, floor..ceiling);
-            if self.cells.len() >= wanted || is_all || floor == f32::NEG_INFINITY {
+            if self.cell_count >= wanted || is_all || floor == f32::NEG_INFINITY {
                 break;
             }
-            let shortfall = 1.0 - self.cells.len() as f32 / wanted as f32;
+            let shortfall = 1.0 - self.cell_count as f32 / wanted as f32;
             // Far below the beam, what is left is too little to be worth further bands.
             let lower = floor - (best - floor) * (0.1 + 0.5 * shortfall);
             let is_near = lower < floor && best - lower < 8.0 * self.beam;
             (floor, ceiling) = (if is_near { lower } else { f32::NEG_INFINITY }, floor);
         }
+        let cells = &mut self.cells[..self.cell_count];
         if let Some(lowest) =
-            keep_best(&mut self.cells, |cell| cell.estimate, wanted, &mut self.keys)
+            move_best_to_front(cells, |cell| cell.estimate, wanted, &mut self.keys)
         {
             self.beam = (best - lowest).clamp(self.beam / 2.0, self.beam * 2.0);
         }
         self.moves.clear();
-        self.moves.extend((0..).zip(&self.cells).map(
+        self.moves.extend((0..).zip(&cells[..wanted.min(cells.len())]).map(
             |(slot, &Cell { edge, member, option, estimate })| {
                 let Member { hypothesis, span: previous, score, .. } =
                     self.members[member as usize];
@@ -105,6 +114,7 @@ impl Search {
 
     /// Adds the cells whose estimates are in a band, and tells whether none lies below it. Whether a
     /// cell is inside is a toss-up, so each is written, and counted only if it is.
+    #[inline(never)]
     fn gather_band(
         &mut self,
         options: &Options,
@@ -113,8 +123,7 @@ impl Search {
         band: Range<f32>,
     ) -> bool {
         let Self { slots: edges, rows, cells, members, .. } = self;
-        edges.resize(incoming.best.len(), 0);
-        let mut count = 0;
+        let (edges, members, mut count) = (room(edges, 0, incoming.best.len()), &members[..], 0);
         for (edge, &best) in (0..).zip(&incoming.best) {
             edges[count] = edge;
             count += usize::from(best >= band.start);
@@ -124,41 +133,58 @@ impl Search {
             let edge = &incoming.edges[at as usize];
             let (own, orientation) = (edge.members.0..edge.members.1, edge.orientation as usize);
             let gain = options.ranked(edge.group, orientation)[0].gain;
-            rows.resize(rows.len().max(row_count + own.len()), Cell::default());
+            let (new, mut count) = (room(rows, row_count, own.len()), 0);
             for member in own {
                 let estimate = members[member as usize].leaving[orientation] + edge.outlook;
-                rows[row_count] = Cell { edge: at, member, option: 0, estimate };
-                row_count += usize::from(estimate + gain >= band.start);
-                is_all &= estimate + gain >= band.start;
+                new[count] = Cell { edge: at, member, option: 0, estimate };
+                count += usize::from(estimate + gain >= band.start);
             }
+            (is_all, row_count) = (is_all & (count == new.len()), row_count + count);
         }
+        let mut cell_count = self.cell_count;
         for row in &rows[..row_count] {
             let edge = &incoming.edges[row.edge as usize];
-            for choice in options.ranked(edge.group, edge.orientation as usize) {
-                let estimate = row.estimate + choice.gain;
-                if estimate < band.start {
+            let ranked = options.ranked(edge.group, edge.orientation as usize);
+            let (new, mut count) = (room(cells, cell_count, ranked.len() + ROW_STEP), 0);
+            for first in (0..ranked.len()).step_by(ROW_STEP) {
+                let mut is_above = true;
+                for at in first..first + ROW_STEP {
+                    let choice = ranked[at.min(ranked.len() - 1)];
+                    let estimate = row.estimate + choice.gain;
+                    let fits = || {
+                        let width = members[row.member as usize].width;
+                        width.saturating_add(options.get(choice.option).width) <= edge.room
+                    };
+                    is_above = estimate >= band.start;
+                    new[count] = Cell { option: choice.option, estimate, ..*row };
+                    let is_inside = is_above & (estimate < band.end) & (at < ranked.len());
+                    count += usize::from(is_inside & (!has_budget || fits()));
+                }
+                if !is_above {
                     is_all = false;
                     break;
                 }
-                let fits = || {
-                    members[row.member as usize]
-                        .width
-                        .saturating_add(options.get(choice.option).width)
-                        <= edge.room
-                };
-                if estimate < band.end && (!has_budget || fits()) {
-                    cells.push(Cell { option: choice.option, estimate, ..*row });
-                }
             }
+            cell_count += count;
         }
+        self.cell_count = cell_count;
         is_all
     }
 }
 
-/// Keeps the `count` items with the best estimates, in their order. If that drops any, returns the
-/// lowest estimate kept.
-fn keep_best<T: Copy>(
-    items: &mut Vec<T>,
+/// The `len` items from `start` on, to be overwritten. The list grows to have them.
+#[inline(always)]
+fn room<T: Copy + Default>(items: &mut Vec<T>, start: usize, len: usize) -> &mut [T] {
+    if items.len() < start + len {
+        items.resize(2 * (start + len), T::default());
+    }
+    &mut items[start..start + len]
+}
+
+/// Starts `items` with the `count` that have the best estimates, in their order. If there are more,
+/// returns the lowest estimate among those.
+fn move_best_to_front<T: Copy>(
+    items: &mut [T],
     estimate: impl Fn(&T) -> f32,
     count: usize,
     keys: &mut Vec<i32>,
@@ -176,7 +202,6 @@ fn keep_best<T: Copy>(
         items[kept] = item;
         kept += usize::from((key > lowest) | is_kept_tie);
     }
-    items.truncate(kept);
     Some(f32::from_bits(ordered(lowest) as u32))
 }
 

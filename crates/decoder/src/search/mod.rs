@@ -74,6 +74,7 @@ pub(crate) struct Search {
     /// The rows of the grids that reach into the band, and their cells that are in it.
     rows: Vec<cube_pruning::Cell>,
     cells: Vec<cube_pruning::Cell>,
+    cell_count: usize,
     moves: Vec<Move>,
     /// How far below the best estimate the last stack's moves reached.
     beam: f32,
