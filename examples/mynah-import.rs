@@ -7,7 +7,7 @@ use std::{path::PathBuf, process::ExitCode};
 use anyhow::{Context, Result};
 use clap::Parser;
 use mynah_decoder::{Configuration, FeatureKind, MosesFeature, MosesIni, MosesLanguageModel};
-use mynah_io::SystemWriter;
+use mynah_io::{Stored, SystemWriter};
 use mynah_lm::Model;
 use mynah_phrase::PhraseTable;
 use mynah_reorder::ReorderingTable;
@@ -43,14 +43,18 @@ fn run(Arguments { moses_ini, out, source_lang, target_lang, common }: Arguments
     let mut folder = SystemWriter::create(&out)?;
     let table = ini.features.iter().find(|feature| feature.entry.kind == FeatureKind::PhraseTable);
     let table = table.and_then(|feature| feature.path.as_ref()).context("no phrase table")?;
-    let table = PhraseTable::from_moses_up_to(common.open(table)?, ini.max_phrase_len)?;
+    let text = common.open(table)?;
+    let ([phrases], ()) = folder.add_with(["phrases"], |[path]| {
+        PhraseTable::from_moses_to(text, ini.max_phrase_len, path).map(drop)
+    })?;
+    let table = PhraseTable::open_unverified(out.join(&phrases))?;
 
     folder.set(&TextSettings::new([&source_lang, &target_lang]).into_manifest())?;
     let mut system = Configuration::default();
     system.search = ini.search;
     for MosesFeature { mut entry, path, language_model } in ini.features {
         entry.file = match (entry.kind, path) {
-            (FeatureKind::PhraseTable, _) => Some(folder.add("phrases", &table)?),
+            (FeatureKind::PhraseTable, _) => Some(phrases.clone()),
             (FeatureKind::Reordering, Some(path)) => {
                 let scores = table.read_moses_scores(common.open(path)?)?;
                 Some(

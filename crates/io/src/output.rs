@@ -5,6 +5,7 @@ use std::{
     fs::{self, File},
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
+    thread::{self, JoinHandle},
 };
 
 use atomic_write_file::AtomicWriteFile;
@@ -12,11 +13,16 @@ use flate2::{Compression, write::GzEncoder};
 
 use crate::{Error, Temporary, TextOptions, TextReader, temporary::undisturbed};
 
+/// After this many bytes, a thread sends them to the disk, so that a commit has little to wait for.
+const SYNC_BYTES: usize = 32 << 20;
+
 /// A file that takes the place of another on `commit`, and is gone if dropped before.
 pub(crate) struct Replacement {
     file: File,
     unfinished: Temporary<AtomicWriteFile>,
     path: PathBuf,
+    unsynced: usize,
+    syncing: Option<JoinHandle<io::Result<()>>>,
 }
 
 impl Replacement {
@@ -37,7 +43,7 @@ impl Replacement {
         let open = || AtomicWriteFile::open(real_path).inspect(|new| file = Some(new.try_clone()));
         let unfinished = Temporary::new(open).map_err(Error::at(path))?;
         let file = file.expect("it was opened").map_err(Error::at(path))?;
-        Ok(Self { file, unfinished, path: path.to_owned() })
+        Ok(Self { file, unfinished, path: path.to_owned(), unsynced: 0, syncing: None })
     }
 
     /// For a model: writing into a mapped file, as `cp` does, would kill whoever reads it.
@@ -60,16 +66,31 @@ impl Replacement {
     }
 
     /// Puts the files in place, once every one of them is on the disk.
-    pub(crate) fn commit(files: Vec<Self>) -> Result<(), Error> {
-        files.iter().try_for_each(|new| new.file.sync_all().map_err(Error::at(&new.path)))?;
+    pub(crate) fn commit(mut files: Vec<Self>) -> Result<(), Error> {
+        for new in &mut files {
+            new.wait_for_sync().and_then(|()| new.file.sync_all()).map_err(Error::at(&new.path))?;
+        }
         let commit = |new: Self| new.unfinished.into_inner().commit().map_err(Error::at(&new.path));
         undisturbed(|| files.into_iter().try_for_each(commit))
+    }
+
+    /// The system reports a failed write to only one sync, so every one's result counts.
+    fn wait_for_sync(&mut self) -> io::Result<()> {
+        self.syncing.take().map_or(Ok(()), |thread| thread.join().expect("a sync does not panic"))
     }
 }
 
 impl Write for Replacement {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes)
+        if self.unsynced >= SYNC_BYTES && self.syncing.as_ref().is_none_or(JoinHandle::is_finished)
+        {
+            self.wait_for_sync()?;
+            let file = self.file.try_clone()?;
+            // Without a thread, the commit does it all.
+            self.syncing = thread::Builder::new().spawn(move || file.sync_data()).ok();
+            self.unsynced = 0;
+        }
+        self.file.write(bytes).inspect(|written| self.unsynced += written)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -106,8 +106,13 @@ impl Block {
 
     /// Its lines.
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        let lines = self.text.split_terminator('\n').zip(self.first_line..);
-        lines.map(|(text, number)| Line { text: trim_line_end(text), number, path: &self.path })
+        let mut rest = self.text.as_str();
+        (self.first_line..).map_while(move |number| {
+            let end = memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |at| at + 1);
+            let text;
+            (text, rest) = rest.split_at(end);
+            (end > 0).then(|| Line { text: trim_line_end(text), number, path: &self.path })
+        })
     }
 }
 

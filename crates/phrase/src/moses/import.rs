@@ -1,13 +1,16 @@
 //! Reading a phrase table. Each thread parses a block of lines, learns the ids of its new words in
 //! its turn, and packs the pairs while they are in its cache. Shards are then put in order.
 
-use std::mem::{replace, take};
+use std::{
+    mem::{replace, take},
+    path::Path,
+};
 
 use mynah_io::{Block, Error, Line, TextReader};
-use mynah_vocab::{Link, Rows, VocabularyBuilder, WordId, workers};
+use mynah_vocab::{Link, Rows, VocabularyBuilder, WordId, unescape, workers};
 
 use super::line::{Fields, blocks, lines};
-use super::recent_words::RecentWords;
+use super::recent_fields::RecentFields;
 use crate::table::{MAX_SCORES, MAX_STORED_LEN, ShardBuilder, TableBuilder, put_translation};
 use crate::train::conservation::{has_placeholder, placeholders_agree};
 use crate::{PhraseTable, fingerprint, train::extract::is_inside};
@@ -24,11 +27,24 @@ impl PhraseTable {
     /// # Errors
     /// If the text cannot be read or is empty, or a line is malformed; the error names the line.
     pub fn from_moses(reader: TextReader<'_>) -> Result<Self, Error> {
-        Self::from_moses_up_to(reader, usize::MAX)
+        Self::import(reader, usize::MAX, None)
     }
 
-    /// As [`from_moses`](Self::from_moses), without source phrases of more than `max_len` words.
-    pub fn from_moses_up_to(mut reader: TextReader<'_>, max_len: usize) -> Result<Self, Error> {
+    /// As [`from_moses`](Self::from_moses), without source phrases of more than `max_len` words,
+    /// and straight into the file `out`, which takes half the memory.
+    pub fn from_moses_to(
+        reader: TextReader<'_>,
+        max_len: usize,
+        out: impl AsRef<Path>,
+    ) -> Result<Self, Error> {
+        Self::import(reader, max_len, Some(out.as_ref()))
+    }
+
+    fn import(
+        mut reader: TextReader<'_>,
+        max_len: usize,
+        out: Option<&Path>,
+    ) -> Result<Self, Error> {
         let path = reader.path().to_owned();
         let line = |number| Line { text: "", number, path: &path };
         let (mut vocabularies, mut first) = (<[VocabularyBuilder; 2]>::default(), None);
@@ -43,7 +59,7 @@ impl PhraseTable {
             check_score_count(line(number), count, *first.get_or_insert((count, number)))
         })?;
         let empty = || line(1).error("found no phrase pairs; check the path");
-        let mut table = TableBuilder::new(first.ok_or_else(empty)?.0, 0, false, None)?;
+        let mut table = TableBuilder::new(first.ok_or_else(empty)?.0, 0, false, out)?;
 
         parsers.iter_mut().for_each(|parser| parser.pack(max_len));
         let parts = |at| Vec::from_iter(parsers.iter_mut().map(|own| take(&mut own.shards[at])));
@@ -68,6 +84,7 @@ struct Parser {
     /// For each source phrase of the block, the number of its first pair.
     starts: Vec<usize>,
     scores: Vec<f32>,
+    recent_scores: RecentFields<f32>,
     links: Rows<Link>,
     /// The number of scores on the block's first line, and that line's number.
     first: Option<(usize, u64)>,
@@ -79,7 +96,7 @@ struct Parser {
 struct Side {
     phrases: Rows<WordId>,
     vocabulary: VocabularyBuilder,
-    recent: RecentWords,
+    recent: RecentFields<WordId>,
     /// The table's id for each of its own, and the words that have none yet.
     ids: Vec<WordId>,
     new_words: Vec<String>,
@@ -104,8 +121,16 @@ struct Run {
 
 impl Default for Parser {
     fn default() -> Self {
-        let (sides, starts, scores, links, first) = Default::default();
-        Self { sides, starts, scores, links, first, shards: vec![Runs::default(); SHARDS] }
+        let (sides, starts, scores, recent_scores, links, first) = Default::default();
+        Self {
+            sides,
+            starts,
+            scores,
+            recent_scores,
+            links,
+            first,
+            shards: vec![Runs::default(); SHARDS],
+        }
     }
 }
 
@@ -119,8 +144,8 @@ impl Side {
             Some(id)
         };
         let fields = phrase.split_ascii_whitespace();
-        self.phrases
-            .push(fields.map(|field| self.recent.id(field, &mut intern).unwrap_or_default()));
+        let id = |field| self.recent.get(field, || intern(&unescape(field))).unwrap_or_default();
+        self.phrases.push(fields.map(id));
     }
 
     /// Words get the table's ids in the order of the file, on any number of threads.
@@ -136,7 +161,7 @@ impl Parser {
         let (mut last_source, mut links) = ("", Vec::new());
         for fields in lines(block) {
             let fields = fields?;
-            let count = fields.read_scores(&mut self.scores)?;
+            let count = fields.read_scores(&mut self.recent_scores, &mut self.scores)?;
             let first = *self.first.get_or_insert((count, fields.line.number));
             check_score_count(fields.line, count, first)?;
             if replace(&mut last_source, fields.source) != fields.source {

@@ -2,7 +2,7 @@
 
 use mynah_io::{Block, Error, Line, TextReader};
 
-use super::SEPARATOR;
+use super::{SEPARATOR, recent_fields::RecentFields};
 use crate::table::{MAX_PROBABILITY, MIN_SCORE};
 
 /// The fields of a line that matter here. Any after the links are ignored.
@@ -49,17 +49,25 @@ impl<'a> Fields<'a> {
     }
 
     /// Appends the scores' floored logarithms, and returns their number.
-    pub(super) fn read_scores(&self, scores: &mut Vec<f32>) -> Result<usize, Error> {
+    pub(super) fn read_scores(
+        &self,
+        recent: &mut RecentFields<f32>,
+        scores: &mut Vec<f32>,
+    ) -> Result<usize, Error> {
         let before = scores.len();
         for field in self.scores.split_ascii_whitespace() {
-            let score = field.parse().ok().filter(|score| (0.0..=MAX_PROBABILITY).contains(score));
+            let score = recent.get(field, || {
+                let score =
+                    field.parse().ok().filter(|score| (0.0..=MAX_PROBABILITY).contains(score));
+                Some((libm::log(score?) as f32).max(MIN_SCORE))
+            });
             let score = score.ok_or_else(|| {
                 self.line.error(format!(
                     "found `{field:.40}` where a score from 0 to {MAX_PROBABILITY:e} was expected; \
                      scores are probabilities, not their logarithms"
                 ))
             })?;
-            scores.push((libm::log(score) as f32).max(MIN_SCORE));
+            scores.push(score);
         }
         Ok(scores.len() - before)
     }

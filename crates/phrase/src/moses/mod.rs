@@ -5,6 +5,6 @@ mod import;
 mod line;
 mod numbers;
 mod pair_scores;
-mod recent_words;
+mod recent_fields;
 
 const SEPARATOR: &str = "|||";

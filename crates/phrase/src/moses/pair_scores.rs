@@ -4,10 +4,10 @@ use std::mem::{replace, take};
 
 use hashbrown::HashMap;
 use mynah_io::{Block, Error, TextReader};
-use mynah_vocab::{PhraseSource, Vocabulary, workers};
+use mynah_vocab::{PhraseSource, Vocabulary, WordId, unescape, workers};
 
 use super::line::{blocks, lines};
-use super::recent_words::RecentWords;
+use super::recent_fields::RecentFields;
 use crate::{PhraseTable, fingerprint};
 
 /// One thread's lines whose words are all known.
@@ -16,7 +16,8 @@ struct Found<const N: usize> {
     /// By shard: the pair's fingerprint, the line's number, and the place of its scores.
     lines: Vec<Vec<(u64, u64, usize)>>,
     scores: Vec<[f32; N]>,
-    recent: [RecentWords; 2],
+    recent: [RecentFields<WordId>; 2],
+    recent_scores: RecentFields<f32>,
 }
 
 impl PhraseTable {
@@ -37,6 +38,7 @@ impl PhraseTable {
             lines: vec![Vec::new(); shards],
             scores: Vec::new(),
             recent: Default::default(),
+            recent_scores: RecentFields::default(),
         };
         let mut found = workers::one_per_thread(new);
         workers::share(&mut found, blocks(&mut reader), |own, block| {
@@ -88,7 +90,7 @@ impl PhraseTable {
             let place = *places.entry(fields.scores).or_insert(found.scores.len());
             if place == found.scores.len() {
                 scores.clear();
-                let count = fields.read_scores(&mut scores)?;
+                let count = fields.read_scores(&mut found.recent_scores, &mut scores)?;
                 found.scores.push(scores[..].try_into().map_err(|_| {
                     let found = format!("found {count} scores where {N} were expected");
                     fields.line.error(found + "; check which kind of table this is")
@@ -111,8 +113,12 @@ impl PhraseTable {
     }
 }
 
-fn fingerprint_in(recent: &mut RecentWords, vocabulary: &Vocabulary, phrase: &str) -> Option<u64> {
+fn fingerprint_in(
+    recent: &mut RecentFields<WordId>,
+    vocabulary: &Vocabulary,
+    phrase: &str,
+) -> Option<u64> {
     phrase.split_ascii_whitespace().try_fold(fingerprint::EMPTY, |so_far, field| {
-        Some(fingerprint::extended(so_far, recent.id(field, |word| vocabulary.id(word))?))
+        Some(fingerprint::extended(so_far, recent.get(field, || vocabulary.id(&unescape(field)))?))
     })
 }

@@ -2,12 +2,22 @@
 
 use crate::Language;
 
-const GERMAN_SMALL: &str = "null eins zwei drei vier fünf sechs sieben acht neun zehn elf zwölf \
-    dreizehn vierzehn fünfzehn sechzehn siebzehn achtzehn neunzehn";
-const GERMAN_TENS: &str = "zwanzig dreißig vierzig fünfzig sechzig siebzig achtzig neunzig";
-const ENGLISH_SMALL: &str = "zero one two three four five six seven eight nine ten eleven twelve \
-    thirteen fourteen fifteen sixteen seventeen eighteen nineteen";
-const ENGLISH_TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
+#[rustfmt::skip]
+const GERMAN_SMALL: &[&str] = &[
+    "null", "eins", "zwei", "drei", "vier", "fünf", "sechs", "sieben",
+    "acht", "neun", "zehn", "elf", "zwölf", "dreizehn", "vierzehn", "fünfzehn",
+    "sechzehn", "siebzehn", "achtzehn", "neunzehn",
+];
+const GERMAN_TENS: &[&str] =
+    &["zwanzig", "dreißig", "vierzig", "fünfzig", "sechzig", "siebzig", "achtzig", "neunzig"];
+#[rustfmt::skip]
+const ENGLISH_SMALL: &[&str] = &[
+    "zero", "one", "two", "three", "four", "five", "six", "seven",
+    "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen",
+    "sixteen", "seventeen", "eighteen", "nineteen",
+];
+const ENGLISH_TENS: &[&str] =
+    &["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
 
 /// The value of a lower-case cardinal in one word: `zweihundertzwölf`, `twenty-five`.
 pub(crate) fn value_of(language: Language, word: &str) -> Option<u32> {
@@ -37,14 +47,14 @@ fn german(word: &str, scales: &[(&str, u32)]) -> Option<u32> {
     Some(times * scale + rest)
 }
 
-fn place(names: &str, word: &str) -> Option<u32> {
-    (0..).zip(names.split(' ')).find(|name| name.1 == word).map(|name| name.0)
+fn place(names: &[&str], word: &str) -> Option<u32> {
+    names.iter().position(|&name| name == word).map(|place| place as u32)
 }
 
-fn digit(names: &str, word: &str) -> Option<u32> {
+fn digit(names: &[&str], word: &str) -> Option<u32> {
     place(names, word).filter(|value| (1..10).contains(value))
 }
 
-fn tens_of(names: &str, word: &str) -> Option<u32> {
+fn tens_of(names: &[&str], word: &str) -> Option<u32> {
     Some(20 + 10 * place(names, word)?)
 }
