@@ -16,7 +16,7 @@ use std::{
 use mynah_align::{Aligner, Gold, Link, Scratch, read_links, write_links};
 use mynah_io::{Stored, TextOptions, TextReader};
 use mynah_vocab::split_words;
-use shared::{Cost, corpora, measure, ours, peer, row, table, timed, unpack, wanted};
+use shared::{Cost, corpora, measure, measure_best, ours, peer, row, table, timed, unpack, wanted};
 
 const PRECISE: &[&str] = &["--symmetrize", "intersect", "--threshold", "0.5"];
 const COLUMNS: &[&str] = &["Tool", "Time", "Memory", "Links", "Precision", "Recall", "AER"];
@@ -77,10 +77,6 @@ fn write_lines(path: PathBuf, mut lines: impl Iterator<Item = String>) -> PathBu
     path
 }
 
-fn best_of_three(mut run: impl FnMut() -> Option<Cost>) -> Option<Cost> {
-    [run()?, run()?, run()?].into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds))
-}
-
 impl Text {
     fn de_en(folder: &Path) -> Self {
         let Some(data) = corpora() else { return Self::generated(folder, 200_000) };
@@ -119,9 +115,9 @@ impl Text {
             self.run_ours(&format!("mynah-align {}", PRECISE.join(" ")), PRECISE);
         }
         if with_eflomal {
-            self.run_peer("eflomal", best_of_three(|| self.eflomal()));
+            self.run_peer("eflomal", self.eflomal());
         }
-        if let Some(theirs) = self.run_peer("fast_align", best_of_three(|| self.fast_align())) {
+        if let Some(theirs) = self.run_peer("fast_align", self.fast_align()) {
             println!(
                 "\nmynah-align is {:.1}x as fast as fast_align.",
                 theirs.seconds / own.seconds
@@ -137,8 +133,7 @@ impl Text {
 
     /// Writes the scratch file `links`.
     fn time_ours(&self, options: &[&str]) -> Cost {
-        let run = || measure(self.command().args(options), None, Some(&self.scratch("links"))).0;
-        best_of_three(|| Some(run())).expect("three runs")
+        measure_best(self.command().args(options), None, Some(&self.scratch("links"))).0
     }
 
     fn run_ours(&self, name: &str, options: &[&str]) -> Cost {
@@ -200,7 +195,7 @@ impl Text {
         let pairs = lines(&self.sides[0]).zip(lines(&self.sides[1]));
         let pairs = write_lines(self.scratch("pairs"), pairs.map(|(a, b)| format!("{a} ||| {b}")));
         let run = |command: &mut Command, name| {
-            measure(
+            measure_best(
                 command.args(["-d", "-o", "-v", "-i"]).arg(&pairs),
                 None,
                 Some(&self.scratch(name)),
@@ -215,7 +210,7 @@ impl Text {
         let mut command = peer("eflomal-align")?;
         command.arg("-s").arg(&self.sides[0]).arg("-t").arg(&self.sides[1]).arg("--overwrite");
         command.arg("-f").arg(self.scratch("forward")).arg("-r").arg(self.scratch("reverse"));
-        Some(measure(&mut command, None, None).0)
+        Some(measure_best(&mut command, None, None).0)
     }
 
     /// Joins a peer's two directions, and reports the whole.

@@ -14,7 +14,7 @@ use std::{
 use bleuscore::RefLenMethod;
 use mynah_bleu::{Bleu, Chrf, Measure, Randomization, Scorer, Ter, Tokenizer, sentence_score};
 use mynah_io::{TextOptions, TextReader};
-use shared::{corpora, measure, ours, peer, row, table, timed, wanted};
+use shared::{corpora, measure_best, ours, peer, row, table, timed_best, wanted};
 
 fn main() {
     let scratch = tempfile::tempdir().expect("a scratch folder");
@@ -77,7 +77,7 @@ fn commands(title: &str, metric: &str, reference: &Path, systems: &[PathBuf], fl
     let (printed, mut our_seconds) = (reference.with_extension("out"), None);
     for (name, mut command) in [("mynah-bleu", ours("mynah-bleu"))].into_iter().chain(sacrebleu) {
         command.arg(reference).args(["-m", metric, "-w", "4"]).args(flags).arg("-i").args(systems);
-        let (cost, _) = measure(&mut command, None, Some(&printed));
+        let (cost, _) = measure_best(&mut command, None, Some(&printed));
         // Both write the score after `= `, and a p-value after `(p = `.
         let text = fs::read_to_string(&printed).expect("the output");
         let (label, marker) = if systems.len() == 1 { ("", " = ") } else { ("p = ", "(p = ") };
@@ -91,11 +91,11 @@ fn commands(title: &str, metric: &str, reference: &Path, systems: &[PathBuf], fl
 fn libraries(reference: Vec<String>) {
     let output: Vec<_> = damaged(reference.iter().cloned(), 1).collect();
     let by_sentence: Vec<_> = reference.iter().map(|line| vec![line.clone()]).collect();
-    let mynah = timed(|| {
+    let mynah = timed_best(|| {
         let scorer = Scorer::new(Bleu::default(), &[&reference]).expect("references");
         scorer.corpus_score(&output).expect("as many lines").value
     });
-    let bleuscore = timed(|| {
+    let bleuscore = timed_best(|| {
         100.0
             * bleuscore::compute_score(&by_sentence, &output, 4, false, RefLenMethod::Closest).bleu
     });
@@ -119,11 +119,11 @@ fn calls() {
             .expect("as many lines")
             .value
     };
-    show("TER", timed(|| corpus_score(Ter::default().into(), &reference, &output)));
+    show("TER", timed_best(|| corpus_score(Ter::default().into(), &reference, &output)));
     let [unspaced, its_output] =
         [&reference, &output].map(|lines| Vec::from_iter(lines.iter().cloned().map(as_chinese)));
     let zh = Bleu { tokenizer: Tokenizer::Zh, ..Bleu::default() };
-    show("BLEU with `zh`", timed(|| corpus_score(zh.into(), &unspaced, &its_output)));
+    show("BLEU with `zh`", timed_best(|| corpus_score(zh.into(), &unspaced, &its_output)));
     let rival = Vec::from_iter(damaged(reference.iter().cloned(), 2));
     let test = || {
         let scorer = Scorer::new(Bleu::default(), &[&reference]).expect("references");
@@ -133,7 +133,7 @@ fn calls() {
             .p_value
             .expect("a rival")
     };
-    show("approximate randomisation", timed(test));
+    show("approximate randomisation", timed_best(test));
     for (name, measure) in [
         ("BLEU", Measure::from(Bleu::default())),
         ("chrF", Chrf::default().into()),
@@ -144,7 +144,7 @@ fn calls() {
         };
         show(
             &format!("{name}, one call for each pair"),
-            timed(|| output.iter().zip(&reference).map(score).sum::<f64>() / 2000.0),
+            timed_best(|| output.iter().zip(&reference).map(score).sum::<f64>() / 2000.0),
         );
     }
 }

@@ -8,10 +8,10 @@ mod shared;
 use std::{fs, hint::black_box, path::Path};
 
 use anyhow::Result;
-use mynah_align::{Aligner, TrainOptions};
-use mynah_bleu::{Bleu, Bootstrap, Chrf, Nist, Scorer};
+use mynah_align::{Aligner, TrainOptions, check_parallel};
+use mynah_bleu::{Bleu, Bootstrap, Chrf, Nist, Randomization, Scorer, Ter};
 use mynah_io::{TextOptions, TextReader};
-use mynah_lm::{Classes, Model, Options};
+use mynah_lm::{Classes, Layout, Model, Options, Predictor};
 use mynah_normalize::Normalizer;
 use mynah_phrase::{PhraseOptions, PhraseTable, PhraseTrainer};
 use mynah_reorder::ReorderingTrainer;
@@ -62,6 +62,10 @@ fn tables([source, target]: &[Corpus; 2], times: &mut Times) -> Result<()> {
     let aligner =
         times.of("`Aligner::train`", || Aligner::train(source, target, &options, QUIET))?;
     let links = times.of("`align_corpus`", || aligner.align_corpus(source, target, QUIET))?;
+    times.of("`score_corpus`", || aligner.score_corpus(source, target, QUIET))?;
+    times.of("`train_further`", || aligner.train_further(source, target, QUIET))?;
+    times.of("`dictionary`", || aligner.dictionary().len());
+    times.of("`check_parallel`", || check_parallel(source, target))?;
     let mut scratch = mynah_align::Scratch::default();
     times.of("`align`, pair by pair", || {
         let align =
@@ -82,6 +86,12 @@ fn language_models(corpus: &Corpus, tweets: &[&str], times: &mut Times) -> Resul
     times.of("`Classes::cluster`", || Classes::cluster(corpus, 200, QUIET))?;
     times
         .of("`score_line`", || tweets.iter().map(|line| model.score_line(line).log10).sum::<f64>());
+    times.of("`to_layout`", || model.to_layout(Layout::COMPACT, 1 << 30, QUIET))?;
+    let predictor = times.of("`Predictor::new`", || Predictor::new(&model));
+    times.of("five `next_words`", || {
+        let next = |line: &&str| predictor.next_words(&model.state_after(line)).take(5).count();
+        tweets.iter().map(next).sum::<usize>()
+    });
     let mut text = Vec::new();
     times.of("`write_arpa`", || model.write_arpa(&mut text, QUIET))?;
     let reader = TextReader::new("ARPA", &text[..], TextOptions::default())?;
@@ -104,6 +114,7 @@ fn texts(tweets: &[&str], times: &mut Times) -> Result<()> {
     times.of("BLEU", || Scorer::new(Bleu::default(), &references)?.corpus_score(&normal))?;
     times.of("chrF", || Scorer::new(Chrf::default(), &references)?.corpus_score(&normal))?;
     times.of("NIST", || Scorer::new(Nist::default(), &references)?.corpus_score(&normal))?;
+    times.of("TER", || Scorer::new(Ter::default(), &references)?.corpus_score(&normal))?;
     times.of("BLEU, with a new `Scorer` for each line", || {
         tweets.iter().zip(&normal).try_for_each(|(reference, output)| {
             Scorer::new(Bleu::default(), &[[reference]])?.sentence_scores(&[output]).map(drop)
@@ -113,5 +124,8 @@ fn texts(tweets: &[&str], times: &mut Times) -> Result<()> {
     let systems = [tweets.iter().map(spaced).collect(), normal];
     let bleu = Scorer::new(Bleu::default(), &references)?;
     times.of("`compare` by bootstrap", || bleu.compare(&systems, Bootstrap::default()))?;
+    times.of("`randomization_test`", || {
+        bleu.randomization_test(&systems, Randomization::default())
+    })?;
     Ok(())
 }

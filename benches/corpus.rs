@@ -16,7 +16,9 @@ use std::{
 use mynah_align::{Aligner, Corpus, Gold, Link, Rows, Stored, check_parallel, read_links};
 use mynah_bleu::{Bleu, Scorer};
 use mynah_io::{ParallelReader, TextOptions, TextReader};
-use shared::{Cost, corpora, measure, ours, peer, row, table, timed, wanted};
+use shared::{
+    Cost, corpora, measure, measure_best, ours, peer, row, table, timed, timed_best, wanted,
+};
 
 const PAIRS: usize = 100_000;
 const QUIET: mynah_align::OnProgress<'static> = &|_| {};
@@ -69,11 +71,6 @@ fn train([source, target]: &[Corpus; 2]) -> Aligner {
     Aligner::train(source, target, &Default::default(), QUIET).expect("parallel text")
 }
 
-/// The fastest of three runs.
-fn best<T>(work: impl Fn() -> T) -> (T, f64) {
-    (0..3).map(|_| timed(&work)).min_by(|a, b| a.1.total_cmp(&b.1)).expect("three runs")
-}
-
 fn milliseconds(seconds: f64) -> String {
     format!("{:.1} ms", seconds * 1e3)
 }
@@ -124,7 +121,7 @@ impl Bench<'_> {
     /// Runs in the scratch folder, and writes the file `output`.
     fn run(&self, mut command: Command, arguments: &str, output: &str) -> Cost {
         command.current_dir(self.folder).args(arguments.split_whitespace());
-        measure(&mut command, None, Some(&self.path(output))).0
+        measure_best(&mut command, None, Some(&self.path(output))).0
     }
 
     fn align(&self, options: &str, output: &str) -> Cost {
@@ -224,22 +221,17 @@ impl Bench<'_> {
             let old = all.each_ref().map(|side| side[..pairs].to_vec());
             let both = [0, 1].map(|side| [&new[side][..], &old[side]].concat());
             let (saved, joined) = (train(&encoded(&old)), encoded(&both));
-            try_out("the new pairs alone", best(|| train(corpora)));
+            try_out("the new pairs alone", timed_best(|| train(corpora)));
             try_out("the old pairs alone", (saved.clone(), 0.0));
             try_out(
                 "trained further",
-                best(|| saved.train_further(source, target, QUIET).expect("a model")),
+                timed_best(|| saved.train_further(source, target, QUIET).expect("a model")),
             );
-            try_out("retrained", best(|| train(&joined)));
+            try_out("retrained", timed_best(|| train(&joined)));
 
             let links = || read_links(open(self.path("links"))).expect("links");
             self.write(&both);
-            let command = |options: &str| {
-                [(); 3]
-                    .map(|()| self.align(options, "links").seconds)
-                    .into_iter()
-                    .fold(f64::MAX, f64::min)
-            };
+            let command = |options: &str| self.align(options, "links").seconds;
             let seconds = command("--save retrained --unchecked");
             report("the command, retraining and saving", links(), seconds);
             saved.save(self.path("model")).expect("room");

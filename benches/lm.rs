@@ -15,7 +15,9 @@ use std::{
 use mynah_io::{ModelFile, Stored, TextOptions, TextReader};
 use mynah_lm::{Model, Predictor, State};
 use mynah_vocab::{LanguageModel, Query, WordId, hash::mix, split_words};
-use shared::{Cost, corpora, measure, ours, peer, row, table, timed, unpack, wanted};
+use shared::{
+    Cost, best_of_three, corpora, measure, ours, peer, row, table, timed, unpack, wanted,
+};
 
 /// The tokens of the text when there is no real one.
 const SMALL_SIZE: usize = 1_000_000;
@@ -187,11 +189,12 @@ impl Bench<'_> {
                     continue;
                 }
                 let query = format!("query -v {theirs} -v summary {binary}");
-                let Some(cost) = self.kenlm(&query, Some("seen"), "log") else { return };
+                let cost = self.best_of_kenlm(&query, "seen");
                 let expected = self.logged("including OOVs:");
                 let cells = [self.size(&binary), format!("{expected:.3}")];
                 row(&format!("KenLM's `query` of `{kind}`{detail}"), cost, &cells);
-                let (cost, log) = self.run(&format!("query {binary}{ours}"), Some("seen"));
+                let (cost, log) =
+                    best_of_three(|| self.run(&format!("query {binary}{ours}"), Some("seen")));
                 let found = log.split(' ').nth(1).expect("a perplexity");
                 assert_eq!(found, cells[1], "it scores as in KenLM");
                 row("`mynah-lm query` of it", cost, &cells);
@@ -264,11 +267,10 @@ impl Bench<'_> {
 
     fn query_commands(&self) {
         table("`query` of the binary model, on every core", &["Run", "Time", "Memory"]);
-        row("`mynah-lm query` of the training text", self.run("query model", Some("text")).0, &[]);
-        if (self.path("probing").exists() || self.build_binary("probing").is_some())
-            && let Some(cost) = self.kenlm("query -v sentence probing", Some("text"), "log")
-        {
-            row("KenLM's `query`", cost, &[]);
+        let own = best_of_three(|| self.run("query model", Some("text"))).0;
+        row("`mynah-lm query` of the training text", own, &[]);
+        if self.path("probing").exists() || self.build_binary("probing").is_some() {
+            row("KenLM's `query`", self.best_of_kenlm("query -v sentence probing", "text"), &[]);
         }
     }
 
@@ -360,6 +362,10 @@ impl Bench<'_> {
         let (mut command, input) = (peer(program)?, input.map(|name| self.path(name)));
         command.current_dir(self.0).args(arguments.split(' '));
         Some(measure(&mut command, input.as_deref(), Some(&self.path(output))).0)
+    }
+
+    fn best_of_kenlm(&self, line: &str, input: &str) -> Cost {
+        best_of_three(|| (self.kenlm(line, Some(input), "log").expect("KenLM"), ())).0
     }
 
     /// The number that ends the line of `log` that has `label`.

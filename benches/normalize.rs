@@ -19,7 +19,10 @@ use mynah_bleu::{Bleu, Scorer};
 use mynah_normalize::{Normalizer, Scratch};
 use mynah_text::{Language, Tokenizer};
 use normalization::{accuracy, changed_words, error_reduction, mended_and_harmed, training};
-use shared::{Cost, corpora, measure, ours, row, table, timed, unpack, wanted};
+use shared::{
+    Cost, best_of_three, corpora, measure, measure_best, ours, row, table, timed, timed_best,
+    unpack, wanted,
+};
 
 /// The stages in the order in which the table adds them.
 const STAGES: [(&str, &str); 6] = [
@@ -45,7 +48,7 @@ fn main() {
     let (data, tweets) = (corpora(), bench.file("tweets"));
     let [size, quality] = ["size", "quality"].map(|case| wanted(case, true));
     if let Some(data) = data.as_ref().filter(|_| size || quality) {
-        bench.train_all(data, if size { 3 } else { 1 });
+        bench.train_all(data, size);
     }
     if wanted("speed", true) {
         match &data {
@@ -59,11 +62,6 @@ fn main() {
         bench.posts(&data);
         bench.quality(&data);
     }
-}
-
-fn best_of(runs: usize, run: impl FnMut() -> Cost) -> Cost {
-    let costs = std::iter::repeat_with(run).take(runs);
-    costs.min_by(|a, b| a.seconds.total_cmp(&b.seconds)).expect("a run")
 }
 
 /// Writes the first lines of a text to one file, and the rest to another.
@@ -114,7 +112,7 @@ impl Bench {
         vec!["train".into(), "--out".into(), out, "--pairs".into(), raw, std]
     }
 
-    fn train_all(&self, data: &Path, runs: usize) {
+    fn train_all(&self, data: &Path, is_timed: bool) {
         for side in ["raw", "std"] {
             let text = data.join(format!("normalize/sms.train.{side}"));
             split(&text, 200, [&self.file(side), &self.file("rest")]);
@@ -125,7 +123,8 @@ impl Bench {
             ("German", "de", training("de", data, &self.file("de"))),
             ("English, from 200 pairs", "small", self.on_pairs("small")),
         ] {
-            let cost = best_of(runs, || self.train(&arguments));
+            let train = || (self.train(&arguments), ());
+            let (cost, ()) = if is_timed { best_of_three(train) } else { train() };
             let files = fs::read_dir(self.file(name)).expect("the model").flatten();
             let bytes: u64 = files.flat_map(|file| file.metadata()).map(|file| file.len()).sum();
             row(title, cost, &[format!("{:.1} MB", bytes as f64 / 1e6)]);
@@ -186,9 +185,9 @@ impl Bench {
                 [("whole system", &[][..], "tweets"), ("`--tokens`", &["--tokens"], "tokens")]
             {
                 let run = |input| {
-                    measure(&mut self.command(model, flags), Some(&self.file(input)), None).0
+                    measure_best(&mut self.command(model, flags), Some(&self.file(input)), None).0
                 };
-                let [all, one] = [input, "one"].map(|input| best_of(3, || run(input)));
+                let [all, one] = [input, "one"].map(run);
                 let (rate, start) = (TWEETS as f64 / all.seconds, 1e3 * one.seconds);
                 row(
                     &format!("{name}, {mode}"),
@@ -203,16 +202,15 @@ impl Bench {
         let (text, normalizer) =
             (fs::read_to_string(tweets).expect("the tweets"), Normalizer::english());
         let (_, first) = timed(|| normalizer.respell("i dont knwo", &mut Scratch::default()));
-        let all = best_of(3, || {
+        let ((), seconds) = timed_best(|| {
             let scratch = &mut Scratch::default();
-            let edit = |line| drop(normalizer.edits_for_translation(line, scratch));
-            Cost { seconds: timed(|| text.lines().for_each(edit)).1, ..Cost::default() }
+            text.lines().for_each(|line| drop(normalizer.edits_for_translation(line, scratch)));
         });
         table(
             "`edits_for_translation`, built in, on one thread",
             &["First call", "Tweets a second"],
         );
-        println!("| {:.1} ms | {:.0} |", 1e3 * first, TWEETS as f64 / all.seconds);
+        println!("| {:.1} ms | {:.0} |", 1e3 * first, TWEETS as f64 / seconds);
     }
 
     fn posts(&self, data: &Path) {

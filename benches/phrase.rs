@@ -22,7 +22,7 @@ use mynah_io::{ModelFile, Stored, TextOptions, TextReader};
 use mynah_phrase::{PhraseOptions, PhraseTable, PhraseTrainer};
 use mynah_reorder::ReorderingTable;
 use mynah_vocab::{PhraseSource, Translations, WordId, split_words};
-use shared::{Cost, corpora, measure, ours, row, table, timed, unpack, wanted};
+use shared::{Cost, best_of_three, corpora, measure, ours, row, table, timed, unpack, wanted};
 
 /// The source words of the corpus when there is no real one.
 const SMALL_SIZE: usize = 200_000;
@@ -49,9 +49,8 @@ fn main() {
             assert_eq!(spilled, expected, "spilling changes no byte");
             train("with `--kneser-ney`", &corpus, "--kneser-ney", folder);
         }
-        if wanted("moses", true)
-            && let Some((theirs, pairs)) = moses::train_tables(&corpus)
-        {
+        if wanted("moses", true) && moses::can_train() {
+            let (theirs, pairs) = best_of_three(|| moses::train_tables(&corpus).expect("Moses"));
             row(
                 "Moses",
                 theirs,
@@ -117,7 +116,7 @@ fn run(corpus: &Files, options: &str, out: &Path) -> (Cost, String) {
 /// Prints a row, and returns the cost and the names of the files, which hold their checksums.
 fn train(name: &str, corpus: &Files, options: &str, folder: &Path) -> (Cost, HashSet<PathBuf>) {
     let out = folder.join("tables");
-    let (cost, pairs) = run(corpus, options, &out);
+    let (cost, pairs) = best_of_three(|| run(corpus, options, &out));
     row(name, cost, &[user_time(cost), pairs, size_of_folder(&out)]);
     (cost, files_in(&out).collect())
 }
@@ -179,8 +178,8 @@ fn import(folder: &Path) {
     run("mynah-lm", "build e --out lm", None);
     run("mynah-lm", "convert lm lm.arpa", None);
     table("Importing a Moses system, best of three", &["Run", "Time", "Memory", "User time"]);
-    let runs = (0..3).map(|_| run("mynah-import", "moses.ini --source-lang fr --out new", None));
-    let best = runs.min_by(|a, b| a.seconds.total_cmp(&b.seconds)).expect("a run");
+    let (best, ()) =
+        best_of_three(|| (run("mynah-import", "moses.ini --source-lang fr --out new", None), ()));
     row("mynah-import", best, &[user_time(best)]);
 }
 

@@ -17,7 +17,7 @@ use mynah_text::{
     Count, Input, Language, LengthLimit, Pipeline, Preparation, Tokenizer, TrainingText, detokenize,
 };
 use mynah_vocab::{Request, Translation, split_words};
-use shared::{corpora, measure, ours, peer, row, table, timed, unpack, wanted};
+use shared::{corpora, measure_best, ours, peer, row, table, timed_best, unpack, wanted};
 
 type CopyingPipeline = Pipeline<mynah_lm::Model>;
 
@@ -62,7 +62,7 @@ fn commands(title: &str, language: &str, input: &Path) {
     for (name, mut command) in [("mynah-tokenize", ours("mynah-tokenize"))].into_iter().chain(moses)
     {
         let output = input.with_extension(name);
-        let (cost, _) = measure(command.args(["-l", language]), Some(input), Some(&output));
+        let (cost, _) = measure_best(command.args(["-l", language]), Some(input), Some(&output));
         let (our_seconds, our_output) = first.get_or_insert((cost.seconds, output.clone()));
         let same = lines(our_output).zip(lines(&output)).filter(|(a, b)| a == b).count();
         let cells = [
@@ -77,7 +77,7 @@ fn commands(title: &str, language: &str, input: &Path) {
 fn library(pipeline: &CopyingPipeline, text: &str) {
     table("The library on one thread", &["Call", "Words a second"]);
     let time = |name: &str, call: &dyn Fn(&str) -> usize| {
-        let (_, seconds) = timed(|| black_box(text.lines().map(call).sum::<usize>()));
+        let (_, seconds) = timed_best(|| black_box(text.lines().map(call).sum::<usize>()));
         println!("| {name} | {:.0} |", split_words(text).count() as f64 / seconds);
     };
     time("`Tokenizer::tokens`", &|line| Tokenizer::new(Language::German).tokens(line).count());
@@ -97,7 +97,7 @@ fn long_lines(pipeline: CopyingPipeline) {
     {
         let [short, long] = [100_000, 1_000_000].map(|bytes| {
             let line = piece.repeat(bytes / piece.len());
-            timed(|| pipeline.translate_with(Input::parse(&line).expect("valid tags"), copy)).1
+            timed_best(|| pipeline.translate_with(Input::parse(&line).expect("valid tags"), copy)).1
         });
         let ratio = long / short;
         println!("| `{piece}` | {:.1} ms | {:.1} ms | {ratio:.1} |", 1e3 * short, 1e3 * long);

@@ -12,7 +12,7 @@ use std::{fs, path::Path, process::Command};
 
 use german_english::GermanEnglish;
 use mynah_bleu::{Bleu, Scorer};
-use shared::{Cost, measure, peer, row, table, wanted};
+use shared::{Cost, measure, measure_best, peer, row, table, wanted};
 
 /// Expected BLEU with a polish, which is the default, and Och's search alone, which Moses runs.
 const METHODS: [&str; 2] = ["expected", "och"];
@@ -50,7 +50,7 @@ fn tune(data: &GermanEnglish, system: &Path, method: &str, seed: u64) -> (Cost, 
     tune.arg("--system").arg(system).arg("--out").arg(&tuned).args(["--seed", &seed.to_string()]);
     tune.args(["--method", method]);
     tune.arg("--source").arg(&data.dev[0]).arg("--reference").arg(&data.dev[1]);
-    let tuning = measure(&mut tune, None, None).0;
+    let tuning = measure_best(&mut tune, None, None).0;
     let (translating, score) =
         test(data, data.command("mynah-translate").arg("--system").arg(tuned));
     (tuning, translating, score)
@@ -80,7 +80,7 @@ fn seeds(name: &str, data: &GermanEnglish, system: &Path, method: &str) {
 /// Translates the test set, and scores it as `sacrebleu -lc` does.
 fn test(data: &GermanEnglish, translate: &mut Command) -> (Cost, f64) {
     let output = data.test[0].with_extension("out");
-    let cost = measure(translate, Some(&data.test[0]), Some(&output)).0;
+    let cost = measure_best(translate, Some(&data.test[0]), Some(&output)).0;
     let [output, reference] = [&output, &data.test[1]].map(|path| {
         fs::read_to_string(path).expect("text").lines().map(str::to_owned).collect::<Vec<_>>()
     });

@@ -6,6 +6,7 @@
 mod fixtures;
 
 use std::{
+    collections::BTreeSet,
     fs::{self, File},
     io::Write,
     path::{Path, PathBuf},
@@ -71,6 +72,15 @@ pub fn write(root: &Path) -> [PathBuf; 2] {
         }
         let pairs = source.iter().zip(&target).map(|(f, e)| format!("{f} ||| {e}"));
         save("pairs", &pairs.collect::<Vec<_>>());
+
+        let marked = |line: &String| format!("<p>{}</p>", line.replace(", ", ", <b>et</b> "));
+        save(
+            "test.html",
+            &Vec::from_iter(source[HELD_OUT_PAIRS..][..HELD_OUT_PAIRS].iter().map(marked)),
+        );
+        let words: BTreeSet<_> = source.iter().flat_map(|line| line.split(' ')).collect();
+        let terms = words.into_iter().filter(|word| word.len() > 8);
+        save("terms", &Vec::from_iter(terms.map(|term| format!("{term}\t{term}"))));
 
         let tweets = first_lines(&files[2], TWEETS);
         save("foreign", &tweets[..HELD_OUT_PAIRS]);

@@ -116,6 +116,30 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     (result, start.elapsed().as_secs_f64())
 }
 
+/// The fastest of three runs, with what else it gave.
+pub fn best_of_three<T>(mut run: impl FnMut() -> (Cost, T)) -> (Cost, T) {
+    let runs = [run(), run(), run()].into_iter();
+    runs.min_by(|a, b| a.0.seconds.total_cmp(&b.0.seconds)).expect("three runs")
+}
+
+/// As [`measure`], the best of three.
+pub fn measure_best(
+    command: &mut Command,
+    input: Option<&Path>,
+    output: Option<&Path>,
+) -> (Cost, String) {
+    best_of_three(|| measure(command, input, output))
+}
+
+/// As [`timed`], the best of three.
+pub fn timed_best<T>(mut work: impl FnMut() -> T) -> (T, f64) {
+    let (cost, result) = best_of_three(|| {
+        let (result, seconds) = timed(&mut work);
+        (Cost { seconds, ..Cost::default() }, result)
+    });
+    (result, cost.seconds)
+}
+
 /// Starts a Markdown table.
 pub fn table(title: &str, columns: &[&str]) {
     println!("\n### {title}\n\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));

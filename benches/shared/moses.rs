@@ -10,7 +10,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::shared::{Cost, corpora, measure, peer};
+use crate::shared::{Cost, best_of_three, corpora, measure, peer};
 
 /// `{TABLES}` and `{LM}` stand for paths. The weights are those that mynah starts from.
 const CONFIGURATION: &str = "\
@@ -39,6 +39,10 @@ LM0= 0.5
 pub fn tables() -> PathBuf {
     let name = if corpora().is_some() { "moses-tables" } else { "moses-tables-small" };
     Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
+}
+
+pub fn can_train() -> bool {
+    peer("train-model.perl").and(peer("CreateProbingPT")).is_some()
 }
 
 /// Training steps 4 to 7 and the binariser, from source, target and links to [`tables`]. Returns
@@ -106,7 +110,10 @@ pub fn tune(ini: &Path, dev: &[PathBuf; 2], folder: &Path) -> Option<(Cost, Path
     script.arg("--working-dir").arg(&work).arg("--mertdir").arg(programs);
     script.args(["--no-filter-phrase-table", "--predictable-seeds", "--maximum-iterations", "5"]);
     script.args(["--threads", &threads(), "--decoder-flags", &format!("-threads {}", threads())]);
-    Some((measure(&mut script, None, None).0, work.join("moses.ini")))
+    Some(best_of_three(|| {
+        let _ = fs::remove_dir_all(&work);
+        (measure(&mut script, None, None).0, work.join("moses.ini"))
+    }))
 }
 
 /// As many as mynah uses.
