@@ -138,6 +138,10 @@ fn words_are_listed_predicted_and_sampled() {
     let sampled = output_of(&mut folder.lm("sample model --count 50"));
     assert!(sampled.lines().count() == 50 && sampled.contains("the dog sat\n"), "{sampled}");
     assert_ne!(sampled, output_of(&mut folder.lm("sample model --count 50 --seed 2")));
+    let [one, many] = [1, 3].map(|threads| {
+        output_of(&mut folder.lm(&format!("sample model --count 1000 --threads {threads}")))
+    });
+    assert!(one.lines().count() == 1000 && one == many);
 }
 
 #[test]

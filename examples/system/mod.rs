@@ -77,9 +77,9 @@ impl Recipe {
         mut text: Material,
         memory: usize,
     ) -> Result<Configuration> {
-        let lm = |options| Options { memory, ..options };
         text.add_to(folder, |cased, path| {
-            Trainer::of([cased], &lm(Options::for_casing()))?.save(path, &progress)
+            Trainer::of([cased], &Options { memory, ..Options::for_casing() })?
+                .save(path, &progress)
         })?;
         let (source, target) = (text.source(), text.target());
         let options = if self.has(Extra::Agreement) {
@@ -117,6 +117,9 @@ impl Recipe {
             if self.textbook { SearchSettings::textbook() } else { SearchSettings::recommended() };
         let mut system = Configuration::new(search, phrases, scores, reordering);
 
+        let held = source.sentences().bytes() + target.sentences().bytes() + links.bytes();
+        let memory = memory.saturating_sub(held).max(memory / 4);
+        let lm = |options| Options { memory, ..options };
         let mut add = |stem, trainer: Trainer, role| {
             let ([file], _) = folder.add_with([stem], |[path]| trainer.save(path, &progress))?;
             system.add_language_model(file, role);

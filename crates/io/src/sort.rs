@@ -33,6 +33,7 @@ pub struct Sorter<T> {
     chunk_len: usize,
     /// The bytes that chunks in memory may still take.
     room: AtomicUsize,
+    budget: usize,
     spill: Spill,
 }
 
@@ -58,6 +59,7 @@ impl<T: Pod + Send> Sorter<T> {
             partitions: std::iter::repeat_with(empty).take(partitions).collect(),
             chunk_len: chunk_bytes.div_ceil(size_of::<T>()),
             room: AtomicUsize::new(budget.saturating_sub(chunk_bytes * open_chunks)),
+            budget,
             spill: Spill::default(),
         }
     }
@@ -98,6 +100,21 @@ impl<T: Pod + Send> Sorter<T> {
         partition.chunks.push(chunk);
         partition.len += len;
         Ok(())
+    }
+}
+
+impl<T> Drop for Sorter<T> {
+    /// The GNU allocator keeps freed chunks for itself, so whatever follows would come on top of
+    /// them. Where memory is ample they stay, since fresh pages are slow.
+    fn drop(&mut self) {
+        self.partitions.clear();
+        if *self.room.get_mut() < self.budget / 4 * 3 {
+            #[cfg(all(target_os = "linux", target_env = "gnu"))]
+            // SAFETY: it only returns free pages to the system, under the allocator's own locks.
+            unsafe {
+                libc::malloc_trim(0);
+            }
+        }
     }
 }
 

@@ -280,3 +280,12 @@ fn a_manifest_with_a_mistake_or_from_a_later_release_is_refused() {
     assert!(after(text.replace("[text]", "[txet]")).unwrap_err().contains("txet"));
     assert!(after(text.replace("format = 1", "format = 9")).unwrap_err().contains("upgrade"));
 }
+
+#[test]
+fn a_file_that_reaches_the_disk_in_steps_appears_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, numbers) = (folder.path().join("model"), Vec::from_iter(0..20_000_000));
+    counts(&numbers).save(&path).unwrap();
+    assert!(*Counts::<1>::open(&path).unwrap().1 == numbers);
+    assert_eq!(names(folder.path()), ["model"]);
+}

@@ -40,6 +40,11 @@ impl<T> Rows<T> {
         self.bounds.push(self.items.len());
     }
 
+    /// The bytes that the rows take.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.items[..]) + size_of_val(&self.bounds[..])
+    }
+
     /// Adds all of `other`'s rows.
     pub fn append(&mut self, mut other: Self) {
         let offset = self.items.len();

@@ -24,14 +24,10 @@ impl PhraseTrainer<'_> {
         work: impl FnOnce(usize) -> T + Send,
     ) -> T {
         let words = self.source.vocabulary().len() + self.target.vocabulary().len();
-        let bytes = |side: &Corpus| size_of_val(side.sentences().items());
+        let bytes = |side: &Corpus| side.sentences().bytes();
         let text = bytes(self.source) + bytes(self.target);
         // A copy of the text takes the lexicon's place after extraction.
-        let data = text
-            + lexicon_bytes.max(text)
-            + words * BYTES_PER_WORD
-            + size_of_val(self.links.items())
-            + 3 * size_of::<usize>() * self.links.len();
+        let data = text + lexicon_bytes.max(text) + words * BYTES_PER_WORD + self.links.bytes();
         // The allocator keeps some of what reading and counting have freed.
         let held = OVERHEAD_BYTES + data + data / 4;
         let partition_len = PAIRS_PER_WORD * self.word_count() / self.partitions();
