@@ -77,7 +77,7 @@ impl Model {
             let step = self.counts[order - 1] / (SAMPLE_PER_VALUE << bits[0].max(bits[1]).max(8));
             let (entries, sample) = self.collect(&ids, &tables, &bands, step + 1, memory)?;
             let bits = [bits[0], if order < self.counts.len() { bits[1] } else { 0 }];
-            tables.push(Packer::new(bands, &sample, bits.map(u32::from)).table(&entries, order)?);
+            tables.push(Packer::new(bands, &sample, bits.map(u32::from)).table(entries, order)?);
         }
         progress(Progress::Advance { stage: "compacting n-grams", done: 1, total: 1 });
         model.tables = Tables::Compact(tables);
@@ -179,7 +179,7 @@ impl Packer {
         Self { bands, log10s, backoffs, code_bits }
     }
 
-    fn table(self, entries: &Sorted<Entry>, order: usize) -> Result<CompactTable, TrainError> {
+    fn table(self, entries: Sorted<Entry>, order: usize) -> Result<CompactTable, TrainError> {
         let (mut ranges, mut anchors, mut offsets, mut bytes) = (vec![], vec![], vec![], vec![]);
         let too_large = || MixError::TooLarge { order, limit: MAX_BUCKETS * 8 }.into();
         let pack = |packed: &mut Packed, range| {
@@ -202,6 +202,7 @@ impl Packer {
                 if offsets.len() > MAX_BUCKETS { Err(too_large()) } else { Ok(()) }
             },
         )?;
+        drop(entries);
         anchors.push(bytes.len() as u64);
         let (mut log10s, mut backoffs) = (self.log10s.values, self.backoffs.values);
         backoffs.insert(0, DEAD_END);

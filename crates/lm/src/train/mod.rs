@@ -150,9 +150,11 @@ impl Trainer {
         let file = ModelWriter::create(&path, Model::KIND)?;
         self.count(progress)?.write(file)?;
         let model = Model::open_unverified(&path)?;
+        // Both layouts are in memory meanwhile, and the compact one briefly twice.
+        let held = std::fs::metadata(&path).map_err(Error::at(&path))?.len() as usize / 2 * 3;
         // Where a mapped file can be removed, a kill from here on leaves nothing behind.
         let _ = std::fs::remove_file(&path);
-        model.to_layout(layout, memory, progress)
+        model.to_layout(layout, memory.saturating_sub(held).max(memory / 8), progress)
     }
 
     fn count(self, progress: OnProgress<'_>) -> Result<Estimator<'_>, TrainError> {
