@@ -182,13 +182,11 @@ impl Bench<'_> {
         for kind in ["probing", "trie", "-q 8 -a 255 trie"] {
             self.build_binary(kind);
             let binary = file_of(kind);
-            for (detail, theirs, ours) in
-                [("", "sentence", ""), (", each word", "word", " --words")]
-            {
+            for (detail, theirs, ours) in [("", "", ""), (", each word", "-v word ", " --words")] {
                 if kind != "probing" && !detail.is_empty() {
                     continue;
                 }
-                let query = format!("query -v {theirs} -v summary {binary}");
+                let query = format!("query {theirs}-v sentence -v summary {binary}");
                 let cost = self.best_of_kenlm(&query, "seen");
                 let expected = self.logged("including OOVs:");
                 let cells = [self.size(&binary), format!("{expected:.3}")];
