@@ -66,7 +66,14 @@ pub(crate) fn dot(weights: &[f32], values: &[f32]) -> f32 {
     weights.iter().zip(values).map(|(weight, value)| weight * value).sum()
 }
 
-/// Hashes `value` into `hash`. The search takes equal 64-bit hashes for equal things.
+/// The hash of some numbers.
+#[inline]
+pub(crate) fn hash_of<const N: usize>(values: [u64; N]) -> u64 {
+    values.into_iter().fold(0, mix)
+}
+
+/// Hashes `value` into `hash`, which must be 0 or a hash: a plain number's bits could cancel the
+/// value's. The search takes equal 64-bit hashes for equal things.
 #[inline]
 pub(crate) fn mix(hash: u64, value: u64) -> u64 {
     mynah_vocab::hash::mix(hash.rotate_left(23) ^ value ^ 0x243f_6a88_85a3_08d3)

@@ -10,7 +10,7 @@ use super::layer::{Vector, within};
 use super::lexical::{HISTORY, UNITS, affiliate};
 use super::order::{Open, REACH, Reading, translation_order};
 use super::words::Token;
-use crate::model::{dot, mix};
+use crate::model::{dot, hash_of, mix};
 use crate::options::Forecast;
 use crate::scorer::{Batch, Context, Scorer};
 
@@ -31,7 +31,14 @@ struct State {
 impl State {
     #[inline(always)]
     fn history_key(&self) -> u64 {
-        mix(self.history[0].key(), self.history[1].key() << 32 | self.history[2].key())
+        hash_of([self.history[0].key(), self.history[1].key() << 32 | self.history[2].key()])
+    }
+
+    /// The hash of all that the lexical network sees when `word` comes next.
+    #[inline(always)]
+    fn question(&self, sentence: u64, source: i32, word: Token) -> u64 {
+        let jump = u64::from((source - self.affiliated) as u32);
+        hash_of([sentence << 32 | source as u64, word.key() << 32 | jump, self.history_key()])
     }
 }
 
@@ -112,9 +119,7 @@ impl JointScorer {
         for at in words.clone() {
             let source = (span.start + self.affiliations[at as usize]).min(span.end - 1) as i32;
             let (word, jump) = (self.words[at as usize], source - state.affiliated);
-            let place =
-                mix(self.sentence << 32 | source as u64, word.key() << 32 | u64::from(jump as u32));
-            let question = mix(place, state.history_key());
+            let question = state.question(self.sentence, source, word);
             let recent = &mut self.recent[(question >> (64 - RECENT_BITS)) as usize];
             if recent.0 != question {
                 let context = &self.contexts[source as usize];
@@ -265,5 +270,31 @@ impl Scorer for JointScorer {
     ) {
         let state = self.states[from as usize];
         out.copy_from_slice(&values(self, context, state, option, step));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn no_two_questions_share_an_answer() {
+        let token = |rank| {
+            let mut token = Token::START;
+            token.rank = rank;
+            token
+        };
+        let mut questions = HashSet::new();
+        for (sentence, rank) in (1..64).flat_map(|number| (0..2000).map(move |rank| (number, rank)))
+        {
+            assert!(questions.insert(START.question(sentence, 0, token(rank))));
+        }
+        let mut histories = HashSet::new();
+        for (first, second) in (0..2048).flat_map(|rank| (0..8).map(move |next| (rank, next))) {
+            let history = [token(first), token(second), Token::START];
+            assert!(histories.insert(State { history, ..START }.history_key()));
+        }
     }
 }

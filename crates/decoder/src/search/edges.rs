@@ -8,7 +8,7 @@ use super::{Member, NONE, Search};
 use crate::{
     chart::Chart,
     future::{gaps, jumps_left},
-    model::{Model, mix},
+    model::{Model, hash_of},
     moves::Edge,
     options::Options,
 };
@@ -106,8 +106,11 @@ impl Search {
                 && !coverage.covers(Span::new(previous.start - 1, previous.start));
             let swap_end = if can_swap { previous.start } else { NONE };
             let ends = u64::from(previous.end) << 32 | u64::from(swap_end);
-            let index =
-                self.table.index_of(mix(mix(coverage.first_gap().into(), coverage.window()), ends));
+            let index = self.table.index_of(hash_of([
+                coverage.first_gap().into(),
+                coverage.window(),
+                ends,
+            ]));
             if index == self.bundles.len() {
                 self.bundles.push(Bundle {
                     coverage,

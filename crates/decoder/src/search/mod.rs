@@ -12,7 +12,7 @@ use mynah_vocab::{Coverage, Request, Span};
 
 use crate::{
     chart::Chart,
-    model::{Model, mix},
+    model::{Model, hash_of, mix},
     moves::{Edge, Move},
     options::Options,
     scorer::{Context, Scorers},
@@ -177,12 +177,9 @@ impl Search {
                     + options.get(candidate.option).width;
                 score += if is_last { budget.price * width as f32 } else { 0.0 };
             }
-            let place = mix(
-                u64::from(coverage.first_gap()) << 32 | u64::from(edge.span.end),
-                coverage.window(),
-            );
-            let signature =
-                if is_last { 0 } else { mix(mix(candidate.signature, width.into()), place) };
+            let ends = u64::from(coverage.first_gap()) << 32 | u64::from(edge.span.end);
+            let place = hash_of([ends, coverage.window(), width.into()]);
+            let signature = if is_last { 0 } else { mix(candidate.signature, place) };
             let index = self.table.index_of(signature);
 
             let arc = self.arcs.len() as u32;
