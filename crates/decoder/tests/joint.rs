@@ -1,6 +1,6 @@
 //! The joint model, on a made-up language whose right translations only context can tell.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use mynah_decoder::{Decoder, JointModel, Scratch, Translator};
 use mynah_io::Stored;
@@ -60,7 +60,13 @@ impl PhraseSource for Words {
 
 fn trained() -> (Decoder, JointModel) {
     let mut random = fastrand::Rng::with_seed(1);
-    let pairs: Vec<_> = (0..1000).map(|_| pair(&mut random)).collect();
+    trained_on((0..1000).map(|_| pair(&mut random)).collect(), None)
+}
+
+fn trained_on(
+    pairs: Vec<(String, String, Vec<Link>)>,
+    in_domain: Option<Range<usize>>,
+) -> (Decoder, JointModel) {
     let source = Corpus::from_lines(pairs.iter().map(|pair| &pair.0));
     let target = Corpus::from_lines(pairs.iter().map(|pair| &pair.1));
     let links: Rows<Link> = pairs.into_iter().map(|pair| pair.2).collect();
@@ -73,7 +79,10 @@ fn trained() -> (Decoder, JointModel) {
         }
     }
     let table = Words([&source, &target].map(|side| side.vocabulary().clone()), table);
-    (Decoder::new(table), JointModel::train([&source, &target], &links, None, |_, _| None, &|_| {}))
+    (
+        Decoder::new(table),
+        JointModel::train([&source, &target], &links, in_domain, |_, _| None, &|_| {}),
+    )
 }
 
 #[test]
@@ -104,4 +113,33 @@ fn the_probabilities_of_all_orders_sum_to_one() {
     let order = decoder.features().last().unwrap().1.start + 1;
     let sum: f32 = all.iter().map(|translation| translation.values[order].exp()).sum();
     assert!(all.len() == 24 && (sum - 1.0).abs() < 1e-3, "{} orders have {sum}", all.len());
+}
+
+/// A word, with each word of its translation linked to it.
+fn entry(source: &str, target: &str) -> (String, String, Vec<Link>) {
+    let links = (0..).zip(target.split(' ')).map(|(at, _)| Link::new(0, at));
+    (source.into(), target.into(), links.collect())
+}
+
+#[test]
+fn it_learns_how_often_a_word_gives_one_word() {
+    let entries = [("a", "x"), ("b", "y"), ("b", "y z"), ("c", "y z")];
+    let pairs = entries.iter().cycle().take(4000).map(|(source, target)| entry(source, target));
+    let (decoder, model) = trained_on(pairs.collect(), None);
+    let decoder = decoder.with_joint_model("Joint0", model, &[1.0; JointModel::VALUES]).unwrap();
+    let fertility = decoder.features().last().unwrap().1.end - 1;
+    for (word, share) in [("a", 1.0), ("b", 0.5), ("c", 0.0)] {
+        let learnt = decoder.translate(word, &mut Scratch::default()).values[fertility].exp();
+        assert!((learnt - share).abs() < 0.15, "{word}: {learnt}");
+    }
+}
+
+#[test]
+fn in_domain_pairs_outweigh_a_few_more_others() {
+    let pairs = [vec![entry("bank", "shore"); 800], vec![entry("bank", "bank"); 1200]].concat();
+    for (in_domain, sense) in [(None, "bank"), (Some(0..800), "shore")] {
+        let (decoder, model) = trained_on(pairs.clone(), in_domain);
+        let decoder = decoder.with_joint_model("Joint0", model, &JointModel::WEIGHTS).unwrap();
+        assert_eq!(decoder.translate("bank", &mut Scratch::default()).words.to_string(), sense);
+    }
 }

@@ -71,6 +71,7 @@ fn every_section_and_argument_is_honoured_or_refused_by_name() {
         ("[weight-file]\nweights", "[weight-file]"),
         ("[ttable-file]\n0 0 0 5 table", "convert-moses-ini-to-v2.perl"),
         ("[feature]\nUnknownWordPenalty", "only one"),
+        ("[feature]\nKENLM name=LM9 path=my models/lm", "cannot hold a space"),
         ("[feature]\nPhraseDictionaryCompact path=x", "name the text table"),
     ] {
         assert!(with(section).unwrap_err().contains(named), "{section}");

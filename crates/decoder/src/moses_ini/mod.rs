@@ -242,6 +242,9 @@ impl<'a> Parser<'a> {
             let refuse = |why: &str| Err(cannot(&format!("`{argument:.60}` {why}")));
             let number = |least| number_in(value, least, u32::MAX as usize, &format!("`{key}`"));
             match (kind, key, boolean(value)) {
+                _ if !argument.contains('=') && path.is_some() => {
+                    return refuse("is no `key=value`; as in Moses, a path cannot hold a space");
+                }
                 _ if !keys.insert(key) => return refuse("repeats an argument"),
                 (_, "name", _) => {}
                 (_, "num-features", _) => value_count = Some(number(1)?),
