@@ -1,9 +1,6 @@
 //! Finding n-grams in a table of the exact layout, one at a time or many at once.
 
-use std::{
-    hint::select_unpredictable,
-    ops::{Deref, Range},
-};
+use std::{hint::select_unpredictable, ops::Deref};
 
 use mynah_vocab::{WordId, prefetch, prefetch_far};
 
@@ -15,11 +12,8 @@ use crate::{
 
 /// How many searches ahead buckets are fetched: as many as memory serves at once.
 const AHEAD: usize = 48;
-/// The buckets that are fetched for a probe: its home, and those that hold most displaced n-grams.
-/// They cost little more than one, since much of the wait is for the address of their page.
-const NEAR: usize = 3;
-/// The buckets after those, which are fetched once an n-gram is known to be displaced.
-const FAR: usize = 4;
+/// The buckets after its home that are fetched once an n-gram is known to be displaced.
+const FAR: usize = 3;
 
 impl Probe {
     #[inline(always)]
@@ -53,7 +47,8 @@ impl<B: Deref<Target = [Bucket]>> Lookup for Table<B> {
     #[inline(always)]
     fn fetch(&self, probe: Probe) {
         prefetch(&self.buckets, probe.home as usize);
-        (1..NEAR).for_each(|step| prefetch_far(&self.buckets, probe.home as usize + step));
+        // Most displaced n-grams are here, and a lone query has no time to ask again.
+        prefetch_far(&self.buckets, probe.home as usize + 1);
     }
 
     #[inline(always)]
@@ -73,13 +68,12 @@ impl<B: Deref<Target = [Bucket]>> Lookup for Table<B> {
     fn find_all(&self, searches: &mut [Search]) {
         const NO_BUCKET: &Bucket = &[0; 16];
         let (buckets, lanes) = (&*self.buckets, self.shape.lanes);
-        let fetch = |search: &Search, steps: Range<usize>| {
-            steps.for_each(|step| prefetch_far(buckets, search.probe.home as usize + step));
-        };
-        searches.iter().take(AHEAD).for_each(|search| fetch(search, 0..NEAR));
+        let fetch =
+            |search: &Search, step| prefetch_far(buckets, search.probe.home as usize + step);
+        searches.iter().take(AHEAD).for_each(|search| fetch(search, 0));
         let (mut displaced, mut count) = ([0u8; GROUP], 0);
         for at in 0..searches.len() {
-            searches.get(at + AHEAD).into_iter().for_each(|later| fetch(later, 0..NEAR));
+            searches.get(at + AHEAD).into_iter().for_each(|later| fetch(later, 0));
             let search = &mut searches[at];
             let bucket = buckets.get(search.probe.home as usize).unwrap_or(NO_BUCKET);
             let lane = first_equal(bucket, search.key);
@@ -90,7 +84,7 @@ impl<B: Deref<Target = [Bucket]>> Lookup for Table<B> {
             count += usize::from((lane >= lanes) & search.probe.passes(bucket[FILTER]));
         }
         let displaced = displaced[..count].iter().map(|&at| usize::from(at));
-        displaced.clone().for_each(|at| fetch(&searches[at], NEAR..NEAR + FAR));
+        displaced.clone().for_each(|at| (1..=FAR).for_each(|step| fetch(&searches[at], step)));
         for at in displaced {
             let search = &mut searches[at];
             if let Some(found) = self.find_displaced(search.probe, search.key) {
