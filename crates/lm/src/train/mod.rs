@@ -21,7 +21,7 @@ use mynah_vocab::{Corpus, OnProgress, Progress, Vocabulary};
 use crate::{Layout, MAX_ORDER, Model, Options, TrainError, arpa, model::Members};
 use budget::Budget;
 use kneser_ney::Discounts;
-use tables::Estimator;
+use tables::{Estimator, SINGLETON, log10_backoff};
 use text::{TextBuilder, refuse_arpa};
 
 impl Model {
@@ -179,12 +179,15 @@ impl Trainer {
                 orders.join(", ")
             )));
         }
+        let discounts: Vec<_> =
+            discounts.iter().map(|found| found.unwrap_or(Discounts::FALLBACK)).collect();
         Ok(Estimator {
             members: self.members.map(|(names, members)| members.renumbered(&names, &vocabulary)),
             vocabulary,
             trie,
             counts: tallies.iter().map(|tally| tally.kept as u64).collect(),
-            discounts: discounts.iter().map(|found| found.unwrap_or(Discounts::FALLBACK)).collect(),
+            singleton_backoffs: discounts.iter().map(|of| log10_backoff(of, [SINGLETON])).collect(),
+            discounts,
             budget,
             progress,
         })

@@ -24,6 +24,9 @@ use crate::{
     tables::Tables,
 };
 
+/// A continuation that was counted once, and is kept.
+pub(super) const SINGLETON: (u32, bool) = (1, true);
+
 /// Everything that counting found.
 pub(super) struct Estimator<'a> {
     pub(super) vocabulary: Vocabulary,
@@ -32,6 +35,8 @@ pub(super) struct Estimator<'a> {
     /// By order, the n-grams that are kept.
     pub(super) counts: Vec<u64>,
     pub(super) discounts: Vec<Discounts>,
+    /// By order, the [`log10_backoff`] before a lone [`SINGLETON`], which most long contexts have.
+    pub(super) singleton_backoffs: Vec<f32>,
     pub(super) budget: Budget,
     pub(super) progress: OnProgress<'a>,
 }
@@ -232,8 +237,10 @@ impl Estimator<'_> {
         else {
             return Ok(DEAD_END);
         };
-        let sums = discounts.context(longer.siblings()?.iter().map(Node::continuation));
-        Ok(if sums.is_continued { log10(sums.backoff) } else { DEAD_END })
+        Ok(match longer.siblings()? {
+            [only] if only.continuation() == SINGLETON => self.singleton_backoffs[order],
+            children => log10_backoff(discounts, children.iter().map(Node::continuation)),
+        })
     }
 
     /// Places and writes a table, and passes on the n-grams that waited for it.
@@ -275,6 +282,16 @@ impl Estimator<'_> {
             .filter_map(|(_, longer)| longer)
             .try_for_each(|(_, input)| input.finish())
     }
+}
+
+/// The back-off of a context with these continuations.
+#[inline]
+pub(super) fn log10_backoff(
+    discounts: &Discounts,
+    continuations: impl IntoIterator<Item = (u32, bool)>,
+) -> f32 {
+    let sums = discounts.context(continuations.into_iter());
+    if sums.is_continued { log10(sums.backoff) } else { DEAD_END }
 }
 
 /// The same on every processor, and never above 0, where rounding could put it.
