@@ -11,6 +11,7 @@ mod links;
 mod output;
 mod pairs;
 mod parallel;
+mod short_words;
 #[cfg(feature = "sort")]
 mod sort;
 mod stream;
@@ -32,6 +33,7 @@ pub use mynah_vocab::{Corpus, Link, Rows, Words};
 pub use output::TextWriter;
 pub use pairs::split_pair;
 pub use parallel::{ParallelReader, check_same_length, read_parallel_corpora, read_parallel_lines};
+pub use short_words::{PackedWord, ShortWords};
 #[cfg(feature = "sort")]
 pub use sort::{Sorted, Sorter, SorterInput};
 pub use stream::{LineMapper, Unit};

@@ -117,6 +117,22 @@ fn a_corpus_of_many_blocks_is_the_same_on_any_threads() {
 }
 
 #[test]
+fn known_words_end_only_at_separators() {
+    let pieces =
+        ["a", "ü", "seven77", " ", " ", "\n", "\r\n", "\t", "\x0b", "\x0c", "\x01", "\u{2028}"];
+    let options = TextOptions { max_line_bytes: 1000, ..TextOptions::default() };
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..20 {
+        let text: String = (0..20_000).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+        let corpus =
+            TextReader::new("in", text.as_bytes(), options).unwrap().read_corpus().unwrap();
+        let expected = Corpus::from_lines(text.lines());
+        assert!(corpus.sentences() == expected.sentences());
+        assert!(corpus.vocabulary().words().eq(expected.vocabulary().words()));
+    }
+}
+
+#[test]
 fn links_are_checked_against_their_sentences() {
     let (source, target) = (Corpus::from_lines(["a b", "c"]), Corpus::from_lines(["x y z", "w"]));
     let read = |text: &str| {

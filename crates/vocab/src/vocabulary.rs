@@ -38,8 +38,7 @@ impl Vocabulary {
     /// The word with this id, or the reserved unknown word if there is none.
     #[inline]
     pub fn word(&self, id: WordId) -> &str {
-        let bytes = self.table().bytes(id.index());
-        bytes.and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or(SPELLINGS[0])
+        self.table().word(id)
     }
 
     /// Every word that is not reserved, in the order of their ids.
@@ -136,6 +135,11 @@ impl VocabularyBuilder {
         self.table().find(word, xxh3_64(word.as_bytes()))
     }
 
+    /// The word with this id, or the reserved unknown word if there is none.
+    pub fn word(&self, id: WordId) -> &str {
+        self.table().word(id)
+    }
+
     /// The id of `word`, which is added if it is new.
     #[inline]
     pub fn intern(&mut self, word: &str) -> WordId {
@@ -192,6 +196,12 @@ impl<'a> Table<'a> {
     #[inline]
     fn bytes(&self, index: usize) -> Option<&'a [u8]> {
         self.text.get(*self.bounds.get(index)? as usize..*self.bounds.get(index + 1)? as usize)
+    }
+
+    #[inline]
+    fn word(&self, id: WordId) -> &'a str {
+        let bytes = self.bytes(id.index());
+        bytes.and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or(SPELLINGS[0])
     }
 
     #[inline]

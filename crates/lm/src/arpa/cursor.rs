@@ -2,10 +2,7 @@
 
 use std::path::Path;
 
-use mynah_io::{Error, Line};
-
-/// The bytes of a field that are examined at once.
-const HEAD_BYTES: usize = 16;
+use mynah_io::{Error, Line, PackedWord};
 
 /// What separates fields. Other white space belongs to words, as it does for KenLM.
 #[inline(always)]
@@ -21,8 +18,7 @@ fn ends_field(byte: u8) -> bool {
 #[derive(Clone, Copy)]
 pub(super) struct Field<'a> {
     pub(super) text: &'a str,
-    /// All its bytes as a little-endian number, or 0 if it does not fit.
-    pub(super) packed: u128,
+    pub(super) packed: PackedWord,
 }
 
 /// A place in some whole lines.
@@ -62,21 +58,15 @@ impl<'a> Cursor<'a> {
     /// The next field of this line.
     #[inline(always)]
     pub(super) fn field(&mut self) -> Option<Field<'a>> {
-        const ONES: u128 = u128::MAX / 0xff;
         let bytes = self.text.as_bytes();
         while is_blank(*bytes.get(self.at)?) {
             self.at += 1;
         }
         let (start, rest) = (self.at, &bytes[self.at..]);
-        let head = rest.first_chunk::<HEAD_BYTES>().map_or(0, |head| u128::from_le_bytes(*head));
-        // The lowest bit that is set is in the first byte up to a space. A loop over the bytes
-        // would be mispredicted at the end of most words.
-        let stops = head.wrapping_sub(ONES * 0x21) & !head & (ONES * 0x80);
-        let mut len = stops.trailing_zeros() as usize / 8;
-        let mut packed = head & ((stops ^ stops.wrapping_sub(1)) >> 8);
-        if stops == 0 || !rest.get(len).is_some_and(|&byte| ends_field(byte)) {
+        let (mut packed, mut len) = PackedWord::at_start(rest);
+        if !rest.get(len).is_some_and(|&byte| ends_field(byte)) {
             len = rest.iter().position(|&byte| ends_field(byte)).unwrap_or(rest.len());
-            packed = 0;
+            packed = PackedWord::NONE;
         }
         self.at += len;
         (len > 0).then(|| Field { text: &self.text[start..self.at], packed })

@@ -2,12 +2,8 @@
 
 use std::borrow::Cow;
 
-use mynah_io::Error;
-use mynah_vocab::{
-    Vocabulary, VocabularyBuilder, WordId, escape,
-    hash::{mix, spread},
-    prefetch_far, unescape,
-};
+use mynah_io::{Error, ShortWords};
+use mynah_vocab::{Vocabulary, VocabularyBuilder, WordId, escape, unescape};
 
 use super::{
     cursor::{Cursor, Field},
@@ -43,7 +39,8 @@ impl Lexicon {
                 })?;
             }
         }
-        let (mut words, mut short_words) = (VocabularyBuilder::new(), ShortWords::new(count));
+        let (mut words, mut short_words) =
+            (VocabularyBuilder::new(), ShortWords::with_capacity(count));
         let mut unigrams = vec![Weights::ABSENT; words.len()];
         for mut cursor in pieces.iter().map(Piece::cursor) {
             while cursor.skip_blank_lines().is_some() {
@@ -110,12 +107,6 @@ fn parse_line<'a>(
     order: usize,
     mut take: impl FnMut(Field<'a>),
 ) -> Result<Weights, Error> {
-    let number = |cursor: &mut Cursor<'a>, what| {
-        let Some(field) = cursor.field() else { return Ok(0.0) };
-        let number = plain_number(field).or_else(|| field.text.parse().ok());
-        let number = number.filter(|&number| number < f32::INFINITY);
-        number.ok_or_else(|| cursor.unexpected(field.text, what))
-    };
     let log10 = number(cursor, "a log10 probability")?;
     if log10 > 0.0 {
         return Err(cursor.error(
@@ -133,6 +124,14 @@ fn parse_line<'a>(
     }
 }
 
+/// The next field as a number, or 0 at the end of the line.
+#[inline(always)]
+fn number(cursor: &mut Cursor<'_>, what: &str) -> Result<f32, Error> {
+    let Some(field) = cursor.field() else { return Ok(0.0) };
+    let any_number = || field.text.parse().ok().filter(|&number| number < f32::INFINITY);
+    plain_number(field).or_else(any_number).ok_or_else(|| cursor.unexpected(field.text, what))
+}
+
 /// The word that other toolkits write as `field`.
 pub(crate) fn word_of(field: &str, has_lower_unknown: bool) -> Cow<'_, str> {
     match field {
@@ -142,48 +141,5 @@ pub(crate) fn word_of(field: &str, has_lower_unknown: bool) -> Cow<'_, str> {
         _ => Some(unescape(field))
             .filter(|word| word == field || escape(word) == field)
             .unwrap_or(field.into()),
-    }
-}
-
-/// The ids of [packed](Field::packed) fields. A look-up reads one place, where the vocabulary
-/// reads three. A cell is a field's 16 bytes and its id, and is free while those bytes are 0.
-struct ShortWords(Vec<[u32; 5]>);
-
-impl ShortWords {
-    fn new(words: usize) -> Self {
-        Self(vec![[0; 5]; 3 * words + 1])
-    }
-
-    fn insert(&mut self, packed: u128, id: WordId) {
-        let ([a, b, c, d], at) = (bytemuck::cast(packed), self.find(packed, self.home(packed)));
-        self.0[at] = [a, b, c, d, id.get()];
-    }
-
-    /// The cell where the search for a field starts, which is also prefetched.
-    #[inline(always)]
-    fn home(&self, packed: u128) -> usize {
-        let hash = spread(mix(packed as u64) ^ (packed >> 64) as u64);
-        let home = ((u128::from(hash) * self.0.len() as u128) >> 64) as usize;
-        prefetch_far(self.0.as_flattened(), home * 5);
-        prefetch_far(self.0.as_flattened(), home * 5 + 4);
-        home
-    }
-
-    #[inline(always)]
-    fn get(&self, packed: u128, home: usize) -> Option<WordId> {
-        let [key @ .., id] = self.0[self.find(packed, home)];
-        (key != [0; 4]).then_some(WordId::new(id))
-    }
-
-    /// The cell that has the field, or else a free one.
-    #[inline(always)]
-    fn find(&self, packed: u128, mut at: usize) -> usize {
-        loop {
-            let [key @ .., _] = self.0[at];
-            if [packed, 0].contains(&bytemuck::cast(key)) {
-                return at;
-            }
-            at = if at + 1 == self.0.len() { 0 } else { at + 1 };
-        }
     }
 }

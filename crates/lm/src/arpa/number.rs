@@ -8,17 +8,17 @@ const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 /// The value of a field like `-1.2345`, with up to eight decimals; the same as `str::parse` gives.
 #[inline(always)]
 pub(super) fn plain_number(field: Field<'_>) -> Option<f32> {
-    let [b'-', whole @ b'0'..=b'9', b'.', ..] = field.packed.to_le_bytes() else { return None };
+    let [b'-', whole @ b'0'..=b'9', b'.', ..] = field.packed.0.to_le_bytes() else { return None };
     let decimals = Some(field.text.len() - 3).filter(|decimals| (1..=8).contains(decimals))?;
-    let digits = ((field.packed >> 24) as u64 ^ ZEROS) & u64::MAX >> (64 - 8 * decimals);
+    let digits = ((field.packed.0 >> 24) as u64 ^ ZEROS) & u64::MAX >> (64 - 8 * decimals);
     if (digits | digits.wrapping_add(0x7676_7676_7676_7676)) & 0x8080_8080_8080_8080 != 0 {
         return None;
     }
     let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
     let eight = (fours as u32) * 10_000 + (fours >> 32) as u32;
-    // No such fraction is so near to the middle of two `f32`s that rounding twice could matter.
-    Some(-(f64::from(u32::from(whole - b'0') * 100_000_000 + eight) / 1e8) as f32)
+    // No such fraction is so near to the middle of two `f32`s that the roundings before could matter.
+    Some(-(f64::from(u32::from(whole - b'0') * 100_000_000 + eight) * 1e-8) as f32)
 }
 
 #[cfg(test)]

@@ -73,7 +73,7 @@ impl Iterator for Sections<'_> {
                 Err(error) => return Some(Err(error)),
             },
         };
-        if !piece.block.text().contains('\\') {
+        if memchr::memchr(b'\\', piece.block.text().as_bytes()).is_none() {
             return Some(Ok(piece));
         }
         // Before `\data\`, a backslash starts no heading, so that any text there takes one scan.
