@@ -10,6 +10,7 @@ mod moses;
 mod shared;
 
 use std::{
+    collections::BTreeSet,
     fs,
     io::{BufRead, BufReader, Write},
     path::Path,
@@ -25,7 +26,8 @@ use wait4::Wait4;
 
 const MOSES2_POP_LIMITS: [usize; 3] = [100, 400, 2000];
 const RUNS: usize = 3;
-const OUR_POP_LIMITS: [usize; 9] = [15, 20, 25, 50, 80, 90, 100, 400, 800];
+/// The curve also has the lowest pop limit that reaches each score of Moses2.
+const OUR_POP_LIMITS: [usize; 7] = [15, 20, 50, 80, 100, 400, 800];
 
 fn main() {
     let folder = tempfile::tempdir().expect("a scratch folder");
@@ -141,11 +143,21 @@ fn curve(translate: &dyn Fn() -> Command, moses_ini: Option<&Path>, text: &str) 
             ))
         })
         .collect();
-    let own = OUR_POP_LIMITS.map(|limit| {
+    let at = |limit: usize| {
         let mut command = translate();
         command.args(["--nbest", "1", "--pop-limit", &limit.to_string()]);
-        report("mynah", limit, best_passes(&mut command, text, |line| line.rsplit(' ').next()))
+        command
+    };
+    let score_of: fn(&str) -> Option<&str> = |line| line.rsplit(' ').next();
+    let matching = theirs.iter().zip(MOSES2_POP_LIMITS).map(|(&(_, score), their_limit)| {
+        let is_worse =
+            |&limit: &usize| two_passes(&mut at(limit), text, score_of).mean_score < score;
+        1 + Vec::from_iter(1..=their_limit).partition_point(is_worse)
     });
+    let limits = BTreeSet::from_iter(matching.chain(OUR_POP_LIMITS));
+    let own = limits
+        .into_iter()
+        .map(|limit| report("mynah", limit, best_passes(&mut at(limit), text, score_of)));
 
     let series = vec![Series::new("mynah", own), Series::new("Moses2", theirs)];
     let (x, y) = (Axis::logarithmic("Seconds for a warm pass"), Axis::linear("Mean model score"));
