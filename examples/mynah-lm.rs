@@ -14,12 +14,7 @@ use anyhow::{Result, ensure};
 use clap::{Args, Parser};
 use mynah_io::{ModelFile, Unit};
 use mynah_lm::{Layout, Model, Options, Predictor, Score, Trainer, WordId, unwrap_sentence};
-use mynah_vocab::workers;
 use shared::{Common, Memory, Verification, progress, tell};
-
-/// A sampled sentence ends here at the latest.
-const MAX_SAMPLED_WORDS: usize = 1000;
-const SAMPLED_BATCH: usize = 256;
 
 fn main() -> ExitCode {
     shared::main(run)
@@ -185,7 +180,7 @@ fn run(Cli { command, common }: Cli) -> Result<()> {
         Command::Query(arguments) => query(arguments, common)?,
         Command::Predict { model, count } => predict(&open_spelled(&model)?, count, common)?,
         Command::Sample { model, count, seed } => {
-            sample(&open_spelled(&model)?, count, seed, &mut stdout)?
+            Predictor::new(&open_spelled(&model)?).write_samples(count, seed, &mut stdout)?
         }
         Command::Words { model, prefix } => open_spelled(&model)?
             .words_with_prefix(&prefix)
@@ -326,21 +321,4 @@ fn predict(model: &Model, count: usize, common: Common) -> Result<()> {
         out.extend([&words.take(count).collect::<Vec<_>>().join("\t"), "\n"]);
         Ok(())
     })
-}
-
-fn sample(model: &Model, count: usize, seed: u64, mut out: impl Write + Send) -> io::Result<()> {
-    let (predictor, mut random) = (Predictor::new(model), fastrand::Rng::with_seed(seed));
-    // Each batch has its own seed, so any number of threads gives the same text.
-    let batches = (0..count).step_by(SAMPLED_BATCH).map(|done| (count - done, random.fork()));
-    let write_batch = |text: &mut String, (left, mut random): (usize, fastrand::Rng)| {
-        text.clear();
-        for _ in 0..left.min(SAMPLED_BATCH) {
-            let ids = predictor.sample_sentence(|| random.f64()).take(MAX_SAMPLED_WORDS);
-            let words: Vec<_> = ids.map(|id| model.word(id).unwrap_or("<unk>")).collect();
-            text.extend([&words.join(" "), "\n"]);
-        }
-        Ok(())
-    };
-    let texts = &mut workers::one_per_thread(String::new);
-    workers::share_in_order(texts, batches, write_batch, |text| out.write_all(text.as_bytes()))
 }

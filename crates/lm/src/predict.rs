@@ -4,7 +4,10 @@
 //! contexts. So each context's words are kept in falling order, the lists of a state's contexts are
 //! merged, and a word counts only in the list of the longest context that has it.
 
-use mynah_vocab::{LanguageModel, Query, WordId};
+use std::io::{self, Write};
+
+use fastrand::Rng;
+use mynah_vocab::{LanguageModel, Query, WordId, workers};
 use rayon::prelude::*;
 
 use crate::{
@@ -15,6 +18,10 @@ use crate::{
 
 /// Sampling draws at most this often before it walks through the words in order.
 const DRAWS: usize = 64;
+/// A written sample ends here at the latest, since a model may never draw the end.
+const MAX_SAMPLE_WORDS: usize = 1000;
+/// The samples that have one seed, so that any number of threads gives the same text.
+const SAMPLE_BATCH: usize = 256;
 
 /// A model with an index of the words that follow each context.
 ///
@@ -121,6 +128,32 @@ impl Predictor {
             word
         };
         std::iter::repeat_with(next).take_while(|&word| word != WordId::END)
+    }
+
+    /// Writes `count` random sentences of at most 1,000 words, one to a line, drawn on every core.
+    /// The same seed gives the same text. The unknown word is written `<unk>`.
+    ///
+    /// # Errors
+    /// Those of `out`.
+    pub fn write_samples(
+        &self,
+        count: usize,
+        seed: u64,
+        mut out: impl Write + Send,
+    ) -> io::Result<()> {
+        let mut random = Rng::with_seed(seed);
+        let batches = (0..count).step_by(SAMPLE_BATCH).map(|done| (count - done, random.fork()));
+        let draw_batch = |text: &mut String, (left, mut random): (usize, Rng)| {
+            text.clear();
+            for _ in 0..left.min(SAMPLE_BATCH) {
+                let ids = self.sample_sentence(|| random.f64()).take(MAX_SAMPLE_WORDS);
+                let words: Vec<_> = ids.map(|id| self.model.word(id).unwrap_or("<unk>")).collect();
+                text.extend([&words.join(" "), "\n"]);
+            }
+            Ok(())
+        };
+        let texts = &mut workers::one_per_thread(String::new);
+        workers::share_in_order(texts, batches, draw_batch, |text| out.write_all(text.as_bytes()))
     }
 
     /// By the length of the context: its words, and the back-offs of the longer contexts.

@@ -66,6 +66,14 @@ fn words_are_sampled_as_often_as_they_are_likely() {
 }
 
 #[test]
+fn written_samples_end_even_if_the_model_never_does() {
+    let endless = "\\data\\\nngram 1=4\n\\1-grams:\n-99 <unk>\n-99 <s>\n-99 </s>\n0 a\n\\end\\";
+    let mut text = Vec::new();
+    Predictor::new(&from_arpa(endless).unwrap()).write_samples(2, 1, &mut text).unwrap();
+    assert_eq!(String::from_utf8(text).unwrap(), (["a"; 1000].join(" ") + "\n").repeat(2));
+}
+
+#[test]
 fn the_matched_ngram_is_the_longest_that_the_model_has() {
     for (model, lines) in models() {
         let listed = listing(&model).0;
