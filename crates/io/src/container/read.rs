@@ -56,10 +56,13 @@ impl ModelFile {
         if !fs::metadata(path).map_err(Error::at(path))?.is_file() {
             return Err(Error::Model { path: path.to_owned(), fault: ModelFault::Foreign });
         }
-        let file = File::open(path).map_err(Error::at(path))?;
+        Self::map(path, &File::open(path).map_err(Error::at(path))?)
+    }
+
+    pub(super) fn map(path: &Path, file: &File) -> Result<Self, Error> {
         // SAFETY: the mapping is read-only, and model files are replaced by renaming, never
         // changed in place, so its bytes stay the same for as long as it lives.
-        Self::over(path, unsafe { Mmap::map(&file) }.map_err(Error::at(path))?, true)
+        Self::over(path, unsafe { Mmap::map(file) }.map_err(Error::at(path))?, true)
     }
 
     /// Copies a model file's bytes, which need no alignment, and [verifies](Self::verify) them.

@@ -25,6 +25,14 @@ impl Destination for crate::output::Replacement {
     }
 }
 
+/// A temporary file, which need not reach the disk.
+#[cfg(feature = "sort")]
+impl Destination for std::fs::File {
+    fn commit(self: Box<Self>) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
 /// Writes a model file. Until [`finish`](Self::finish), the path keeps what it had. The file
 /// is read-only, so that nobody overwrites it while it is mapped.
 ///
@@ -55,8 +63,32 @@ impl ModelWriter {
                 start_of(path)
                     .is_some_and(|old| old.magic == MAGIC && old.kind == padded(kind.name))
             })?;
+        Self::start(Box::new(file.read_only()), path, kind)
+    }
+
+    /// Maps the model that `write` writes and finishes, from a file in `folder` that has no name.
+    /// So nothing stays of it, however the process ends.
+    #[cfg(feature = "sort")]
+    pub fn temporary(
+        folder: impl AsRef<std::path::Path>,
+        kind: ModelKind,
+        write: impl FnOnce(Self) -> Result<(), Error>,
+    ) -> Result<super::ModelFile, Error> {
+        // The parent of a bare name is empty.
+        let folder = &folder.as_ref().join(".");
+        let file = tempfile::tempfile_in(folder).map_err(Error::at(folder))?;
+        write(Self::start(Box::new(file.try_clone().map_err(Error::at(folder))?), folder, kind)?)?;
+        super::ModelFile::map(folder, &file)
+    }
+
+    #[cfg(feature = "model")]
+    fn start(
+        file: Box<dyn Destination>,
+        path: &std::path::Path,
+        kind: ModelKind,
+    ) -> Result<Self, Error> {
         let mut writer = Self {
-            file: BufWriter::with_capacity(HUGE_PAGE, Box::new(file.read_only())),
+            file: BufWriter::with_capacity(HUGE_PAGE, file),
             path: path.to_owned(),
             kind,
             sections: Vec::new(),

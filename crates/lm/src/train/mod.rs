@@ -15,7 +15,7 @@ mod trie;
 
 use std::{fmt, io::Write, path::Path};
 
-use mynah_io::{Error, ModelWriter, Stored, Temporary, TextReader};
+use mynah_io::{ModelWriter, Stored, TextReader};
 use mynah_vocab::{Corpus, OnProgress, Progress, Vocabulary};
 
 use crate::{Layout, MAX_ORDER, Model, Options, TrainError, arpa, model::Members};
@@ -142,18 +142,12 @@ impl Trainer {
 
     /// As [`build`](Self::build), with the exact model in a temporary file in `folder`.
     fn build_beside(self, folder: &Path, progress: OnProgress<'_>) -> Result<Model, TrainError> {
-        // Only a name: no file has it until the model is whole, so a kill leaves nothing behind.
-        let binary = tempfile::Builder::new().rand_bytes(16).make_in(folder, |_| Ok(()));
-        let binary = binary.map_err(Error::at(folder))?.into_temp_path();
-        let (path, _removal) = (binary.to_path_buf(), Temporary::new(|| Ok::<_, Error>(binary))?);
         let Options { layout, memory, .. } = self.options;
-        let file = ModelWriter::create(&path, Model::KIND)?;
-        self.count(progress)?.write(file)?;
-        let model = Model::open_unverified(&path)?;
+        let estimator = self.count(progress)?;
+        let file =
+            ModelWriter::temporary(folder, Model::KIND, |file| estimator.write(file).map(drop))?;
         // Both layouts are in memory meanwhile, and the compact one briefly twice.
-        let held = std::fs::metadata(&path).map_err(Error::at(&path))?.len() as usize / 2 * 3;
-        // Where a mapped file can be removed, a kill from here on leaves nothing behind.
-        let _ = std::fs::remove_file(&path);
+        let (model, held) = (file.load::<Model>()?, file.bytes().len() / 2 * 3);
         model.to_layout(layout, memory.saturating_sub(held).max(memory / 8), progress)
     }
 

@@ -100,3 +100,20 @@ fn impossible_bits_are_refused() {
         assert!(matches!(refusal, Err(TrainError::Bits)));
     }
 }
+
+/// A name would stay behind after `kill -9`. Making or removing one changes the folder's time.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_exact_model_on_the_way_never_has_a_name() {
+    use std::{fs, sync::Mutex, time::UNIX_EPOCH};
+
+    let (folder, times) = (tempfile::tempdir().unwrap(), Mutex::new(Vec::new()));
+    fs::File::open(folder.path()).unwrap().set_modified(UNIX_EPOCH).unwrap();
+    let note_time = |_: Progress<'_>| {
+        times.lock().unwrap().push(fs::metadata(folder.path()).unwrap().modified().unwrap())
+    };
+    let options = Options { layout: Layout::COMPACT, ..Options::of_order(3) };
+    let trainer = Trainer::of([&Corpus::from_lines(text(200, 300, 1))], &options).unwrap();
+    trainer.save(folder.path().join("model"), &note_time).unwrap();
+    assert_eq!(times.into_inner().unwrap().last(), Some(&UNIX_EPOCH));
+}
